@@ -1,0 +1,77 @@
+/* Appends to a function. Every call folds constants, tries the rewrite rules, and looks for an
+ * equal value that is still in scope, and only then adds an instruction. */
+#ifndef WAVEC_IR_BUILDER_H
+#define WAVEC_IR_BUILDER_H
+
+#include "ir/ir.h"
+
+typedef struct ir_builder {
+    ir_function *function;
+    uint8_t float_flags; /* IR_EXACT and IR_KEEP_SPECIAL, for the float operations built next */
+    uint32_t line;
+    bool reachable; /* false after a break; then only ir_begin_else and ir_end may be called */
+} ir_builder;
+
+void ir_builder_init(ir_builder *b, ir_function *f);
+
+ir_value ir_const(ir_builder *b, unsigned size, uint64_t bits);
+ir_value ir_u32(ir_builder *b, uint32_t value);
+ir_value ir_bool(ir_builder *b, bool value);
+ir_value ir_float(ir_builder *b, unsigned size, double value);
+ir_value ir_undef(ir_builder *b, unsigned size);
+
+bool ir_match_const(const ir_function *f, ir_value value, uint64_t *bits);
+
+/* For operations whose result size follows from the table. */
+ir_value ir_unary(ir_builder *b, ir_op op, ir_value x);
+ir_value ir_binary(ir_builder *b, ir_op op, ir_value x, ir_value y);
+ir_value ir_ternary(ir_builder *b, ir_op op, ir_value x, ir_value y, ir_value z);
+
+/* zext, sext and the float conversions. To a smaller or equal size, zext and sext truncate. */
+ir_value ir_convert(ir_builder *b, ir_op op, unsigned size, ir_value x);
+
+ir_value ir_extract(ir_builder *b, ir_value x, unsigned byte, unsigned size);
+ir_value ir_concat(ir_builder *b, const ir_value *parts, unsigned count);
+
+/* Any operation but control flow and phis. Constant terms of an offset move into imm.memory. */
+ir_value ir_build(ir_builder *b, ir_op op, unsigned size, const ir_value *srcs, unsigned count,
+                  ir_imm imm);
+
+/* Each returns its opener. The caller deals with a constant condition: it builds only that arm. */
+ir_value ir_begin_if(ir_builder *b, ir_value condition);
+ir_value ir_begin_block(ir_builder *b);
+ir_value ir_begin_loop(ir_builder *b);
+void ir_begin_else(ir_builder *b);
+void ir_break(ir_builder *b, ir_value opener);
+
+/* Closes the innermost construct, and returns how many edges arrive after it. A block that proves
+ * needless is dissolved, and the values made in it stay in scope. */
+unsigned ir_end(ir_builder *b);
+
+/* Straight after ir_end, with a source for each edge. Folds if they all agree. */
+ir_value ir_phi(ir_builder *b, const ir_value *srcs, unsigned count);
+
+/* Straight after ir_begin_loop. Until it is given another, the back edge carries the phi itself. */
+ir_value ir_loop_phi(ir_builder *b, ir_value entry);
+void ir_set_back_edge(ir_builder *b, ir_value phi, ir_value value);
+
+/* Undoes all that was built since the checkpoint, constants and breaks included. The constructs
+ * that were open at the checkpoint must not have been ended or have moved on to their else. */
+typedef struct ir_checkpoint {
+    uint32_t inst_count, src_count;
+} ir_checkpoint;
+
+ir_checkpoint ir_save(const ir_builder *b);
+void ir_roll_back(ir_builder *b, ir_checkpoint checkpoint);
+
+/* Streams a function through a builder into its replacement, so that everything folds again.
+ *
+ * `lower`, if not null, sees each instruction but control flow and phis, with its sources already
+ * replaced. It builds and returns the replacement (IR_NONE if there is no result), and calls
+ * ir_build_copy for what it leaves alone. It may build whole constructs. */
+typedef ir_value ir_lowering(ir_builder *b, const ir_inst *inst, const ir_value *srcs, void *user);
+
+void ir_rewrite(ir_function *f, ir_lowering *lower, void *user);
+ir_value ir_build_copy(ir_builder *b, const ir_inst *inst, const ir_value *srcs);
+
+#endif

@@ -1,0 +1,241 @@
+/* Scalar SSA with structured control flow, in one flat array.
+ *
+ * A value is the index of the instruction that makes it, and has a size but no type: operations
+ * say how they read their bits. Control flow is brackets in the instruction stream:
+ *
+ *     if c ... else ... end      the `else` is always there
+ *     block ... end              `break` to it goes to its end
+ *     loop ... end               the end goes back to the top; `break` to it leaves
+ *
+ * A break may leave any number of constructs. Lanes reconverge at every `end` that they reach.
+ * Unreachable code is never stored: after a break, or an `end` that nothing reaches, comes an
+ * `else`, an `end` or nothing.
+ *
+ * Phis come straight after `loop`, with the entry value and then the value from the loop's end,
+ * and straight after `end`, with one source for each edge that arrives, in program order: the
+ * breaks and then the fall-through, or the arms of an `if` that fall through. Any use must be
+ * dominated by its definition, which may lie inside a construct that has ended. */
+#ifndef WAVEC_IR_IR_H
+#define WAVEC_IR_IR_H
+
+#include "base/array.h"
+#include "base/float_mode.h"
+
+typedef uint32_t ir_value;
+enum { IR_NONE = 0 }; /* instruction 0 is a nop, so that zeroed tables hold no value */
+
+typedef enum ir_op {
+#define IR_OP(name, sources, result, selectable, properties) ir_op_##name,
+#include "ir/ops.def"
+#undef IR_OP
+    IR_OP_COUNT
+} ir_op;
+
+/* A size is 1 to IR_MAX_SIZE bytes, or one of these. */
+enum { IR_VOID = 0, IR_MAX_SIZE = 64, IR_BOOL = 255 };
+
+typedef enum ir_flag {
+    IR_EXACT = 1 << 0,        /* NoContraction: neither fuse nor reassociate */
+    IR_KEEP_SPECIAL = 1 << 1, /* signed zeros, infinities and NaNs must come out right */
+    IR_NO_WRAP = 1 << 2,      /* an iadd, imul or shl that cannot wrap as unsigned */
+    /* Set by divergence analysis. A value is divergent if active lanes may disagree on it; a
+     * construct, if lanes may wait in it for others; a break, if it may leave such lanes behind. */
+    IR_DIVERGENT = 1 << 3,
+    /* A value with a use outside a divergent construct that holds its definition. */
+    IR_ESCAPES = 1 << 4
+} ir_flag;
+
+typedef enum ir_space {
+    IR_SPACE_BUFFER, /* the base is a 16-byte descriptor */
+    IR_SPACE_GLOBAL, /* the base is a 64-bit address */
+    IR_SPACE_SHARED, /* the others have IR_NONE as their base */
+    IR_SPACE_SCRATCH,
+    IR_SPACE_CONSTANT, /* ir_function.constants */
+    IR_SPACE_PUSH      /* gone once the stage is lowered */
+} ir_space;
+
+typedef enum ir_scope {
+    IR_SCOPE_INVOCATION,
+    IR_SCOPE_SUBGROUP,
+    IR_SCOPE_WORKGROUP,
+    IR_SCOPE_DEVICE
+} ir_scope;
+
+typedef enum ir_access {
+    IR_ACCESS_READ_ONLY = 1 << 0,   /* nothing writes this memory while the shader runs */
+    IR_ACCESS_VOLATILE = 1 << 1,    /* also set on atomic loads and stores */
+    IR_ACCESS_NON_UNIFORM = 1 << 2, /* lanes may hold different descriptors; gone after lowering */
+    IR_ACCESS_NO_WRAP = 1 << 3,  /* the offset source plus the constant offset stays below 2^32 */
+    IR_ACCESS_RESTRICT = 1 << 4, /* no other descriptor or pointer reaches this memory */
+    IR_ACCESS_NON_TEMPORAL = 1 << 5
+} ir_access;
+
+typedef enum ir_atomic_op {
+    IR_ATOMIC_ADD,
+    IR_ATOMIC_SUB,
+    IR_ATOMIC_UMIN,
+    IR_ATOMIC_UMAX,
+    IR_ATOMIC_SMIN,
+    IR_ATOMIC_SMAX,
+    IR_ATOMIC_AND,
+    IR_ATOMIC_OR,
+    IR_ATOMIC_XOR,
+    IR_ATOMIC_EXCHANGE,
+    IR_ATOMIC_COMPARE_EXCHANGE,
+    IR_ATOMIC_FADD,
+    IR_ATOMIC_FMIN,
+    IR_ATOMIC_FMAX
+} ir_atomic_op;
+
+/* An access lies (the 32-bit offset source + offset) modulo 2^32 bytes past its base. Atomics are
+ * relaxed: ordering comes from barriers around them. */
+typedef struct ir_memory {
+    uint32_t offset;
+    uint8_t space : 4;
+    uint8_t scope : 4; /* among whom it is coherent */
+    uint8_t access;
+    uint8_t align; /* of the whole address, in bytes: a power of two up to 16 */
+    uint8_t atomic_op;
+} ir_memory;
+
+typedef struct ir_barrier {
+    uint8_t execution_scope, memory_scope;
+    bool acquire, release;
+    bool orders_buffers, orders_shared; /* buffers include global memory */
+} ir_barrier;
+
+typedef union ir_imm {
+    uint64_t bits;
+    uint32_t index;
+    ir_memory memory;
+    ir_barrier barrier;
+    struct {
+        uint32_t set, binding;
+    } binding;
+    struct {
+        ir_value middle, end; /* of an if, block or loop: its else (or IR_NONE), its end */
+    } construct;
+    ir_value opener; /* of an else, end or break: its if, block or loop */
+    struct {
+        uint8_t keep, set, flip; /* lane i reads lane ((i & keep) | set) ^ flip */
+    } swizzle;
+    struct {
+        uint8_t op;      /* iadd, imul, fadd, fmul, a min or max, and, or, xor */
+        uint8_t cluster; /* lanes, up to the wave size, which is what scans have */
+    } reduce;
+} ir_imm;
+
+typedef struct ir_inst {
+    uint16_t op;
+    uint8_t size, flags;
+    uint32_t src_count, first_src; /* in ir_function.srcs */
+    uint32_t line;                 /* in the shader's source, or 0 */
+    ir_imm imm;                    /* unused bytes are zero */
+} ir_inst;
+
+typedef enum ir_system_value_kind {
+    IR_LOCAL_ID_X,
+    IR_LOCAL_ID_Y,
+    IR_LOCAL_ID_Z,
+    IR_WORKGROUP_ID_X,
+    IR_WORKGROUP_ID_Y,
+    IR_WORKGROUP_ID_Z,
+    IR_WORKGROUP_COUNT_X,
+    IR_WORKGROUP_COUNT_Y,
+    IR_WORKGROUP_COUNT_Z,
+    IR_LOCAL_INDEX,
+    IR_SUBGROUP_ID
+} ir_system_value_kind;
+
+/* A register that holds something when a wave starts. */
+typedef struct ir_argument {
+    uint16_t reg; /* as src/isa numbers them */
+    uint8_t size;
+    bool per_lane;
+} ir_argument;
+
+/* What the middle end may know of the hardware. */
+typedef struct ir_target {
+    uint8_t wave_size;
+    bool has_16bit_alu, has_packed_math;
+    bool has_dot4x8, has_sudot4x8, has_fdot2x16;
+    bool has_f64_rounding;   /* floor, ceil, trunc, round and fract of doubles */
+    bool has_full_range_sin; /* otherwise the angle must be within 256 turns */
+    /* Where float atomics are native: a bit for each ir_space, by [is min or max][is 64-bit]. */
+    uint8_t float_atomic_spaces[2][2];
+} ir_target;
+
+typedef struct ir_function {
+    arena *arena, *scratch;
+    ir_target target;
+    ARRAY(ir_inst) insts;
+    ARRAY(ir_value) srcs;
+
+    float_mode float_mode;
+    uint32_t workgroup_size[3];
+    uint32_t shared_bytes, scratch_bytes;
+    byte_array constants;
+
+    /* Set when the stage is lowered. */
+    ARRAY(ir_argument) arguments;
+    /* Where scratch needs setting up, the indices of the arguments that hold its 64-bit base and
+     * the wave's offset. Both are kept even if unused, as the back end may spill. Otherwise -1. */
+    int32_t scratch_base_argument, scratch_offset_argument;
+} ir_function;
+
+typedef enum ir_property {
+    IR_IS_PURE = 1 << 0,        /* the same sources give the same result; safe to run anywhere */
+    IR_IS_COMMUTATIVE = 1 << 1, /* in its first two sources */
+    IR_IS_FLOAT = 1 << 2,
+    IR_IS_CONTROL = 1 << 3,
+    IR_IS_MEMORY = 1 << 4,
+    IR_IS_EFFECT = 1 << 5, /* kept even if its result is unused */
+    IR_IS_CONVERGENT = 1 << 6,
+    IR_IS_PER_LANE = 1 << 7, /* divergent whatever its sources */
+    IR_IS_UNIFORM = 1 << 8,  /* uniform whatever its sources */
+    IR_IS_MOVES = 1 << 9     /* needs no 16-bit ALU for 16-bit operands */
+} ir_property;
+
+typedef struct ir_op_info {
+    const char *name;
+    uint16_t properties;
+    uint8_t src_count, result, selectable;
+} ir_op_info;
+
+extern const ir_op_info ir_op_table[IR_OP_COUNT];
+
+/* Pointers into a function last only until it grows. */
+static inline ir_inst *ir_def(const ir_function *f, ir_value value)
+{
+    return &f->insts.items[value];
+}
+
+static inline ir_value *ir_srcs(const ir_function *f, const ir_inst *inst)
+{
+    return f->srcs.items + inst->first_src;
+}
+
+static inline ir_value ir_src(const ir_function *f, ir_value value, unsigned index)
+{
+    return ir_srcs(f, ir_def(f, value))[index];
+}
+
+static inline unsigned ir_size(const ir_function *f, ir_value value)
+{
+    return ir_def(f, value)->size;
+}
+
+static inline bool ir_is(const ir_function *f, ir_value value, ir_op op)
+{
+    return ir_def(f, value)->op == op;
+}
+
+static inline bool ir_has_property(const ir_inst *inst, unsigned properties)
+{
+    return ir_op_table[inst->op].properties & properties;
+}
+
+/* An empty function. */
+void ir_function_init(ir_function *f, arena *lasting, arena *scratch, const ir_target *target);
+
+#endif

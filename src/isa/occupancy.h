@@ -1,0 +1,32 @@
+/* How registers, LDS and the workgroup size bound the waves that share a SIMD. */
+#ifndef WAVEC_ISA_OCCUPANCY_H
+#define WAVEC_ISA_OCCUPANCY_H
+
+#include "isa/chip.h"
+
+/* What a shader runs on and with, apart from its registers. */
+typedef struct isa_launch {
+    const isa_chip *chip;
+    uint32_t wave_size;
+    uint32_t workgroup_size; /* invocations */
+    uint32_t lds_bytes;
+    bool wgp_mode;
+} isa_launch;
+
+/* In both directions, SGPR counts leave out VCC and the other special registers. */
+typedef struct isa_register_count {
+    uint16_t sgprs, vgprs;
+} isa_register_count;
+
+unsigned isa_waves_per_simd(const isa_launch *launch, isa_register_count used);
+
+/* The fewest waves per SIMD with which one workgroup fits. */
+unsigned isa_min_waves_per_simd(const isa_launch *launch);
+
+/* The most registers that a wave may use if `waves` are to fit. */
+isa_register_count isa_register_budget(const isa_launch *launch, unsigned waves);
+
+/* What the hardware sets aside for a wave: special registers added, rounded to granules. */
+isa_register_count isa_allocated_registers(const isa_launch *launch, isa_register_count used);
+
+#endif

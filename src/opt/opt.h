@@ -1,0 +1,16 @@
+/* The passes on the IR. Each file's header gives its contract. */
+#ifndef WAVEC_OPT_OPT_H
+#define WAVEC_OPT_OPT_H
+
+#include "ir/ir.h"
+
+/* Leaves only what ops.def calls selectable on the function's target. */
+void opt_legalize(ir_function *f);
+
+void opt_remove_dead_code(ir_function *f);
+void opt_merge_accesses(ir_function *f);
+
+/* Sets IR_DIVERGENT and IR_ESCAPES, in place. Any pass that rebuilds the function outdates them. */
+void opt_analyze_divergence(ir_function *f);
+
+#endif

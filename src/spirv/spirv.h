@@ -1,0 +1,39 @@
+/* The front end: checks a SPIR-V module and translates one entry point to the IR. */
+#ifndef WAVEC_SPIRV_SPIRV_H
+#define WAVEC_SPIRV_SPIRV_H
+
+#include "ir/ir.h"
+
+typedef struct spirv_specialization {
+    uint32_t id;
+    /* The constant's bits, unless `number` is set: that is converted to the constant's type. */
+    uint64_t bits;
+    const char *number; /* "12", "-0x3", "1.5", "true" */
+} spirv_specialization;
+
+typedef struct spirv_options {
+    const void *bytes; /* in either byte order, at any alignment */
+    size_t size;
+    const char *entry; /* null: the only entry point, or else "main" */
+    const spirv_specialization *specializations;
+    uint32_t specialization_count;
+    bool unroll_loops;
+} spirv_options;
+
+typedef enum spirv_resource_kind { SPIRV_UNIFORM_BUFFER, SPIRV_STORAGE_BUFFER } spirv_resource_kind;
+
+typedef struct spirv_resource {
+    uint32_t set, binding;
+    uint32_t count; /* of descriptors; 0 for a runtime array */
+    spirv_resource_kind kind;
+} spirv_resource;
+
+typedef struct spirv_reflection {
+    ARRAY(spirv_resource) resources; /* every binding declared, once, by set and then binding */
+    uint32_t push_constant_bytes;
+} spirv_reflection;
+
+/* Fills an empty function. Fails with WAVEC_INVALID_INPUT or WAVEC_UNSUPPORTED. */
+void spirv_translate(const spirv_options *options, ir_function *f, spirv_reflection *reflection);
+
+#endif
