@@ -1,0 +1,89 @@
+/* Remove the instructions whose results nothing needs.
+ *
+ * Selection emits values in forms that may never be read, and the combiner leaves behind what it
+ * has folded. One backward walk keeps an instruction if it has an effect or a needed def, and then
+ * its sources are needed too. Only a loop header's phi can need a def that the walk has passed.
+ * Such a def is revived, with all that it depends on, so a cycle that nothing reads stays dead.
+ *
+ * Requires: SSA.
+ * Ensures:  every instruction has an effect or leads to one.
+ * Cost:     one walk over the operands, and one that closes the gaps.
+ */
+#include "backend/backend.h"
+
+typedef struct sweeper {
+    arena *scratch;
+    bool *needed;          /* by temporary */
+    mir_inst **passed_def; /* by temporary: its def, if the walk found that dead */
+    mir_inst_array revived;
+    bool found_dead;
+} sweeper;
+
+static bool is_needed(const sweeper *s, const mir_inst *inst)
+{
+    MIR_EACH_DEF (def, inst) {
+        if (mir_is_temp(*def) && s->needed[def->value])
+            return true;
+    }
+    return mir_has_effect(inst);
+}
+
+static inline void need_sources(sweeper *s, const mir_inst *inst)
+{
+    MIR_EACH_SRC (src, inst) {
+        if (!mir_is_temp(*src) || s->needed[src->value])
+            continue;
+        s->needed[src->value] = true;
+        if (s->passed_def[src->value])
+            ARRAY_PUSH(s->scratch, &s->revived, s->passed_def[src->value]);
+    }
+}
+
+static void pass_over(sweeper *s, mir_inst *inst)
+{
+    s->found_dead = true;
+    MIR_EACH_DEF (def, inst) {
+        if (mir_is_temp(*def))
+            s->passed_def[def->value] = inst;
+    }
+}
+
+static void mark_block(sweeper *s, const mir_block *block)
+{
+    for (uint32_t i = block->insts.count; i--;) {
+        mir_inst *inst = block->insts.items[i];
+        if (is_needed(s, inst))
+            need_sources(s, inst);
+        else
+            pass_over(s, inst);
+    }
+    while (s->revived.count)
+        need_sources(s, s->revived.items[--s->revived.count]);
+}
+
+static void sweep_block(const sweeper *s, mir_block *block)
+{
+    uint32_t kept = 0;
+    for (uint32_t i = 0; i < block->insts.count; i++) {
+        if (is_needed(s, block->insts.items[i]))
+            block->insts.items[kept++] = block->insts.items[i];
+    }
+    block->insts.count = kept;
+}
+
+void backend_remove_dead_code(mir_program *program)
+{
+    arena_mark mark = arena_save(program->scratch);
+    sweeper s = {
+        .scratch = program->scratch,
+        .needed = ARENA_ZEROED(program->scratch, bool, program->temps.count),
+        .passed_def = ARENA_ZEROED(program->scratch, mir_inst *, program->temps.count),
+    };
+    for (uint32_t index = program->blocks.count; index--;)
+        mark_block(&s, &program->blocks.items[index]);
+    if (s.found_dead) {
+        ARRAY_EACH (mir_block, block, &program->blocks)
+            sweep_block(&s, block);
+    }
+    arena_restore(program->scratch, mark);
+}
