@@ -192,6 +192,13 @@ static inline unsigned mir_mask_bytes(const mir_program *program)
     return program->launch.wave_size / 8;
 }
 
+/* Whether every wave starts with all its lanes active. */
+static inline bool mir_waves_are_full(const mir_program *program)
+{
+    const isa_launch *launch = &program->launch;
+    return launch->workgroup_size && launch->workgroup_size % launch->wave_size == 0;
+}
+
 /* An empty program, without blocks. */
 void mir_program_init(mir_program *program, arena *lasting, arena *scratch,
                       const isa_launch *launch);
