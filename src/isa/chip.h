@@ -17,13 +17,48 @@ typedef enum isa_generation {
     GFX12
 } isa_generation;
 
-/* Which column of the instruction table a chip reads. */
-typedef uint8_t isa_family;
+/* The chips that share one instruction set, named after the first of them. */
+typedef enum isa_family {
+    ISA_GFX600,
+    ISA_GFX700,
+    ISA_GFX803,
+    ISA_GFX810,
+    ISA_GFX900,
+    ISA_GFX904,
+    ISA_GFX906,
+    ISA_GFX908,
+    ISA_GFX90A,
+    ISA_GFX942,
+    ISA_GFX950,
+    ISA_GFX1010,
+    ISA_GFX1011,
+    ISA_GFX1013,
+    ISA_GFX1030,
+    ISA_GFX1100,
+    ISA_GFX1150,
+    ISA_GFX1200,
+    ISA_FAMILY_COUNT
+} isa_family;
+
+/* The chips that number their opcodes alike: a column of the instruction table. */
+typedef enum isa_column {
+    ISA_COLUMN_GFX6,
+    ISA_COLUMN_GFX8,
+    ISA_COLUMN_GFX9,
+    ISA_COLUMN_CDNA,
+    ISA_COLUMN_GFX10,
+    ISA_COLUMN_GFX11,
+    ISA_COLUMN_GFX12,
+    ISA_COLUMN_COUNT
+} isa_column;
 
 typedef struct isa_chip {
-    const char *name; /* LLVM's: "gfx1100" */
+    const char *name;                  /* LLVM's: "gfx1100" */
+    const char *chip_names, *products; /* lists, divided by ", " */
     isa_generation generation;
     isa_family family;
+    isa_column column;
+    uint8_t elf_machine; /* the low byte of e_flags */
 
     /* Registers and occupancy. Counts of VGPRs are for wave64; wave32 doubles the physical ones. */
     uint16_t addressable_sgprs; /* without VCC */
@@ -57,6 +92,11 @@ typedef struct isa_chip {
     bool has_agprs, aligns_vgpr_tuples;
     bool cmpx_writes_only_exec;
     bool lds_needs_m0;
+    bool has_xnack;        /* can be set to replay accesses after a page fault */
+    bool has_unpacked_d16; /* D16 format data takes a dword for each component */
+    bool has_16_lds_banks;
+    bool has_branch_0x3f_bug;    /* a branch with that offset misbehaves */
+    bool has_user_sgpr_init_bug; /* wave32 compute needs 16 user and system SGPRs */
 } isa_chip;
 
 /* By processor, chip or product name, in any letter case. Null if unknown. */

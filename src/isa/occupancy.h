@@ -11,6 +11,7 @@ typedef struct isa_launch {
     uint32_t workgroup_size; /* invocations */
     uint32_t lds_bytes;
     bool wgp_mode;
+    bool uses_flat_scratch; /* which costs special SGPRs before GFX10 */
 } isa_launch;
 
 /* In both directions, SGPR counts leave out VCC and the other special registers. */

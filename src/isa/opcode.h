@@ -12,7 +12,9 @@ typedef enum isa_op {
     isa_no_op,
     /* Never encoded: stands for the waits that finish the accesses in mods.imm (isa_drain). */
     p_drain,
-#include "isa/opcode_names.inc"
+#define OP(format, name, ...) name,
+#include "isa/table/all.def"
+#undef OP
     ISA_OP_COUNT
 } isa_op;
 
@@ -66,7 +68,10 @@ typedef enum isa_type {
     ISA_F64,
     ISA_PK_B16,
     ISA_PK_F16,
-    ISA_LANE_MASK
+    ISA_LANE_MASK,
+    ISA_PK_F32,
+    ISA_B192,
+    ISA_B1024
 } isa_type;
 
 /* The classes of the cycle model. */
@@ -113,7 +118,21 @@ typedef enum isa_property {
     ISA_ATOMIC = 1 << 13,
     ISA_SIDE_EFFECT = 1 << 14, /* any other reason not to remove or move it */
     ISA_BRANCH = 1 << 15,      /* s_branch and s_cbranch_* */
-    ISA_ENDS_PATH = 1 << 16    /* never falls through */
+    ISA_ENDS_PATH = 1 << 16,   /* never falls through */
+    ISA_READS_M0 = 1 << 17,    /* without naming it; before GFX9 so does any LDS access */
+    ISA_GFX10_OPSEL = 1 << 18, /* takes opsel from GFX10 on */
+    ISA_NO_SDWA = 1 << 19,     /* although format and types would allow it */
+    ISA_NO_DPP = 1 << 20,
+    ISA_SCALAR_RESULT = 1 << 21,  /* a VALU opcode whose def 0 is one SGPR */
+    ISA_LITERAL_FACTOR = 1 << 22, /* src 1 is always the literal: fmamk */
+    ISA_LITERAL_ADDEND = 1 << 23, /* src 2 is always the literal: fmaak */
+    ISA_PERMLANE = 1 << 24,
+    ISA_DOT = 1 << 25,
+    ISA_TWO_ADDRESSES = 1 << 26, /* DS with offset0 and offset1 */
+    ISA_HIGH_HALF = 1 << 27,     /* loads to or stores from bits 31:16 */
+    ISA_LDS_DMA = 1 << 28,       /* moves between memory and LDS, as does a load with mods.lds */
+    ISA_SAMPLES = 1 << 29,       /* goes through the sampler: sample, gather, image_msaa_load */
+    ISA_BVH = 1 << 30
 } isa_property;
 
 typedef struct isa_op_info {
@@ -127,6 +146,7 @@ typedef struct isa_op_info {
 } isa_op_info;
 
 extern const isa_op_info isa_op_table[ISA_OP_COUNT];
+extern const uint32_t isa_op_families[ISA_OP_COUNT]; /* a bit for each family that has it */
 
 static inline const isa_op_info *isa_info(isa_op op)
 {
@@ -148,7 +168,10 @@ static inline bool isa_format_is_vmem(isa_format format)
     return format >= ISA_MUBUF && format <= ISA_SCRATCH;
 }
 
-bool isa_has_op(const isa_chip *chip, isa_op op);
+static inline bool isa_has_op(const isa_chip *chip, isa_op op)
+{
+    return isa_op_families[op] >> chip->family & 1;
+}
 
 /* The format on one chip. Some opcodes are VOP2 on one generation and VOP3 on another. */
 isa_format isa_format_on(const isa_chip *chip, isa_op op);
@@ -159,7 +182,21 @@ bool isa_takes_sdwa(const isa_chip *chip, isa_op op);
 bool isa_takes_dpp(const isa_chip *chip, isa_op op);
 bool isa_takes_opsel(const isa_chip *chip, isa_op op);
 
-unsigned isa_type_bytes(isa_type type, unsigned wave_size);
+static inline unsigned isa_type_bytes(isa_type type, unsigned wave_size)
+{
+    static const uint8_t bytes[] = {
+        [ISA_B8] = 1,    [ISA_B16] = 2,     [ISA_B32] = 4,    [ISA_B64] = 8,
+        [ISA_B96] = 12,  [ISA_B128] = 16,   [ISA_B192] = 24,  [ISA_B256] = 32,
+        [ISA_B512] = 64, [ISA_B1024] = 128, [ISA_F16] = 2,    [ISA_F32] = 4,
+        [ISA_F64] = 8,   [ISA_PK_B16] = 4,  [ISA_PK_F16] = 4, [ISA_PK_F32] = 8};
+    return type == ISA_LANE_MASK ? wave_size / 8 : bytes[type];
+}
+
+/* The v_cmpx with the same test as a v_cmp, or isa_no_op. */
+isa_op isa_cmpx_of(isa_op compare);
+
+/* How the chip spells the opcode. */
+const char *isa_mnemonic(const isa_chip *chip, isa_op op);
 
 /* The opcode with this name in the table, whatever the generation, or isa_no_op. */
 isa_op isa_find_op(const char *name, unsigned length);
