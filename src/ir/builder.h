@@ -4,13 +4,30 @@
 #define WAVEC_IR_BUILDER_H
 
 #include "ir/ir.h"
+#include "ir/value_table.h"
 
 typedef struct ir_builder {
     ir_function *function;
     uint8_t float_flags; /* IR_EXACT and IR_KEEP_SPECIAL, for the float operations built next */
     uint32_t line;
-    bool reachable; /* false after a break; then only ir_begin_else and ir_end may be called */
+    bool reachable;  /* false after a break; then only ir_begin_else and ir_end may be called */
+    ir_value origin; /* during ir_rewrite, the old number of the instruction being replaced */
+
+    /* The builder's own. */
+    arena *arena;
+    u32_array open; /* the openers of the constructs not yet ended */
+    ir_value last_control;
+    ir_value_table values, constants;
+    unsigned rule_depth;
 } ir_builder;
+
+/* An instruction that is not yet in the function. Sources that it lacks are IR_NONE. */
+typedef struct ir_expr {
+    ir_op op;
+    unsigned size, src_count;
+    ir_value src[4];
+    ir_imm imm;
+} ir_expr;
 
 void ir_builder_init(ir_builder *b, ir_function *f);
 
@@ -20,7 +37,14 @@ ir_value ir_bool(ir_builder *b, bool value);
 ir_value ir_float(ir_builder *b, unsigned size, double value);
 ir_value ir_undef(ir_builder *b, unsigned size);
 
-bool ir_match_const(const ir_function *f, ir_value value, uint64_t *bits);
+static inline bool ir_match_const(const ir_function *f, ir_value value, uint64_t *bits)
+{
+    const ir_inst *inst = ir_def(f, value);
+    if (inst->op != ir_op_const)
+        return false;
+    *bits = inst->imm.bits;
+    return true;
+}
 
 /* For operations whose result size follows from the table. */
 ir_value ir_unary(ir_builder *b, ir_op op, ir_value x);
@@ -59,6 +83,8 @@ void ir_set_back_edge(ir_builder *b, ir_value phi, ir_value value);
  * that were open at the checkpoint must not have been ended or have moved on to their else. */
 typedef struct ir_checkpoint {
     uint32_t inst_count, src_count;
+    ir_value last_control;
+    bool reachable;
 } ir_checkpoint;
 
 ir_checkpoint ir_save(const ir_builder *b);
@@ -66,9 +92,10 @@ void ir_roll_back(ir_builder *b, ir_checkpoint checkpoint);
 
 /* Streams a function through a builder into its replacement, so that everything folds again.
  *
- * `lower`, if not null, sees each instruction but control flow and phis, with its sources already
- * replaced. It builds and returns the replacement (IR_NONE if there is no result), and calls
- * ir_build_copy for what it leaves alone. It may build whole constructs. */
+ * `lower`, if not null, sees each instruction but constants, control flow and phis, with its
+ * sources already replaced. It builds and returns the replacement (IR_NONE if there is no result),
+ * and calls ir_build_copy for what it leaves alone. It may build whole constructs. What it takes
+ * from scratch is released when the rewrite ends. */
 typedef ir_value ir_lowering(ir_builder *b, const ir_inst *inst, const ir_value *srcs, void *user);
 
 void ir_rewrite(ir_function *f, ir_lowering *lower, void *user);

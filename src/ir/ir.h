@@ -14,7 +14,10 @@
  * Phis come straight after `loop`, with the entry value and then the value from the loop's end,
  * and straight after `end`, with one source for each edge that arrives, in program order: the
  * breaks and then the fall-through, or the arms of an `if` that fall through. Any use must be
- * dominated by its definition, which may lie inside a construct that has ended. */
+ * dominated by its definition, which may lie inside a construct that has ended.
+ *
+ * Constants, undefs and nops may stand anywhere, even among phis, until ir_reorder (and so dead
+ * code removal) drops the nops and moves the others to the top. */
 #ifndef WAVEC_IR_IR_H
 #define WAVEC_IR_IR_H
 
@@ -42,7 +45,11 @@ typedef enum ir_flag {
      * construct, if lanes may wait in it for others; a break, if it may leave such lanes behind. */
     IR_DIVERGENT = 1 << 3,
     /* A value with a use outside a divergent construct that holds its definition. */
-    IR_ESCAPES = 1 << 4
+    IR_ESCAPES = 1 << 4,
+    /* The builder's guess, from the flow of data alone. Good for heuristics only. */
+    IR_LIKELY_DIVERGENT = 1 << 5,
+
+    IR_FLOAT_FLAGS = IR_EXACT | IR_KEEP_SPECIAL
 } ir_flag;
 
 typedef enum ir_space {
@@ -125,13 +132,22 @@ typedef union ir_imm {
     } reduce;
 } ir_imm;
 
+/* What is known of a value of up to 32 bits, read as unsigned. All ones for any other. */
+typedef struct ir_bounds {
+    uint32_t max;
+    uint32_t mask; /* the bits that may be set */
+} ir_bounds;
+
 typedef struct ir_inst {
     uint16_t op;
     uint8_t size, flags;
     uint32_t src_count, first_src; /* in ir_function.srcs */
     uint32_t line;                 /* in the shader's source, or 0 */
     ir_imm imm;                    /* unused bytes are zero */
+    ir_bounds bounds;
 } ir_inst;
+
+_Static_assert(sizeof(ir_inst) == 32, "two instructions to a cache line");
 
 typedef enum ir_system_value_kind {
     IR_LOCAL_ID_X,
@@ -165,6 +181,9 @@ typedef struct ir_target {
     uint8_t float_atomic_spaces[2][2];
 } ir_target;
 
+struct ir_builder;
+struct ir_expr;
+
 typedef struct ir_function {
     arena *arena, *scratch;
     ir_target target;
@@ -181,6 +200,10 @@ typedef struct ir_function {
     /* Where scratch needs setting up, the indices of the arguments that hold its 64-bit base and
      * the wave's offset. Both are kept even if unused, as the back end may spill. Otherwise -1. */
     int32_t scratch_base_argument, scratch_offset_argument;
+
+    /* Set by legalisation, so that builders keep the function legal from then on. It is offered
+     * each new instruction, and returns its expansion or IR_NONE. */
+    ir_value (*expand)(struct ir_builder *b, const struct ir_expr *e);
 } ir_function;
 
 typedef enum ir_property {
@@ -195,6 +218,27 @@ typedef enum ir_property {
     IR_IS_UNIFORM = 1 << 8,  /* uniform whatever its sources */
     IR_IS_MOVES = 1 << 9     /* needs no 16-bit ALU for 16-bit operands */
 } ir_property;
+
+/* The columns of ops.def. */
+enum { IR_ANY_SOURCES = 255 };
+
+typedef enum ir_result {
+    IR_RESULT_NONE,
+    IR_RESULT_SAME,
+    IR_RESULT_SECOND,
+    IR_RESULT_BOOL,
+    IR_RESULT_WORD,
+    IR_RESULT_GIVEN
+} ir_result;
+
+typedef enum ir_size_set {
+    IR_SIZES_8 = 1,
+    IR_SIZES_16 = 2,
+    IR_SIZES_32 = 4,
+    IR_SIZES_64 = 8,
+    IR_SIZES_BOOL = 16,
+    IR_SIZES_OTHER = 32
+} ir_size_set;
 
 typedef struct ir_op_info {
     const char *name;
@@ -235,7 +279,48 @@ static inline bool ir_has_property(const ir_inst *inst, unsigned properties)
     return ir_op_table[inst->op].properties & properties;
 }
 
+static inline ir_size_set ir_size_set_of(unsigned size)
+{
+    if (size == IR_BOOL)
+        return IR_SIZES_BOOL;
+    return size <= 8 && is_power_of_two(size) ? (ir_size_set)size : IR_SIZES_OTHER;
+}
+
+/* In bits. */
+static inline unsigned ir_width(unsigned size)
+{
+    return size == IR_BOOL ? 1 : size * 8;
+}
+
+/* Whether the instruction belongs to no construct. */
+static inline bool ir_is_placeless(const ir_inst *inst)
+{
+    return inst->op == ir_op_const || inst->op == ir_op_undef || inst->op == ir_op_nop;
+}
+
+/* The phi that follows a loop, an end or another phi, or IR_NONE. */
+static inline ir_value ir_next_phi(const ir_function *f, ir_value at)
+{
+    do
+        at++;
+    while (at < f->insts.count && ir_is_placeless(ir_def(f, at)));
+    return at < f->insts.count && ir_is(f, at, ir_op_phi) ? at : IR_NONE;
+}
+
+#define IR_EACH_PHI(phi, f, loop_or_end)                                                           \
+    for (ir_value phi = ir_next_phi(f, loop_or_end); phi; phi = ir_next_phi(f, phi))
+
 /* An empty function. */
 void ir_function_init(ir_function *f, arena *lasting, arena *scratch, const ir_target *target);
+
+/* A table in scratch, filled for control instructions only. An opener has the number of edges that
+ * arrive after its end. A break, else or end has the index of the phi source that control carries
+ * from there (1 at the end of a loop), or IR_NO_EDGE if nothing reaches it. */
+uint32_t *ir_number_edges(const ir_function *f);
+#define IR_NO_EDGE UINT32_MAX
+
+/* Keeps only the listed instructions, in that order, and renumbers them. Constants and undefs need
+ * no listing: those still in use go to the top. */
+void ir_reorder(ir_function *f, const ir_value *order, uint32_t count);
 
 #endif

@@ -1,0 +1,244 @@
+/* The way from a request to a value: fold, simplify, expand, look up, and at last append. */
+#include "base/hash.h"
+#include "ir/append.h"
+#include "ir/evaluate.h"
+#include "ir/facts.h"
+#include "ir/rules/rules.h"
+
+/* Rules only simplify, so they end anyway; this bounds the stack on long chains. */
+enum { MAX_RULE_DEPTH = 12 };
+
+void ir_builder_init_in(ir_builder *b, ir_function *f, arena *tables, uint32_t expected)
+{
+    *b = (ir_builder){.function = f, .reachable = true, .arena = tables};
+    ir_table_init(&b->values, tables, expected);
+    ir_table_init(&b->constants, tables, expected / 8);
+}
+
+void ir_builder_init(ir_builder *b, ir_function *f)
+{
+    ir_builder_init_in(b, f, f->arena, 255);
+}
+
+static ir_value placeless(ir_builder *b, ir_op op, unsigned size, uint64_t bits)
+{
+    ir_function *f = b->function;
+    uint32_t hash = (uint32_t)(hash_add(size, bits ^ bits >> 32) >> 32);
+    IR_TABLE_EACH (entry, &b->constants, hash) {
+        const ir_inst *inst = ir_def(f, entry->value);
+        if (inst->imm.bits == bits && inst->size == size && inst->op == op)
+            return entry->value;
+    }
+    ir_value value = ir_append(f, (ir_inst){.op = op, .size = size, .imm.bits = bits}, NULL);
+    ir_derive_facts(f, value);
+    ir_table_add(&b->constants, b->arena, hash, value);
+    return value;
+}
+
+ir_value ir_const(ir_builder *b, unsigned size, uint64_t bits)
+{
+    return placeless(b, ir_op_const, size, bits & low_bits(ir_width(size)));
+}
+
+ir_value ir_u32(ir_builder *b, uint32_t value)
+{
+    return placeless(b, ir_op_const, 4, value);
+}
+
+ir_value ir_bool(ir_builder *b, bool value)
+{
+    return placeless(b, ir_op_const, IR_BOOL, value);
+}
+
+ir_value ir_float(ir_builder *b, unsigned size, double value)
+{
+    return placeless(b, ir_op_const, size, ir_float_bits(value, size));
+}
+
+ir_value ir_undef(ir_builder *b, unsigned size)
+{
+    return placeless(b, ir_op_undef, size, 0);
+}
+
+static ir_value append(ir_builder *b, const ir_expr *e, const ir_value *srcs)
+{
+    ir_inst inst = {
+        .op = e->op, .size = e->size, .src_count = e->src_count, .line = b->line, .imm = e->imm};
+    if (ir_op_table[e->op].properties & IR_IS_FLOAT)
+        inst.flags = b->float_flags;
+    ir_value value = ir_append(b->function, inst, srcs);
+    ir_derive_facts(b->function, value);
+    return value;
+}
+
+static bool is_same(const ir_function *f, const ir_inst *inst, const ir_expr *e,
+                    const ir_value *srcs)
+{
+    if (inst->op != e->op || inst->size != e->size || inst->imm.bits != e->imm.bits ||
+        inst->src_count != e->src_count)
+        return false;
+    for (uint32_t i = 0; i < e->src_count; i++) {
+        if (ir_srcs(f, inst)[i] != srcs[i])
+            return false;
+    }
+    return true;
+}
+
+static ir_value find_or_append(ir_builder *b, const ir_expr *e, const ir_value *srcs)
+{
+    ir_function *f = b->function;
+    uint64_t wide_hash = hash_add(e->op << 8 | e->size, e->imm.bits);
+    for (uint32_t i = 0; i < e->src_count; i++)
+        wide_hash = hash_add(wide_hash, srcs[i]);
+    uint32_t hash = (uint32_t)(wide_hash >> 32);
+
+    IR_TABLE_EACH (entry, &b->values, hash) {
+        ir_inst *inst = ir_def(f, entry->value);
+        if (entry->hash == hash && is_same(f, inst, e, srcs)) {
+            if (ir_has_property(inst, IR_IS_FLOAT))
+                inst->flags |= b->float_flags;
+            return entry->value;
+        }
+    }
+    ir_value value = append(b, e, srcs);
+    if (!ir_bounds_of(f, value).mask) {
+        f->insts.count--;
+        return ir_const(b, e->size, 0);
+    }
+    ir_table_add(&b->values, b->arena, hash, value);
+    return value;
+}
+
+static ir_value fold_constants(ir_builder *b, const ir_expr *e)
+{
+    const ir_function *f = b->function;
+    ir_calculation c = {.op = e->op, .size = e->size, .src_size = ir_size(f, e->src[0])};
+    if (!ir_can_evaluate(e->op) || !ir_match_const(f, e->src[0], &c.x) ||
+        (e->src_count > 1 && !ir_match_const(f, e->src[1], &c.y)) ||
+        (e->src_count > 2 && !ir_match_const(f, e->src[2], &c.z)) || ir_width(e->size) > 64)
+        return IR_NONE;
+    return ir_const(b, e->size, ir_evaluate(&c, f->float_mode));
+}
+
+/* A constant goes last, and otherwise the older value first. */
+static void order_sources(const ir_function *f, ir_expr *e)
+{
+    ir_value x = e->src[0], y = e->src[1];
+    if (!ir_is(f, y, ir_op_const) && (x > y || ir_is(f, x, ir_op_const))) {
+        e->src[0] = y;
+        e->src[1] = x;
+    }
+}
+
+static bool is_repeatable(const ir_expr *e)
+{
+    if (e->op != ir_op_load)
+        return ir_op_table[e->op].properties & IR_IS_PURE;
+    return (e->imm.memory.access & (IR_ACCESS_READ_ONLY | IR_ACCESS_VOLATILE)) ==
+           IR_ACCESS_READ_ONLY;
+}
+
+static ir_value build(ir_builder *b, ir_expr *e)
+{
+    ir_function *f = b->function;
+    if (ir_op_table[e->op].properties & IR_IS_COMMUTATIVE)
+        order_sources(f, e);
+    ir_value value = ir_is(f, e->src[0], ir_op_const) ? fold_constants(b, e) : IR_NONE;
+    if (!value && b->rule_depth < MAX_RULE_DEPTH) {
+        b->rule_depth++;
+        value = ir_apply_rules(b, e);
+        b->rule_depth--;
+    }
+    if (!value && f->expand)
+        value = f->expand(b, e);
+    if (value)
+        return value;
+    return is_repeatable(e) ? find_or_append(b, e, e->src) : append(b, e, e->src);
+}
+
+static unsigned result_size(const ir_function *f, ir_op op, ir_value x, ir_value y)
+{
+    switch (ir_op_table[op].result) {
+    case IR_RESULT_SAME: return ir_size(f, x);
+    case IR_RESULT_SECOND: return ir_size(f, y);
+    case IR_RESULT_BOOL: return IR_BOOL;
+    case IR_RESULT_WORD: return 4;
+    default: return op == ir_op_ballot ? 8 : op == ir_op_f2f16_rtz ? 2 : IR_VOID;
+    }
+}
+
+ir_value ir_unary(ir_builder *b, ir_op op, ir_value x)
+{
+    return build(b, &(ir_expr){op, result_size(b->function, op, x, x), 1, {x}, {0}});
+}
+
+ir_value ir_binary(ir_builder *b, ir_op op, ir_value x, ir_value y)
+{
+    return build(b, &(ir_expr){op, result_size(b->function, op, x, y), 2, {x, y}, {0}});
+}
+
+ir_value ir_ternary(ir_builder *b, ir_op op, ir_value x, ir_value y, ir_value z)
+{
+    return build(b, &(ir_expr){op, result_size(b->function, op, x, y), 3, {x, y, z}, {0}});
+}
+
+ir_value ir_convert(ir_builder *b, ir_op op, unsigned size, ir_value x)
+{
+    unsigned from = ir_size(b->function, x);
+    if ((op == ir_op_zext || op == ir_op_sext) && from == IR_BOOL) {
+        ir_value one = ir_const(b, size, op == ir_op_zext ? 1 : UINT64_MAX);
+        return ir_ternary(b, ir_op_select, x, one, ir_const(b, size, 0));
+    }
+    if ((op == ir_op_zext || op == ir_op_sext) && size <= from)
+        return ir_extract(b, x, 0, size);
+    if (op == ir_op_f2f && size == from)
+        return x;
+    return build(b, &(ir_expr){op, size, 1, {x}, {0}});
+}
+
+ir_value ir_extract(ir_builder *b, ir_value x, unsigned byte, unsigned size)
+{
+    const ir_inst *whole = ir_def(b->function, x);
+    if (size == whole->size)
+        return x;
+    if (whole->op == ir_op_const)
+        return ir_const(b, size, whole->imm.bits >> byte * 8);
+    ir_expr e = {ir_op_extract, size, 1, {x}, {0}};
+    e.imm.index = byte;
+    return build(b, &e);
+}
+
+ir_value ir_concat(ir_builder *b, const ir_value *parts, unsigned count)
+{
+    ir_value simpler[IR_MAX_SIZE];
+    ir_expr e = {.op = ir_op_concat};
+    for (unsigned i = 0; i < count; i++)
+        e.size += ir_size(b->function, parts[i]);
+    e.src_count = ir_simplify_parts(b, parts, count, simpler);
+    return e.src_count == 1 ? simpler[0] : find_or_append(b, &e, simpler);
+}
+
+ir_value ir_build(ir_builder *b, ir_op op, unsigned size, const ir_value *srcs, unsigned count,
+                  ir_imm imm)
+{
+    switch (op) {
+    case ir_op_const: return ir_const(b, size, imm.bits);
+    case ir_op_undef: return ir_undef(b, size);
+    case ir_op_concat: return ir_concat(b, srcs, count);
+    case ir_op_extract: return ir_extract(b, srcs[0], imm.index, size);
+    case ir_op_zext:
+    case ir_op_sext:
+    case ir_op_f2f: return ir_convert(b, op, size, srcs[0]);
+    default: break;
+    }
+    ir_expr e = {op, size, count, {0}, imm};
+    for (unsigned i = 0; i < count; i++)
+        e.src[i] = srcs[i];
+    return build(b, &e);
+}
+
+ir_value ir_build_copy(ir_builder *b, const ir_inst *inst, const ir_value *srcs)
+{
+    b->float_flags = inst->flags & IR_FLOAT_FLAGS;
+    return ir_build(b, inst->op, inst->size, srcs, inst->src_count, inst->imm);
+}

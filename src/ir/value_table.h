@@ -1,0 +1,42 @@
+/* A hash table of values that forgets in the reverse of the order in which it learnt, as leaving a
+ * construct or rolling back asks. Comparing the values themselves is up to its user. */
+#ifndef WAVEC_IR_VALUE_TABLE_H
+#define WAVEC_IR_VALUE_TABLE_H
+
+#include "ir/ir.h"
+
+typedef struct ir_table_entry {
+    ir_value value;
+    uint32_t hash;
+    uint32_t older; /* the next entry in its bucket; entry 0 ends every chain */
+} ir_table_entry;
+
+typedef struct ir_value_table {
+    ir_table_entry *entries; /* as many as there are buckets */
+    uint32_t *buckets;
+    uint32_t count, mask;
+} ir_value_table;
+
+void ir_table_init(ir_value_table *table, arena *a, uint32_t expected);
+void ir_table_grow(ir_value_table *table, arena *a);
+
+/* Forgets `first` and all later values. */
+void ir_table_forget(ir_value_table *table, ir_value first);
+
+/* Values must come in rising order. */
+static inline void ir_table_add(ir_value_table *table, arena *a, uint32_t hash, ir_value value)
+{
+    if (table->count > table->mask)
+        ir_table_grow(table, a);
+    uint32_t *bucket = &table->buckets[hash & table->mask];
+    table->entries[table->count] = (ir_table_entry){value, hash, *bucket};
+    *bucket = table->count++;
+}
+
+/* Declares `entry`, a pointer to each entry in the hash's bucket. */
+#define IR_TABLE_EACH(entry, table, hash)                                                          \
+    for (const ir_table_entry *entry =                                                             \
+             &(table)->entries[(table)->buckets[(hash) & (table)->mask]];                          \
+         entry->value; entry = &(table)->entries[entry->older])
+
+#endif
