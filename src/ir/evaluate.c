@@ -136,3 +136,14 @@ uint64_t ir_identity(ir_op op, unsigned size)
     default: return 0;
     }
 }
+
+ir_op ir_atomic_arithmetic(ir_atomic_op op)
+{
+    static const uint8_t ops[] = {
+        [IR_ATOMIC_ADD] = ir_op_iadd,  [IR_ATOMIC_SUB] = ir_op_isub,  [IR_ATOMIC_UMIN] = ir_op_umin,
+        [IR_ATOMIC_UMAX] = ir_op_umax, [IR_ATOMIC_SMIN] = ir_op_smin, [IR_ATOMIC_SMAX] = ir_op_smax,
+        [IR_ATOMIC_AND] = ir_op_and,   [IR_ATOMIC_OR] = ir_op_or,     [IR_ATOMIC_XOR] = ir_op_xor,
+        [IR_ATOMIC_FADD] = ir_op_fadd, [IR_ATOMIC_FMIN] = ir_op_fmin, [IR_ATOMIC_FMAX] = ir_op_fmax,
+    };
+    return ops[op];
+}

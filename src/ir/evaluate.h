@@ -25,6 +25,9 @@ uint64_t ir_evaluate_float(const ir_calculation *c, float_mode mode);
 /* The value that leaves any other unchanged under an operation that can be reduced. */
 uint64_t ir_identity(ir_op op, unsigned size);
 
+/* What an atomic, other than the two exchanges, does to the old value and its data. */
+ir_op ir_atomic_arithmetic(ir_atomic_op op);
+
 double ir_float_value(uint64_t bits, unsigned size);
 uint64_t ir_float_bits(double value, unsigned size); /* rounded to nearest */
 
