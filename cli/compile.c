@@ -1,0 +1,194 @@
+/* wavec compile */
+#include "batch.h"
+#include "options.h"
+#include "statistics.h"
+#include "timing.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+typedef enum output_format { FORMAT_RAW, FORMAT_ELF, FORMAT_HSACO, FORMAT_ASM } output_format;
+
+static const char *const format_names[] = {"raw", "elf", "hsaco", "asm", NULL};
+static const char *const format_extensions[] = {".bin", ".o", ".hsaco", ".s"};
+static const char *const shader_extensions[] = {".spv", ".comp", ".hlsl", NULL};
+
+static const cli_option own_options[] = {
+    {"format", "elf|hsaco|raw|asm",
+     "by default what -o's extension says, else elf; asm without -o"},
+    {"o", "FILE|DIR/", "where the output goes"},
+    {"j", "N", "compile this many files at once"},
+    {"verify", NULL, "run every validator, and the checker on the final bytes"},
+    {"repeat", "N", "time the fastest of this many compiles"},
+    {"time-passes", NULL, "print the time that each pass takes"},
+    {0},
+};
+
+typedef struct request {
+    const cli_arguments *arguments;
+    wavec_options options;
+    output_format format;
+    const char *output; /* null for none */
+    bool output_is_folder;
+    cli_statistics_format statistics;
+    uint32_t repeats;
+} request;
+
+static char *output_path(const request *r, const cli_found_file *file)
+{
+    if (!r->output_is_folder)
+        return cli_format("%s", r->output);
+    size_t stem = strlen(file->name) - (cli_has_extension(file->name, ".spv") ? strlen(".spv") : 0);
+    return cli_format("%s%s%.*s%s", r->output, cli_has_extension(r->output, "/") ? "" : "/",
+                      (int)stem, file->name, format_extensions[r->format]);
+}
+
+static void write_output(const request *r, const cli_found_file *file, const wavec_shader *shader)
+{
+    char *path = output_path(r, file);
+    if (r->output_is_folder)
+        cli_make_parents(path);
+    if (r->format == FORMAT_ASM)
+        cli_write_file(path, shader->listing, strlen(shader->listing));
+    else if (r->format == FORMAT_RAW)
+        cli_write_file(path, shader->binary, shader->binary_bytes);
+    else
+        cli_write_file(path, shader->object, shader->object_bytes);
+    free(path);
+}
+
+static int compile_file(const cli_found_file *file, void *user)
+{
+    const request *r = user;
+    cli_input input = cli_read_input(file->path);
+    cli_need_spirv(&input, r->arguments, false);
+    wavec_context *context = cli_create_context();
+
+    cli_statistics statistics = {
+        .file = file->path, .stage = "compute", .target = r->options.target};
+    if (r->statistics == CLI_STATS_TEXT || r->statistics == CLI_STATS_JSON)
+        statistics.compile_us = cli_time_compile(context, &input, r->options, r->repeats);
+    if (cli_value(r->arguments, "time-passes"))
+        cli_time_passes(context, &input, r->options, r->repeats);
+
+    const wavec_shader *shader;
+    cli_check(context,
+              wavec_compile(context, input.bytes.data, input.bytes.size, &r->options, &shader),
+              file->path);
+    statistics.wave_size = shader->wave_size;
+    memcpy(statistics.workgroup_size, shader->workgroup_size, sizeof shader->workgroup_size);
+    statistics.items = shader->statistics;
+    statistics.count = shader->statistic_count;
+
+    bool meets_budget = cli_meets_budget(r->arguments, &statistics);
+    if (r->output && meets_budget)
+        write_output(r, file, shader);
+    cli_print_statistics(&statistics, r->statistics, true);
+    wavec_destroy_context(context);
+    free(input.bytes.data);
+    return meets_budget ? CLI_SUCCESS : CLI_BAD_INPUT;
+}
+
+static output_format default_format(const request *r)
+{
+    if (!r->output || !strcmp(r->output, "-") || cli_has_extension(r->output, ".asm"))
+        return FORMAT_ASM;
+    for (output_format format = FORMAT_RAW; format <= FORMAT_ASM; format++) {
+        if (cli_has_extension(r->output, format_extensions[format]))
+            return format;
+    }
+    bool is_hsa = r->options.abi == WAVEC_ABI_HSA || cli_has_extension(r->output, ".co");
+    return is_hsa ? FORMAT_HSACO : FORMAT_ELF;
+}
+
+/* Without -o, the listing of one file is printed unless something else was asked for. */
+static void choose_output(request *r, size_t file_count)
+{
+    const cli_arguments *arguments = r->arguments;
+    r->output = cli_value(arguments, "o");
+    r->output_is_folder =
+        r->output && (cli_has_extension(r->output, "/") || cli_is_folder(r->output));
+    r->format = (output_format)cli_choice(arguments, "format", format_names, default_format(r));
+    if (r->output && !r->output_is_folder && file_count > 1)
+        cli_fail(CLI_USAGE, "with several files, -o must name a folder and end in /");
+
+    bool has_table = r->statistics != CLI_STATS_NONE && r->statistics != CLI_STATS_TEXT;
+    bool has_report = r->statistics != CLI_STATS_NONE || cli_value(arguments, "fail-if") ||
+                      cli_value(arguments, "time-passes") || file_count > 1;
+    if (r->output && !strcmp(r->output, "-") && has_table)
+        cli_fail(CLI_USAGE, "-o - and --stats cannot share the standard output");
+    if (!r->output && r->format != FORMAT_ASM && !has_report)
+        cli_fail(CLI_USAGE, "--format %s needs -o", format_names[r->format]);
+    if (!r->output && r->format == FORMAT_ASM && !has_table &&
+        (!has_report || cli_value(arguments, "format")))
+        r->output = "-";
+}
+
+static void ask_for_results(request *r)
+{
+    if (r->format == FORMAT_ASM)
+        r->options.flags |= r->output ? WAVEC_WANT_LISTING : 0;
+    else
+        r->options.format = (wavec_format)r->format;
+    if (r->format == FORMAT_HSACO && !cli_value(r->arguments, "abi"))
+        r->options.abi = WAVEC_ABI_HSA;
+    if (r->statistics != CLI_STATS_NONE || cli_value(r->arguments, "fail-if"))
+        r->options.flags |= WAVEC_WANT_STATISTICS;
+}
+
+static int compare_strings(const void *a, const void *b)
+{
+    return strcmp(*(char *const *)a, *(char *const *)b);
+}
+
+static void check_outputs_differ(const request *r, const cli_file_list *files)
+{
+    char **paths = cli_allocate(files->count, sizeof *paths);
+    for (size_t i = 0; i < files->count; i++)
+        paths[i] = output_path(r, &files->items[i]);
+    qsort(paths, files->count, sizeof *paths, compare_strings);
+    for (size_t i = 0; i < files->count; i++) {
+        if (i + 1 < files->count && !strcmp(paths[i], paths[i + 1]))
+            cli_fail(CLI_USAGE, "two inputs would both be written to %s", paths[i]);
+        free(paths[i]);
+    }
+    free(paths);
+}
+
+static int run(const cli_arguments *arguments)
+{
+    cli_file_list files = cli_list_files(arguments, shader_extensions);
+    request r = {
+        .arguments = arguments,
+        .options = cli_compile_options(arguments, cli_target(arguments, true)),
+        .statistics = cli_read_statistics_format(arguments),
+        .repeats = (uint32_t)cli_number(arguments, "repeat", 1, UINT32_MAX, 1),
+    };
+    choose_output(&r, files.count);
+    ask_for_results(&r);
+    if (r.output_is_folder)
+        check_outputs_differ(&r, &files);
+
+    int status = cli_run_batch(&(cli_batch){
+        .files = &files,
+        .parallel_jobs = cli_number(arguments, "j", 1, 256, 1),
+        .has_header = r.statistics == CLI_STATS_CSV || r.statistics == CLI_STATS_RGA,
+        .job = compile_file,
+        .user = &r,
+    });
+    cli_free_compile_options(&r.options);
+    cli_free_file_list(&files);
+    return status;
+}
+
+const cli_command cli_compile_command = {
+    .name = "compile",
+    .summary = "compile SPIR-V, GLSL or HLSL to machine code",
+    .usage = "FILE|FOLDER... --target T [OPTION]...",
+    .details = "A folder stands for the .spv, .comp and .hlsl files under it.\n\n"
+               "  wavec compile blur.comp --target gfx1100\n"
+               "  wavec compile shaders/ --target navi21 -j 8 --stats=csv > after.csv",
+    .options = {cli_target_options, own_options, cli_shader_options, cli_source_options,
+                cli_statistics_options, cli_debug_options},
+    .run = run,
+};

@@ -1,0 +1,31 @@
+/* Options that several commands share, and what they mean to the library. */
+#ifndef WAVEC_CLI_OPTIONS_H
+#define WAVEC_CLI_OPTIONS_H
+
+#include "cli.h"
+
+extern const cli_option cli_target_options[]; /* --target, --wave */
+extern const cli_option cli_shader_options[]; /* --entry, --spec, --layout, --abi, -O */
+extern const cli_option cli_debug_options[];  /* dumps and switches that help to find a fault */
+
+/* Fails on an unknown name. */
+const wavec_target *cli_find_target(const char *name);
+
+/* Null if --target is absent and not required. */
+const wavec_target *cli_target(const cli_arguments *arguments, bool required);
+const char *cli_target_name(const wavec_target *target);
+
+/* 0 if --wave is absent. */
+uint32_t cli_wave_size(const cli_arguments *arguments);
+
+/* Whichever of the three tables the command has. Dumps go to the standard error. */
+wavec_options cli_compile_options(const cli_arguments *arguments, const wavec_target *target);
+void cli_free_compile_options(wavec_options *options);
+
+/* An after_pass function. */
+void cli_print_dump(void *user, const char *pass, const char *dump);
+
+/* layout.c: sets the bindings and the high half of addresses from a JSON file. */
+void cli_read_layout(const char *path, wavec_options *options);
+
+#endif

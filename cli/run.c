@@ -1,0 +1,143 @@
+/* wavec run */
+#include "run.h"
+
+#include "dispatch.h"
+#include "options.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+static const cli_option own_options[] = {
+    {"groups", "X,Y,Z", "how many workgroups to run"},
+    {"push", "FILE", "the push constants"},
+    {"buffer", "SET:BINDING[:INDEX]=FILE", "bind a buffer that starts with the file's bytes"},
+    {"save", "SET:BINDING[:INDEX]=FILE", "write a buffer to a file afterwards"},
+    {"verify", NULL, NULL}, /* always on */
+    {0},
+};
+
+static const cli_option simulator_options[] = {
+    {"trace", NULL, "print each executed instruction, and the registers that it changed"},
+    {"count", NULL, "print how many instructions were executed"},
+    {"seed", "N", "shuffle the order of waves and of memory accesses"},
+    {"budget", "N", "stop a workgroup after this many instructions; 1000000000 by default"},
+    {"threads", "N", "simulate on this many threads; by default one to each processor"},
+    {0},
+};
+
+static void print_trace(void *user, const char *line)
+{
+    (void)user;
+    puts(line);
+}
+
+wavec_sim_dispatch cli_simulator_settings(const cli_arguments *arguments)
+{
+    wavec_sim_dispatch settings = {
+        .size = sizeof settings,
+        .seed = cli_number(arguments, "seed", 0, UINT64_MAX, 0),
+        .instruction_budget = cli_number(arguments, "budget", 1, UINT64_MAX, 0),
+        .thread_count = (uint32_t)cli_number(arguments, "threads", 1, 1024, 0),
+        .trace = cli_value(arguments, "trace") ? print_trace : NULL,
+    };
+    cli_required_value(arguments, "groups");
+    cli_dimensions(arguments, "groups", settings.group_count);
+    return settings;
+}
+
+void cli_check_run(const cli_arguments *arguments, const char *file, wavec_sim_status status,
+                   const wavec_sim_report *report)
+{
+    if (status != WAVEC_SIM_OK)
+        cli_fail(CLI_BAD_INPUT, "%s: %s", file, report->message);
+    if (cli_value(arguments, "count"))
+        printf("%" PRIu64 " instructions executed\n", report->instructions);
+}
+
+/* Returns the file of SET:BINDING[:INDEX]=FILE. */
+static const char *parse_slot(const char *option, const char *text, cli_buffer *slot)
+{
+    const char *rest = text;
+    if (!cli_scan_slot(&rest, slot) || *rest != '=' || !rest[1])
+        cli_fail(CLI_USAGE, "--%s takes SET:BINDING[:INDEX]=FILE, not '%s'", option, text);
+    return rest + 1;
+}
+
+static void read_buffers(const cli_arguments *arguments, cli_dispatch *dispatch)
+{
+    dispatch->buffers = cli_allocate(arguments->option_count, sizeof(cli_buffer));
+    const char *text;
+    for (size_t cursor = 0; (text = cli_next_value(arguments, "buffer", &cursor));) {
+        cli_buffer buffer;
+        const char *path = parse_slot("buffer", text, &buffer);
+        if (cli_find_buffer(dispatch, &buffer))
+            cli_fail(CLI_USAGE, "--buffer %s is the second for its binding", text);
+        buffer.bytes = cli_read_file(path);
+        dispatch->buffers[dispatch->buffer_count++] = buffer;
+    }
+    if (cli_value(arguments, "push"))
+        dispatch->push = cli_read_file(cli_value(arguments, "push"));
+}
+
+static size_t list_saves(const cli_arguments *arguments, const cli_dispatch *dispatch,
+                         cli_output *saves)
+{
+    size_t count = 0;
+    const char *text;
+    for (size_t cursor = 0; (text = cli_next_value(arguments, "save", &cursor));) {
+        cli_buffer slot;
+        const char *path = parse_slot("save", text, &slot);
+        const cli_buffer *buffer = cli_find_buffer(dispatch, &slot);
+        if (!buffer)
+            cli_fail(CLI_USAGE, "--save %s has no --buffer to save", text);
+        saves[count++] = (cli_output){path, buffer->bytes.data, buffer->bytes.size};
+    }
+    return count;
+}
+
+static void run_shader(const cli_arguments *arguments, cli_input *input)
+{
+    wavec_options options = cli_compile_options(arguments, cli_target(arguments, true));
+    options.flags |= WAVEC_VERIFY;
+    options.address_high = CLI_ADDRESS_HIGH;
+    cli_dispatch dispatch = {input->path, &options, .settings = cli_simulator_settings(arguments)};
+    read_buffers(arguments, &dispatch);
+    cli_output *saves = cli_allocate(arguments->option_count, sizeof *saves);
+    size_t save_count = list_saves(arguments, &dispatch, saves);
+
+    cli_need_spirv(input, arguments, false);
+    wavec_context *context = cli_create_context();
+    cli_check(
+        context,
+        wavec_compile(context, input->bytes.data, input->bytes.size, &options, &dispatch.shader),
+        input->path);
+    wavec_sim_report report;
+    cli_check_run(arguments, input->path, cli_dispatch_shader(&dispatch, &report), &report);
+    cli_write_files(saves, save_count);
+
+    wavec_destroy_context(context);
+    free(saves);
+    cli_free_dispatch(&dispatch);
+    cli_free_compile_options(&options);
+}
+
+static int run(const cli_arguments *arguments)
+{
+    cli_input input = cli_read_input(cli_only_file(arguments));
+    run_shader(arguments, &input);
+    free(input.bytes.data);
+    return CLI_SUCCESS;
+}
+
+const cli_command cli_run_command = {
+    .name = "run",
+    .summary = "run a shader on the simulator",
+    .usage = "SHADER --target T --groups X,Y,Z [OPTION]...",
+    .details = "The code is always verified. Buffer number N, counted from 0 in the order given,\n"
+               "has the device address (0x100 + N) << 32.\n\n"
+               "  wavec run sum.comp --target gfx1100 --groups 4,1,1 \\\n"
+               "      --buffer 0:0=in.bin --buffer 0:1=zeros.bin --save 0:1=out.bin",
+    .options = {cli_target_options, own_options, cli_shader_options, cli_source_options,
+                simulator_options, cli_debug_options},
+    .run = run,
+};

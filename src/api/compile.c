@@ -1,0 +1,91 @@
+/* wavec_compile: runs the pipeline, encodes, and describes the result. */
+#include "api/pipeline.h"
+
+#include "finish/finish.h"
+
+/* Checks the bytes rather than what they were made from, so that the encoder is checked too. */
+static void verify_binary(const compilation *c, const code_binary *binary)
+{
+    code_program decoded = {
+        .arena = c->code.arena,
+        .scratch = c->code.scratch,
+        .launch = c->code.launch,
+        .float_mode = c->code.float_mode,
+    };
+    code_decode(&decoded, binary->bytes.items, binary->code_size);
+    finish_verify(&decoded);
+}
+
+static void describe_interface(const stage_interface *interface, wavec_shader *shader)
+{
+    shader->user_sgprs = interface->user_sgprs;
+    shader->user_sgpr_count = interface->user_sgpr_count;
+    shader->bindings = interface->bindings;
+    shader->binding_is_used = interface->binding_is_used;
+    shader->binding_count = interface->binding_count;
+    shader->push_constant_bytes = interface->push_constant_bytes;
+    shader->kernel_argument_bytes = interface->kernel_argument_bytes;
+    shader->push_constant_offset = interface->push_constant_offset;
+    shader->group_count_offset = interface->group_count_offset;
+}
+
+static wavec_shader *describe_shader(const compilation *c, const code_binary *binary)
+{
+    stage_registers registers = stage_compute_registers(&c->interface, &c->code, binary->code_size);
+    wavec_shader *shader = ARENA_NEW(c->code.arena, wavec_shader, 1);
+    *shader = (wavec_shader){
+        .stage = WAVEC_STAGE_COMPUTE,
+        .binary = binary->bytes.items,
+        .binary_bytes = binary->bytes.count,
+        .code_bytes = binary->code_size,
+        .wave_size = c->code.launch.wave_size,
+        .rsrc1 = registers.rsrc1,
+        .rsrc2 = registers.rsrc2,
+        .rsrc3 = registers.rsrc3,
+        .lds_bytes = c->code.launch.lds_bytes,
+        .scratch_bytes_per_wave = registers.scratch_bytes_per_wave,
+    };
+    memcpy(shader->workgroup_size, c->function.workgroup_size, sizeof shader->workgroup_size);
+    describe_interface(&c->interface, shader);
+    return shader;
+}
+
+typedef struct compile_call {
+    compilation compilation;
+    span spirv;
+    const wavec_options *options;
+    const wavec_shader *shader;
+} compile_call;
+
+static void compile(wavec_context *context, void *user)
+{
+    compile_call *call = user;
+    compilation *c = &call->compilation;
+    api_begin_compilation(c, context, call->spirv.chars, call->spirv.length, call->options);
+    api_run_pipeline(c);
+
+    c->last_pass = "encode";
+    code_binary binary = code_encode(&c->code);
+    if (c->options.after_pass)
+        c->options.after_pass(c->options.user, c->last_pass, NULL);
+    if (c->options.flags & WAVEC_VERIFY)
+        verify_binary(c, &binary);
+
+    stage_count_input_registers(&c->interface, &c->code.registers);
+    wavec_shader *shader = describe_shader(c, &binary);
+    if (c->options.flags & WAVEC_WANT_LISTING) {
+        text listing = {.arena = &context->arena};
+        code_print(&c->code, &listing);
+        shader->listing = text_string(&listing);
+    }
+    call->shader = shader;
+}
+
+wavec_status wavec_compile(wavec_context *context, const void *spirv, size_t spirv_bytes,
+                           const wavec_options *options, const wavec_shader **shader)
+{
+    compile_call call = {.spirv = {spirv, spirv_bytes}, .options = options};
+    wavec_status status = api_call(context, compile, &call);
+    *shader = call.shader;
+    return api_name_failed_pass(status, &call.compilation);
+}

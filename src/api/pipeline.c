@@ -1,0 +1,110 @@
+/* The passes of the compiler, in the order that they run. */
+#include "api/pipeline.h"
+
+#include "backend/backend.h"
+#include "finish/finish.h"
+#include "opt/opt.h"
+#include "select/select.h"
+
+static void translate(compilation *c)
+{
+    const wavec_options *options = &c->options;
+    spirv_specialization *constants =
+        ARENA_NEW(&c->context->arena, spirv_specialization, options->specialization_count);
+    for (uint32_t i = 0; i < options->specialization_count; i++) {
+        const wavec_specialization *given = &options->specializations[i];
+        constants[i] = (spirv_specialization){given->id, given->bits, given->number};
+    }
+    spirv_options module = {
+        .bytes = c->input.chars,
+        .size = c->input.length,
+        .entry = options->entry,
+        .specializations = constants,
+        .specialization_count = options->specialization_count,
+        .unroll_loops = options->level != WAVEC_O0,
+    };
+    spirv_translate(&module, &c->function, &c->reflection);
+    c->form = WAVEC_FORM_IR;
+}
+
+static void lower_stage(compilation *c)
+{
+    stage_options options = {
+        .chip = c->chip,
+        .abi = c->options.abi,
+        .layout = c->options.bindings,
+        .layout_count = c->options.binding_count,
+        .address_high = c->options.address_high,
+    };
+    wavec_binding *declared =
+        ARENA_NEW(&c->context->arena, wavec_binding, c->reflection.resources.count);
+    ARRAY_EACH (const spirv_resource, resource, &c->reflection.resources) {
+        bool is_uniform = resource->kind == SPIRV_UNIFORM_BUFFER;
+        declared[options.declared_count++] = (wavec_binding){
+            .set = resource->set,
+            .binding = resource->binding,
+            .type = is_uniform ? WAVEC_UNIFORM_BUFFER : WAVEC_STORAGE_BUFFER,
+            .count = resource->count,
+        };
+    }
+    options.declared = declared;
+    options.push_constant_bytes = c->reflection.push_constant_bytes;
+    stage_lower_compute(&c->function, &options, &c->interface);
+}
+
+static void select_all(compilation *c)
+{
+    isa_launch launch = stage_compute_launch(&c->function, c->chip);
+    mir_program_init(&c->program, &c->context->arena, &c->context->scratch, &launch);
+    c->program.starve_registers = c->options.flags & WAVEC_STARVE_REGISTERS;
+    select_instructions(&c->function, &c->program);
+    c->form = WAVEC_FORM_MIR;
+}
+
+static void lower_to_code(compilation *c)
+{
+    backend_lower_to_code(&c->program, &c->code);
+    c->form = WAVEC_FORM_ASSEMBLY;
+}
+
+static void insert_waits(compilation *c)
+{
+    finish_insert_waits(&c->code, c->options.flags & WAVEC_FORCE_WAITS);
+}
+
+/* An optional pass can be skipped by name, and -O0 skips them all. */
+const api_pass api_passes[] = {
+    {"translate", .on_compilation = translate, .takes = WAVEC_FORM_SPIRV},
+
+    {"remove-dead-code", .on_ir = opt_remove_dead_code},
+    {"lower-stage", .on_compilation = lower_stage, .takes = WAVEC_FORM_IR},
+    {"legalize", .on_ir = opt_legalize},
+    {"remove-dead-code", .on_ir = opt_remove_dead_code},
+    {"merge-accesses", .on_ir = opt_merge_accesses, .optional = true},
+    {"remove-dead-code", .on_ir = opt_remove_dead_code, .optional = true},
+    {"analyze-divergence", .on_ir = opt_analyze_divergence},
+    {"select", .on_compilation = select_all, .takes = WAVEC_FORM_IR},
+
+    {"lower-bool-phis", .on_mir = backend_lower_bool_phis},
+    {"remove-dead-code", .on_mir = backend_remove_dead_code},
+    {"number-values", .on_mir = backend_number_values, .optional = true},
+    {"combine", .on_mir = backend_combine, .optional = true},
+    {"set-up-reductions", .on_mir = backend_set_up_reductions},
+    {"insert-exec", .on_mir = backend_insert_exec},
+
+    {"find-liveness", .on_mir = backend_find_liveness},
+    {"spill", .on_mir = backend_spill},
+    {"schedule", .on_mir = backend_schedule, .optional = true},
+    {"allocate-registers", .on_mir = backend_allocate_registers, .check = backend_check_allocation},
+    {"optimize-allocated", .on_mir = backend_optimize_allocated, .optional = true},
+    {"leave-ssa", .on_mir = backend_leave_ssa},
+    {"lower-to-code", .on_compilation = lower_to_code, .takes = WAVEC_FORM_MIR},
+    {"tidy-branches", .on_code = backend_tidy_branches},
+
+    {"insert-waits", .on_compilation = insert_waits, .takes = WAVEC_FORM_ASSEMBLY},
+    {"cure-hazards", .on_code = finish_cure_hazards},
+    {"insert-delays", .on_code = finish_insert_delays, .optional = true},
+    {"mark-clauses", .on_code = finish_mark_clauses, .optional = true},
+};
+
+const uint32_t api_pass_count = COUNT_OF(api_passes);

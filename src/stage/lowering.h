@@ -1,0 +1,70 @@
+/* The state that the parts of stage lowering share. A stage surveys the code, places the bindings,
+ * hands out its input registers, and then rewrites the code to use them. */
+#ifndef WAVEC_STAGE_LOWERING_H
+#define WAVEC_STAGE_LOWERING_H
+
+#include "ir/builder.h"
+#include "stage/stage.h"
+
+/* Push constants past these are always loaded from memory. */
+enum { STAGE_INLINE_PUSH_DWORDS = 64 };
+
+/* An index into ir_function.arguments, plus one, so that zero is none. */
+typedef uint8_t stage_argument;
+
+/* A lowered descriptor, and where it came from. */
+typedef struct stage_known_descriptor {
+    ir_value descriptor, index;
+    const wavec_binding *binding;
+} stage_known_descriptor;
+
+typedef struct stage_lowering {
+    ir_function *function;
+    const stage_options *options;
+    stage_interface *interface;
+
+    /* What the code uses. */
+    uint32_t system_values; /* a bit for each ir_system_value_kind */
+    uint32_t sets;
+    uint64_t push_dwords;
+    bool needs_push_address;
+
+    /* Where it finds it. An address has 8 bytes, or else is the low half. */
+    stage_argument set_address[WAVEC_MAX_SETS], set_table, push_address, kernel_arguments;
+    stage_argument push_dword[STAGE_INLINE_PUSH_DWORDS];
+
+    ARRAY(stage_known_descriptor) descriptors; /* in the order of their values */
+} stage_lowering;
+
+/* layout.c */
+
+/* Fills the interface's bindings, as yet without places. */
+void stage_declare_bindings(stage_lowering *s);
+uint32_t stage_find_binding(const stage_lowering *s, uint32_t set, uint32_t binding);
+/* Requires: the used bindings marked. */
+void stage_place_bindings(stage_lowering *s);
+
+/* inputs.c */
+
+stage_argument stage_add_argument(stage_lowering *s, unsigned reg, unsigned size);
+ir_value stage_read_argument(ir_builder *b, stage_argument argument);
+
+/* Takes the next user SGPRs, one for each dword. They hold `kind`, with indices from `index` on. */
+stage_argument stage_add_user_sgprs(stage_lowering *s, wavec_input_kind kind, uint32_t index,
+                                    unsigned dwords);
+
+/* Takes user SGPRs for sets and push constants, and leaves at least `reserved` of them. */
+void stage_add_resource_sgprs(stage_lowering *s, unsigned reserved);
+
+/* resources.c */
+
+/* Notes what the code uses, and places the bindings. */
+void stage_survey(stage_lowering *s);
+
+ir_value stage_load_kernel_argument(ir_builder *b, const stage_lowering *s, uint32_t offset);
+
+/* An ir_lowering for descriptors, push constants and buffer accesses, which copies the rest. */
+ir_value stage_lower_resources(ir_builder *b, const ir_inst *inst, const ir_value *srcs,
+                               stage_lowering *s);
+
+#endif

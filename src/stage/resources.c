@@ -1,0 +1,260 @@
+/* Descriptors and push constants, as every stage reaches them.
+ *
+ * Both become plain loads of read-only memory, which later passes number, merge and move like any
+ * others. A descriptor must be the same in all lanes of an access. Where it may not be, the access
+ * goes into a loop that serves, each time round, the lanes that agree with the first one left. */
+#include "stage/lowering.h"
+
+static void note_descriptor(stage_lowering *s, const ir_inst *inst)
+{
+    uint32_t set = inst->imm.binding.set;
+    s->interface->binding_is_used[stage_find_binding(s, set, inst->imm.binding.binding)] = true;
+    if (set >= WAVEC_MAX_SETS)
+        fail_with(s->function->arena->failure, WAVEC_UNSUPPORTED,
+                  "descriptor set %u is past the limit of %d sets", set, WAVEC_MAX_SETS);
+    s->sets |= 1u << set;
+}
+
+/* Whether a load of push constants is from a place that is known, and could be inlined. */
+static bool find_push_offset(const ir_function *f, const ir_inst *load, ir_value offset,
+                             uint32_t *first_byte)
+{
+    uint64_t bits;
+    if (!ir_match_const(f, offset, &bits))
+        return false;
+    *first_byte = (uint32_t)bits + load->imm.memory.offset;
+    return *first_byte <= 4u * STAGE_INLINE_PUSH_DWORDS - load->size;
+}
+
+static void note_push_load(stage_lowering *s, const ir_inst *load)
+{
+    uint32_t first, end;
+    if (find_push_offset(s->function, load, ir_srcs(s->function, load)[1], &first)) {
+        end = first + load->size;
+        s->push_dwords |= low_bits(div_round_up(end, 4)) & ~low_bits(first / 4);
+    } else {
+        end = s->options->push_constant_bytes;
+        s->needs_push_address = true;
+    }
+    s->interface->push_constant_bytes = MAX(s->interface->push_constant_bytes, end);
+}
+
+void stage_survey(stage_lowering *s)
+{
+    stage_declare_bindings(s);
+    ARRAY_EACH (const ir_inst, inst, &s->function->insts) {
+        if (inst->op == ir_op_system_value)
+            s->system_values |= 1u << inst->imm.index;
+        else if (inst->op == ir_op_descriptor)
+            note_descriptor(s, inst);
+        else if (inst->op == ir_op_load && inst->imm.memory.space == IR_SPACE_PUSH)
+            note_push_load(s, inst);
+    }
+    stage_place_bindings(s);
+}
+
+static ir_value load_read_only(ir_builder *b, ir_value address, ir_value offset,
+                               uint32_t constant_offset, unsigned size, unsigned align)
+{
+    ir_imm imm = {0};
+    imm.memory.offset = constant_offset;
+    imm.memory.space = IR_SPACE_GLOBAL;
+    imm.memory.access = IR_ACCESS_READ_ONLY;
+    imm.memory.align = (uint8_t)align;
+    return ir_build(b, ir_op_load, size, (ir_value[]){address, offset}, 2, imm);
+}
+
+static ir_value load_dword(ir_builder *b, ir_value address, uint32_t offset)
+{
+    return load_read_only(b, address, ir_u32(b, 0), offset, 4, 4);
+}
+
+static ir_value complete_address(ir_builder *b, const stage_lowering *s, ir_value address)
+{
+    if (ir_size(b->function, address) == 8)
+        return address;
+    return ir_concat(b, (ir_value[]){address, ir_u32(b, s->options->address_high)}, 2);
+}
+
+static ir_value read_address(ir_builder *b, const stage_lowering *s, stage_argument argument)
+{
+    return complete_address(b, s, stage_read_argument(b, argument));
+}
+
+ir_value stage_load_kernel_argument(ir_builder *b, const stage_lowering *s, uint32_t offset)
+{
+    return load_dword(b, stage_read_argument(b, s->kernel_arguments), offset);
+}
+
+static ir_value address_of_set(ir_builder *b, const stage_lowering *s, uint32_t set)
+{
+    if (s->kernel_arguments)
+        return stage_read_argument(b, s->kernel_arguments);
+    if (s->set_table)
+        return complete_address(b, s, load_dword(b, read_address(b, s, s->set_table), 4 * set));
+    return read_address(b, s, s->set_address[set]);
+}
+
+/* A kernel's arguments hold a 64-bit address and a 32-bit size where a descriptor has them. */
+static ir_value make_descriptor(ir_builder *b, const stage_lowering *s, ir_value arguments)
+{
+    ir_value high_mask = ir_u32(b, STAGE_BUFFER_ADDRESS_HIGH_MASK);
+    ir_value dwords[4];
+    dwords[0] = ir_extract(b, arguments, 0, 4);
+    dwords[1] = ir_binary(b, ir_op_and, ir_extract(b, arguments, 4, 4), high_mask);
+    dwords[2] = ir_extract(b, arguments, 8, 4);
+    dwords[3] = ir_u32(b, stage_raw_buffer_word(s->options->chip));
+    return ir_concat(b, dwords, 4);
+}
+
+static ir_value load_descriptor(ir_builder *b, const stage_lowering *s,
+                                const wavec_binding *binding, ir_value index)
+{
+    ir_value set = address_of_set(b, s, binding->set);
+    ir_value offset = ir_binary(b, ir_op_imul, index, ir_u32(b, binding->stride));
+    ir_value loaded =
+        load_read_only(b, set, offset, binding->offset, WAVEC_BUFFER_DESCRIPTOR_BYTES, 4);
+    return s->kernel_arguments ? make_descriptor(b, s, loaded) : loaded;
+}
+
+static ir_value lower_descriptor(ir_builder *b, stage_lowering *s, const ir_inst *inst,
+                                 ir_value index)
+{
+    uint32_t at = stage_find_binding(s, inst->imm.binding.set, inst->imm.binding.binding);
+    const wavec_binding *binding = &s->interface->bindings[at];
+    if (binding->count == 1)
+        index = ir_u32(b, 0);
+    ir_value descriptor = load_descriptor(b, s, binding, index);
+
+    stage_known_descriptor known = {descriptor, index, binding};
+    if (!s->descriptors.count || ARRAY_LAST(&s->descriptors).descriptor < descriptor)
+        ARRAY_PUSH(b->function->arena, &s->descriptors, known);
+    return descriptor;
+}
+
+/* Null if the descriptor is the result of a phi or a select. */
+static const stage_known_descriptor *find_known(const stage_lowering *s, ir_value descriptor)
+{
+    uint32_t low = 0, high = s->descriptors.count;
+    while (low < high) {
+        uint32_t middle = (low + high) / 2;
+        if (s->descriptors.items[middle].descriptor == descriptor)
+            return &s->descriptors.items[middle];
+        if (s->descriptors.items[middle].descriptor < descriptor)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return NULL;
+}
+
+/* The first active lane's value. If `agrees` is not null, it says which lanes hold the same. */
+static ir_value read_first_lane(ir_builder *b, ir_value value, ir_value *agrees)
+{
+    ir_value dwords[WAVEC_BUFFER_DESCRIPTOR_BYTES / 4];
+    unsigned count = ir_size(b->function, value) / 4;
+    for (unsigned i = 0; i < count; i++) {
+        ir_value own = count == 1 ? value : ir_extract(b, value, 4 * i, 4);
+        dwords[i] = ir_unary(b, ir_op_read_first, own);
+        if (agrees) {
+            ir_value equal = ir_binary(b, ir_op_ieq, own, dwords[i]);
+            *agrees = i ? ir_binary(b, ir_op_and, *agrees, equal) : equal;
+        }
+    }
+    return count == 1 ? dwords[0] : ir_concat(b, dwords, count);
+}
+
+static ir_value access_through(ir_builder *b, const ir_inst *inst, const ir_value *srcs,
+                               ir_value descriptor)
+{
+    ir_value replaced[4];
+    memcpy(replaced, srcs, inst->src_count * sizeof *srcs);
+    replaced[0] = descriptor;
+    ir_inst uniform = *inst;
+    uniform.imm.memory.access &= (uint8_t)~IR_ACCESS_NON_UNIFORM;
+    return ir_build_copy(b, &uniform, replaced);
+}
+
+/* Lanes are told apart by the index where there is one, and otherwise by the whole descriptor. */
+static ir_value access_in_turns(ir_builder *b, const stage_lowering *s, const ir_inst *inst,
+                                const ir_value *srcs, const stage_known_descriptor *known)
+{
+    ir_value loop = ir_begin_loop(b), agrees = IR_NONE;
+    ir_value first = read_first_lane(b, known ? known->index : srcs[0], &agrees);
+    uint64_t always;
+    bool all_agree = ir_match_const(b->function, agrees, &always);
+    if (!all_agree)
+        ir_begin_if(b, agrees);
+    ir_value descriptor = known ? load_descriptor(b, s, known->binding, first) : first;
+    ir_value result = access_through(b, inst, srcs, descriptor);
+    ir_break(b, loop);
+    if (!all_agree) {
+        ir_begin_else(b);
+        ir_end(b);
+    }
+    ir_end(b);
+    return result;
+}
+
+static ir_value lower_buffer_access(ir_builder *b, const stage_lowering *s, const ir_inst *inst,
+                                    const ir_value *srcs)
+{
+    const stage_known_descriptor *known = find_known(s, srcs[0]);
+    if (known && ir_is(b->function, known->index, ir_op_const))
+        return access_through(b, inst, srcs, srcs[0]);
+    if (inst->imm.memory.access & IR_ACCESS_NON_UNIFORM)
+        return access_in_turns(b, s, inst, srcs, known);
+
+    /* The lanes that get here agree, though those that computed the index may not have. */
+    ir_value first = read_first_lane(b, known ? known->index : srcs[0], NULL);
+    return access_through(b, inst, srcs,
+                          known ? load_descriptor(b, s, known->binding, first) : first);
+}
+
+static ir_value read_push_dword(ir_builder *b, const stage_lowering *s, uint32_t dword)
+{
+    if (s->kernel_arguments)
+        return stage_load_kernel_argument(b, s, s->interface->push_constant_offset + 4 * dword);
+    if (s->push_dword[dword])
+        return stage_read_argument(b, s->push_dword[dword]);
+    return load_dword(b, read_address(b, s, s->push_address), 4 * dword);
+}
+
+/* Reads whole dwords, which is all that scalar loads can do. */
+static ir_value read_push_bytes(ir_builder *b, const stage_lowering *s, uint32_t first,
+                                unsigned size)
+{
+    unsigned piece = 1u << lowest_bit(first | size | 4), count = 0;
+    ir_value pieces[IR_MAX_SIZE];
+    for (uint32_t at = first; at < first + size; at += piece) {
+        ir_value dword = read_push_dword(b, s, at / 4);
+        pieces[count++] = piece == 4 ? dword : ir_extract(b, dword, at % 4, piece);
+    }
+    return count == 1 ? pieces[0] : ir_concat(b, pieces, count);
+}
+
+static ir_value lower_push_load(ir_builder *b, const stage_lowering *s, const ir_inst *load,
+                                ir_value offset)
+{
+    uint32_t first;
+    if (find_push_offset(b->function, load, offset, &first))
+        return read_push_bytes(b, s, first, load->size);
+    stage_argument block = s->kernel_arguments ? s->kernel_arguments : s->push_address;
+    return load_read_only(b, read_address(b, s, block), offset,
+                          s->interface->push_constant_offset + load->imm.memory.offset, load->size,
+                          MIN(load->imm.memory.align, 4));
+}
+
+ir_value stage_lower_resources(ir_builder *b, const ir_inst *inst, const ir_value *srcs,
+                               stage_lowering *s)
+{
+    if (inst->op == ir_op_descriptor)
+        return lower_descriptor(b, s, inst, srcs[0]);
+    if (inst->op == ir_op_buffer_size)
+        return ir_extract(b, srcs[0], 8, 4);
+    if (ir_has_property(inst, IR_IS_MEMORY) && inst->imm.memory.space == IR_SPACE_BUFFER)
+        return lower_buffer_access(b, s, inst, srcs);
+    if (inst->op == ir_op_load && inst->imm.memory.space == IR_SPACE_PUSH)
+        return lower_push_load(b, s, inst, srcs[1]);
+    return ir_build_copy(b, inst, srcs);
+}

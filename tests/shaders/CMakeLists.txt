@@ -1,0 +1,2 @@
+wavec_add_test(shaders runner.c)
+target_link_libraries(test_shaders PRIVATE wavec_cli)
