@@ -33,7 +33,8 @@ void *array_grow(arena *a, const void *items, uint32_t count, uint32_t *capacity
 
 /* Declares `item`, a pointer to each item in turn. */
 #define ARRAY_EACH(type, item, array)                                                              \
-    for (type *item = (array)->items, *item##_end = item ? item + (array)->count : item;           \
+    for (__typeof__(type) *item = (array)->items,                                                  \
+                          *item##_end = item ? item + (array)->count : item;                       \
          item != item##_end; item++)
 
 #define COUNT_OF(fixed_array) (sizeof(fixed_array) / sizeof *(fixed_array))

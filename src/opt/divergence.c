@@ -15,7 +15,7 @@
 
 typedef struct analysis {
     ir_function *f;
-    ir_value *holder; /* of each instruction, the innermost construct around it */
+    ir_value *holder;  /* of each instruction, the innermost construct around it */
     uint64_t *crossed; /* constructs that a break leaves on its way to an outer one */
 } analysis;
 
@@ -90,18 +90,17 @@ static ir_value visit_break(analysis *a, ir_value at)
 
 static ir_value visit_loop(analysis *a, ir_value loop)
 {
-    ir_value phi = loop + 1;
-    for (; ir_is(a->f, phi, ir_op_phi); phi++) {
+    IR_EACH_PHI (phi, a->f, loop) {
         if (is_divergent_at(a, ir_src(a->f, phi, 0), loop))
             mark_divergent(a, phi);
     }
-    return phi;
+    return loop + 1;
 }
 
 static bool back_edge_brings_news(analysis *a, ir_value loop, ir_value end)
 {
     bool news = false;
-    for (ir_value phi = loop + 1; ir_is(a->f, phi, ir_op_phi); phi++) {
+    IR_EACH_PHI (phi, a->f, loop) {
         if (is_divergent_at(a, ir_src(a->f, phi, 1), end))
             news |= mark_divergent(a, phi);
     }
@@ -114,12 +113,11 @@ static ir_value visit_end(analysis *a, ir_value end)
     if (ir_is(a->f, opener, ir_op_loop) && back_edge_brings_news(a, opener, end))
         return opener;
 
-    ir_value phi = end + 1;
-    for (; phi < a->f->insts.count && ir_is(a->f, phi, ir_op_phi); phi++) {
+    IR_EACH_PHI (phi, a->f, end) {
         if (divergent_sources(a, ir_def(a->f, phi), end) || is_divergent(a, opener))
             mark_divergent(a, phi);
     }
-    return phi;
+    return end + 1;
 }
 
 static ir_value visit(analysis *a, ir_value at)
@@ -129,6 +127,7 @@ static ir_value visit(analysis *a, ir_value at)
     case ir_op_break: return visit_break(a, at);
     case ir_op_loop: return visit_loop(a, at);
     case ir_op_end: return visit_end(a, at);
+    case ir_op_phi: return at + 1; /* seen with its loop or end */
     default: break;
     }
     unsigned sources = divergent_sources(a, inst, at);
@@ -144,7 +143,7 @@ static void find_holders(analysis *a)
     for (ir_value at = 0; at < a->f->insts.count; at++) {
         ir_inst *inst = ir_def(a->f, at);
         inst->flags &= ~(IR_DIVERGENT | IR_ESCAPES);
-        a->holder[at] = inst->op == ir_op_const || inst->op == ir_op_undef ? IR_NONE : open;
+        a->holder[at] = ir_is_placeless(inst) ? IR_NONE : open;
         if (inst->op == ir_op_if || inst->op == ir_op_block || inst->op == ir_op_loop)
             open = at;
         else if (inst->op == ir_op_end)

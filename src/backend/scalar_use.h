@@ -1,0 +1,82 @@
+/* Which scalar registers physical instructions read and write, as sets quick enough to compute for
+ * every instruction. */
+#ifndef WAVEC_BACKEND_SCALAR_USE_H
+#define WAVEC_BACKEND_SCALAR_USE_H
+
+#include "isa/code.h"
+
+/* A bit for each of the registers 0 to 127. SCC takes the place of null. */
+typedef struct scalar_set {
+    uint64_t low, high;
+} scalar_set;
+
+#define SCALAR_SCC ((scalar_set){0, (uint64_t)1 << (ISA_NULL - 64)})
+#define SCALAR_M0 ((scalar_set){0, (uint64_t)1 << (ISA_M0 - 64)})
+#define SCALAR_VCC ((scalar_set){0, (uint64_t)3 << (ISA_VCC - 64)})
+#define SCALAR_EXEC ((scalar_set){0, (uint64_t)3 << (ISA_EXEC - 64)})
+
+static inline scalar_set scalar_union(scalar_set a, scalar_set b)
+{
+    return (scalar_set){a.low | b.low, a.high | b.high};
+}
+
+static inline scalar_set scalar_minus(scalar_set a, scalar_set b)
+{
+    return (scalar_set){a.low & ~b.low, a.high & ~b.high};
+}
+
+static inline bool scalar_overlap(scalar_set a, scalar_set b)
+{
+    return (a.low & b.low) | (a.high & b.high);
+}
+
+static inline scalar_set scalar_set_of(isa_operand operand)
+{
+    if (operand.reg >= ISA_CONST_ZERO || operand.reg == ISA_NULL)
+        return (scalar_set){0};
+    uint64_t run = low_bits(operand.dwords);
+    if (operand.reg >= 64)
+        return (scalar_set){0, run << (operand.reg - 64)};
+    return (scalar_set){run << operand.reg, run >> 1 >> (63 - operand.reg)};
+}
+
+typedef struct scalar_use {
+    scalar_set reads, writes;
+} scalar_use;
+
+/* Every instruction counts as reading M0, which is simpler than knowing which do. */
+static inline scalar_use scalar_use_of(const isa_inst *inst, unsigned wave_size)
+{
+    const isa_op_info *info = isa_info(inst->op);
+    scalar_set exec = scalar_set_of(isa_reg(ISA_EXEC, wave_size / 32));
+    scalar_use use = {SCALAR_M0, {0}};
+    for (unsigned i = 0; i < info->def_count; i++)
+        use.writes = scalar_union(use.writes, scalar_set_of(inst->defs[i]));
+    for (unsigned i = 0; i < info->src_count; i++) {
+        bool is_scc = inst->srcs[i].reg == ISA_SCC;
+        use.reads = scalar_union(use.reads, is_scc ? SCALAR_SCC : scalar_set_of(inst->srcs[i]));
+    }
+    if (info->properties & ISA_READS_SCC)
+        use.reads = scalar_union(use.reads, SCALAR_SCC);
+    if (info->properties & ISA_WRITES_SCC)
+        use.writes = scalar_union(use.writes, SCALAR_SCC);
+    if (info->properties & ISA_READS_EXEC || inst->op == s_cbranch_execz ||
+        inst->op == s_cbranch_execnz)
+        use.reads = scalar_union(use.reads, exec);
+    if (info->properties & ISA_WRITES_EXEC)
+        use.writes = scalar_union(use.writes, exec);
+    if (inst->op == s_cbranch_vccz || inst->op == s_cbranch_vccnz)
+        use.reads = scalar_union(use.reads, scalar_set_of(isa_reg(ISA_VCC, wave_size / 32)));
+    return use;
+}
+
+static inline scalar_set scalar_live_before(scalar_set live_after, scalar_use use)
+{
+    return scalar_union(scalar_minus(live_after, use.writes), use.reads);
+}
+
+/* Shortens the write of exec that the instructions may end in. */
+void backend_fuse_exec_write(const code_program *code, isa_inst_array *insts,
+                             scalar_set live_after);
+
+#endif
