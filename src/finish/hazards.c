@@ -1,0 +1,273 @@
+/* Cure the hazards that the hardware does not interlock.
+ *
+ * The rules are the rows of hazard_rules.def. A first walk gives each instruction its traits, and
+ * only the rules whose traits occur take part in the second, which for most programs leaves few or
+ * none. That walk carries the open hazards along every edge. As with waits, a visit to a block
+ * assumes its own cures, and entry states only grow.
+ *
+ * Requires: waits in place, since they end hazards and count as wait states.
+ * Ensures:  no row is broken, and none is open at a jump to unknown code.
+ * Cost:     two walks, and more over the parts of a loop that a hazard crosses the back edge to. */
+#include "finish/hazards.h"
+
+#include "finish/finish.h"
+#include "finish/kinds.h"
+#include "finish/open_hazards.h"
+#include "finish/worklist.h"
+
+typedef struct hazard_solver {
+    const code_program *code;
+    const finish_options *options;
+    hazard_state state;
+    uint8_t always_open; /* the row of the rule with no first instruction, or 0 */
+    finish_edits *edits; /* of the block being visited */
+    finish_site site;
+    isa_inst changed; /* the instruction at the site, once a cure has set one of its fields */
+    finish_cause changed_for;
+} hazard_solver;
+
+/* What the hazards that share one kind of cure need of it. */
+typedef struct remedy {
+    hazard_cure cure;
+    finish_cause cause;
+    unsigned wait_states, depctr, valus_done;
+} remedy;
+
+static void add_to_remedy(remedy *r, const open_hazard *open, isa_operand reg)
+{
+    const hazard_rule *rule = &finish_hazard_rules[open->rule];
+    finish_cause cause = {rule->about, reg, .hazard_row = open->rule};
+
+    if (rule->cure > r->cure && r->cure)
+        return;
+    if (rule->cure != r->cure)
+        *r = (remedy){rule->cure, cause, 0, DEPCTR_NO_WAIT, LONGEST_VALU_WAIT};
+    if (rule->cure == CURE_NOPS && open->left > r->wait_states) {
+        r->wait_states = open->left;
+        r->cause = cause;
+    }
+    if (rule->cure == CURE_VALU_WAIT_FIELD)
+        r->valus_done = MIN(r->valus_done, finish_valus_proven_done(open));
+    r->depctr &= ~(unsigned)rule->depctr_field;
+}
+
+/* The first kind of cure after `done` that the step needs. */
+static remedy next_remedy(const hazard_solver *s, hazard_step step, hazard_cure done)
+{
+    bool leaves = s->options->strict && step.traits & TRAIT(JUMP);
+    remedy r = {CURE_NONE};
+    isa_operand reg;
+
+    ARRAY_EACH (const open_hazard, open, &s->state.open) {
+        if (finish_hazard_rules[open->rule].cure <= done)
+            continue;
+        if (finish_breaks_hazard(&s->state, open, step, &reg))
+            add_to_remedy(&r, open, reg);
+        else if (leaves && finish_outlives_jump(&s->state, open, step))
+            add_to_remedy(&r, open, open->vectors);
+    }
+    open_hazard always = {.rule = s->always_open, .left = 1};
+    if (s->always_open && finish_hazard_rules[always.rule].cure > done &&
+        finish_breaks_hazard(&s->state, &always, step, &reg))
+        add_to_remedy(&r, &always, reg);
+    return r;
+}
+
+/* Cures */
+
+static hazard_step step_of(const hazard_solver *s, const isa_inst *inst)
+{
+    return (hazard_step){inst, finish_traits(&s->code->launch, s->options->strict, inst, NULL)};
+}
+
+static void insert(hazard_solver *s, const remedy *r, isa_inst inst)
+{
+    finish_edit edit = {s->site.index, EDIT_INSERT, r->cause, inst};
+    ARRAY_PUSH(s->code->scratch, s->edits, edit);
+    finish_advance_hazards(&s->state, step_of(s, &inst));
+}
+
+static isa_inst new_move(isa_op op, isa_operand to, isa_operand from)
+{
+    isa_inst inst = isa_new_inst(op);
+    inst.defs[0] = to;
+    inst.srcs[0] = from;
+    return inst;
+}
+
+static isa_inst new_zero_wait(isa_op op)
+{
+    return new_move(op, isa_reg(ISA_NONE, 0), isa_reg(ISA_NULL, 1));
+}
+
+static void insert_nops(hazard_solver *s, const remedy *r)
+{
+    unsigned longest = finish_longest_nop(s->code->launch.chip);
+    for (unsigned left = r->wait_states; left; left -= MIN(left, longest))
+        insert(s, r, finish_new_sopp(s_nop, MIN(left, longest) - 1));
+}
+
+static void insert_depctr(hazard_solver *s, const remedy *r, unsigned imm)
+{
+    insert(s, r, finish_new_sopp(s_waitcnt_depctr, imm));
+}
+
+static void insert_export_sequence(hazard_solver *s, const remedy *r, const isa_inst *next)
+{
+    insert(s, r, finish_new_sopp(s_setprio, 0));
+    if (next->op != s_endpgm)
+        insert(s, r, new_zero_wait(s_waitcnt_expcnt));
+    insert(s, r, finish_new_sopp(s_nop, 0));
+    insert(s, r, finish_new_sopp(s_nop, 0));
+    if (next->op != s_endpgm)
+        insert(s, r, finish_new_sopp(s_setprio, 2));
+}
+
+/* An LDS direct load has fields for its waits, which cost no instruction. */
+static void set_wait_field(hazard_solver *s, const remedy *r, hazard_step *step)
+{
+    bool for_valu = r->cure == CURE_VALU_WAIT_FIELD;
+    if (!s->options->rewrites || !(step->traits & TRAIT(LDS_DIRECT)) ||
+        (!for_valu && s->code->launch.chip->generation < GFX12)) {
+        insert_depctr(s, r, DEPCTR_NO_WAIT & ~(for_valu ? DEPCTR_VA_VDST : DEPCTR_VM_VSRC));
+        return;
+    }
+    s->changed = *step->inst;
+    s->changed_for = r->cause;
+    if (for_valu)
+        finish_set_valu_wait_field(&s->changed, r->valus_done);
+    else
+        finish_set_source_wait_field(&s->changed, 0);
+    *step = step_of(s, &s->changed);
+}
+
+static void apply_remedy(hazard_solver *s, const remedy *r, hazard_step *step)
+{
+    isa_operand vcc = isa_reg(ISA_VCC, 2);
+    isa_operand vgpr =
+        isa_reg(step->traits & TRAIT(PERMLANE) ? step->inst->srcs[0].reg : ISA_VGPR0, 1);
+
+    switch (r->cure) {
+    case CURE_NONE: break;
+    case CURE_RAISE_PRIORITY: insert(s, r, finish_new_sopp(s_setprio, 2)); break;
+    case CURE_EXPORT_SEQUENCE: insert_export_sequence(s, r, step->inst); break;
+    case CURE_STORE_WAIT: insert(s, r, new_zero_wait(s_waitcnt_vscnt)); break;
+    case CURE_SCALAR_MOVE:
+        insert(s, r, new_move(s_mov_b32, isa_reg(ISA_NULL, 1), isa_reg(ISA_CONST_ZERO, 1)));
+        break;
+    case CURE_VCC_MOVE: insert(s, r, new_move(s_mov_b64, vcc, vcc)); break;
+    case CURE_VECTOR_MOVE: insert(s, r, new_move(v_mov_b32, vgpr, vgpr)); break;
+    case CURE_VECTOR_NOP: insert(s, r, isa_new_inst(v_nop)); break;
+    case CURE_DEPCTR: insert_depctr(s, r, r->depctr); break;
+    case CURE_SOURCE_WAIT_FIELD:
+    case CURE_VALU_WAIT_FIELD: set_wait_field(s, r, step); break;
+    case CURE_NOPS: insert_nops(s, r); break;
+    }
+}
+
+static void cure_step(hazard_solver *s, hazard_step *step)
+{
+    for (remedy r = next_remedy(s, *step, CURE_NONE); r.cure; r = next_remedy(s, *step, r.cure))
+        apply_remedy(s, &r, step);
+    if (step->inst == &s->changed) {
+        finish_edit edit = {s->site.index, EDIT_REPLACE, s->changed_for, s->changed};
+        ARRAY_PUSH(s->code->scratch, s->edits, edit);
+    }
+}
+
+/* The walk */
+
+/* A callee runs long enough, and leaves nothing open; only marks outlast it. */
+static void return_from_call(hazard_state *state)
+{
+    uint32_t kept = 0;
+    ARRAY_EACH (const open_hazard, open, &state->open)
+        if (!finish_hazard_rules[open->rule].cure)
+            state->open.items[kept++] = *open;
+    state->open.count = kept;
+}
+
+static void visit_block(hazard_solver *s, uint32_t block, const uint64_t *traits)
+{
+    const isa_inst_array *insts = &s->code->blocks.items[block].insts;
+    uint64_t breakers = s->state.breakers | TRAIT(JUMP);
+
+    for (uint32_t index = 0; index < insts->count; index++) {
+        hazard_step step = {&insts->items[index], traits[index]};
+        if (!step.traits ||
+            (!s->state.open.count && !(step.traits & (s->state.openers | TRAIT(BARE_RELEASE)))))
+            continue;
+        s->site = (finish_site){block, index};
+        if (step.traits & breakers)
+            cure_step(s, &step);
+        finish_advance_hazards(&s->state, step);
+        if (step.traits & TRAIT(CALL))
+            return_from_call(&s->state);
+    }
+}
+
+/* Each block's traits, by instruction. The second half of a VOPD pair has none. */
+static uint64_t **gather_traits(const code_program *code, bool strict, uint64_t *present)
+{
+    uint64_t **by_block = ARENA_NEW(code->scratch, uint64_t *, code->blocks.count);
+    for (uint32_t block = 0; block < code->blocks.count; block++) {
+        const isa_inst_array *insts = &code->blocks.items[block].insts;
+        uint64_t *traits = by_block[block] = ARENA_NEW(code->scratch, uint64_t, insts->count);
+        for (uint32_t index = 0; index < insts->count; index++) {
+            const isa_inst *inst = &insts->items[index];
+            traits[index] =
+                inst->encoding == ISA_AS_VOPD_Y
+                    ? 0
+                    : finish_traits(&code->launch, strict, inst, index ? inst - 1 : NULL);
+            *present |= traits[index];
+        }
+    }
+    return by_block;
+}
+
+static void enter_program(hazard_solver *s, hazard_list *at_entry)
+{
+    isa_inst nothing = isa_new_inst(isa_no_op);
+    finish_advance_hazards(&s->state, (hazard_step){&nothing, TRAIT(ENTRY)});
+    finish_join_hazards(&s->state, at_entry);
+    for (unsigned i = 0; i < s->state.rule_count; i++)
+        if (!finish_hazard_rules[s->state.rules[i]].first.traits)
+            s->always_open = s->state.rules[i];
+}
+
+finish_edits *finish_solve_hazards(const code_program *code, const finish_options *options)
+{
+    finish_edits *edits = ARENA_ZEROED(code->scratch, finish_edits, code->blocks.count);
+    hazard_solver s = {.code = code, .options = options};
+    uint64_t present = TRAIT(ENTRY);
+    uint64_t **traits = gather_traits(code, options->strict, &present);
+
+    finish_init_hazards(&s.state, code, options, present);
+    if (!s.state.rule_count || !code->blocks.count)
+        return edits;
+
+    hazard_list *at_entry = ARENA_ZEROED(code->scratch, hazard_list, code->blocks.count);
+    worklist unsettled = worklist_of_all(code->scratch, code->blocks.count);
+    enter_program(&s, &at_entry[0]);
+    for (uint32_t block; worklist_take(&unsettled, &block);) {
+        s.edits = &edits[block];
+        s.edits->count = s.state.open.count = 0;
+        ARRAY_EACH (const open_hazard, open, &at_entry[block])
+            ARRAY_PUSH(code->scratch, &s.state.open, *open);
+        visit_block(&s, block, traits[block]);
+        ARRAY_EACH (const uint32_t, succ, &code->blocks.items[block].succs)
+            if (finish_join_hazards(&s.state, &at_entry[*succ]))
+                worklist_add(&unsettled, *succ);
+    }
+    return edits;
+}
+
+void finish_cure_hazards(code_program *code)
+{
+    arena_mark mark = arena_save(code->scratch);
+    finish_options options = {.strict = true, .rewrites = true};
+
+    code_link_blocks(code);
+    finish_apply_edits(code, finish_solve_hazards(code, &options));
+    arena_restore(code->scratch, mark);
+}

@@ -1,0 +1,297 @@
+#include "finish/open_hazards.h"
+
+static scalar_set watched_scalars(hazard_registers registers)
+{
+    const uint64_t vcc = (uint64_t)3 << (ISA_VCC - 64);
+    const uint64_t below_m0 = low_bits(ISA_M0 - 64);
+    switch (registers) {
+    case ON_SCALARS:
+    case ON_ANY_REGISTER: return (scalar_set){UINT64_MAX, UINT64_MAX};
+    case ON_SGPRS_AND_VCC: return (scalar_set){UINT64_MAX, below_m0};
+    case ON_SGPRS: return (scalar_set){UINT64_MAX, below_m0 & ~vcc};
+    case ON_VCC: return (scalar_set){0, vcc};
+    default: return (scalar_set){0};
+    }
+}
+
+/* Choosing rules */
+
+static unsigned conditions_that_hold(const code_program *code, const finish_options *options)
+{
+    return (options->strict ? IF_STRICT : IF_LENIENT) | (options->xnack ? IF_XNACK : 0) |
+           (options->is_callee ? IF_CALLEE : IF_KERNEL) |
+           (code->launch.wave_size == 64 ? IF_WAVE64 : 0);
+}
+
+void finish_init_hazards(hazard_state *state, const code_program *code,
+                         const finish_options *options, uint64_t present)
+{
+    unsigned chip = finish_hazard_chip_bit(code->launch.chip);
+    unsigned conditions = conditions_that_hold(code, options);
+    bool leaves = options->strict && present & TRAIT(JUMP);
+    uint8_t backwards[MAX_HAZARD_RULES];
+    uint32_t wanted_marks = 0;
+
+    *state = (hazard_state){&code->launch, code->scratch, options->strict, .openers = 0};
+    for (unsigned row = finish_hazard_rule_count; --row > 0;) {
+        const hazard_rule *rule = &finish_hazard_rules[row];
+        if (!(rule->chips & chip) || rule->conditions & ~conditions || rule->needs & ~present)
+            continue;
+        bool can_open = !rule->first.traits || rule->first.traits & present;
+        bool can_matter =
+            rule->then.traits ? rule->then.traits & present || leaves : wanted_marks >> row & 1;
+        if (!can_open || !can_matter)
+            continue;
+        wanted_marks |= rule->after;
+        state->openers |= rule->first.traits;
+        state->breakers |= rule->then.traits;
+        backwards[state->rule_count++] = row;
+    }
+    for (unsigned i = 0; i < state->rule_count; i++)
+        state->rules[i] = backwards[state->rule_count - 1 - i];
+}
+
+/* Lists */
+
+static bool same_operand(isa_operand a, isa_operand b)
+{
+    return a.reg == b.reg && a.dwords == b.dwords;
+}
+
+/* Hazards on scalars merge if they have the same time to run; others, by taking the longer. */
+static bool add_hazard(arena *a, hazard_list *list, const open_hazard *added)
+{
+    for (uint32_t i = 0; i < list->count; i++) {
+        open_hazard *open = &list->items[i];
+        if (open->rule != added->rule || !same_operand(open->vectors, added->vectors) ||
+            !same_operand(open->marked_vectors, added->marked_vectors) || open->op != added->op ||
+            open->trans != added->trans ||
+            (scalar_any(added->scalars) && open->left != added->left))
+            continue;
+        bool changed = added->left > open->left || added->scalars.low & ~open->scalars.low ||
+                       added->scalars.high & ~open->scalars.high;
+        open->left = MAX(open->left, added->left);
+        open->scalars.low |= added->scalars.low;
+        open->scalars.high |= added->scalars.high;
+        return changed;
+    }
+    ARRAY_PUSH(a, list, *added);
+    return true;
+}
+
+bool finish_join_hazards(const hazard_state *state, hazard_list *into)
+{
+    bool changed = false;
+    ARRAY_EACH (const open_hazard, open, &state->open)
+        changed |= add_hazard(state->arena, into, open);
+    return changed;
+}
+
+/* Opening */
+
+typedef struct opening {
+    hazard_state *state;
+    hazard_step step;
+    uint32_t old_count; /* the hazards that were open before the step come first */
+} opening;
+
+static void open_on_vectors(opening *o, open_hazard open, const register_set *registers)
+{
+    for (unsigned i = 0; i < registers->vector_count; i++) {
+        open.vectors = registers->vectors[i];
+        if (!finish_overlap(open.vectors, open.marked_vectors))
+            ARRAY_PUSH(o->state->arena, &o->state->open, open);
+    }
+}
+
+static void open_after_mark(opening *o, open_hazard open, const register_set *registers,
+                            uint32_t mark_index)
+{
+    const hazard_rule *rule = &finish_hazard_rules[open.rule];
+    open_hazard *mark = &o->state->open.items[mark_index];
+    bool used_up = finish_hazard_rules[mark->rule].flags & HAZARD_USED_UP;
+
+    if (rule->flags & HAZARD_NEEDS_BOTH) {
+        open.marked_vectors = mark->vectors;
+        open_on_vectors(o, open, registers);
+        return;
+    }
+    if (rule->flags & HAZARD_INHERITS) {
+        open.vectors = mark->vectors;
+        open.left = mark->left - finish_hazard_units(o->state->launch->chip, rule->unit, o->step);
+        if (!open.left)
+            return;
+    } else if (rule->registers != ON_NOTHING) {
+        open.scalars = scalar_intersection(open.scalars, mark->scalars);
+        if (!scalar_any(open.scalars))
+            return;
+    }
+    if (used_up) {
+        mark->scalars.low &= ~open.scalars.low;
+        mark->scalars.high &= ~open.scalars.high;
+        mark->left = scalar_any(mark->scalars);
+    }
+    ARRAY_PUSH(o->state->arena, &o->state->open, open);
+}
+
+static void open_rule(opening *o, unsigned row, uint32_t open_marks)
+{
+    const hazard_rule *rule = &finish_hazard_rules[row];
+    const isa_inst *inst = o->step.inst;
+    open_hazard open = {.rule = row, .left = rule->unit ? rule->distance : 1};
+
+    if (rule->after && !(rule->after & open_marks))
+        return;
+    if (rule->distance_for)
+        open.left = rule->distance_for(o->state->launch->chip, inst);
+    if (!open.left)
+        return;
+    if (rule->flags & HAZARD_REMEMBERS_OPCODE)
+        open.op = inst->op;
+    if (rule->flags & HAZARD_COUNTS_TRANS)
+        open.trans = (o->step.traits & TRAIT(TRANS)) != 0;
+
+    register_set registers;
+    finish_registers(o->state->launch, inst, rule->first.role, &registers);
+    open.scalars = scalar_intersection(registers.scalars, watched_scalars(rule->registers));
+    if (rule->after) {
+        for (uint32_t i = 0; i < o->old_count; i++)
+            if (finish_is_mark_of(rule, o->state->open.items[i].rule))
+                open_after_mark(o, open, &registers, i);
+        return;
+    }
+    if (rule->registers == ON_NOTHING || scalar_any(open.scalars))
+        ARRAY_PUSH(o->state->arena, &o->state->open, open);
+    open.scalars = (scalar_set){0};
+    if (rule->registers == ON_VGPRS || rule->registers == ON_ANY_REGISTER)
+        open_on_vectors(o, open, &registers);
+}
+
+/* Ending */
+
+unsigned finish_hazard_units(const isa_chip *chip, hazard_unit unit, hazard_step step)
+{
+    switch (unit) {
+    case UNIT_VALUS: return (step.traits & TRAIT(VALU)) != 0;
+    case UNIT_SALUS: return (step.traits & TRAIT(SALU)) != 0;
+    case UNIT_WAIT_STATES:
+        if (step.inst->op == s_nop)
+            return (step.inst->mods.imm & (finish_longest_nop(chip) - 1)) + 1;
+        return (step.traits & TRAIT(ANY)) != 0;
+    default: return 0;
+    }
+}
+
+/* Drops the hazards that the step ends outright, and returns the marks among the rest. */
+static uint32_t end_hazards(hazard_state *state, uint64_t traits)
+{
+    uint32_t kept = 0, marks = 0;
+    for (uint32_t i = 0; i < state->open.count; i++) {
+        const open_hazard *open = &state->open.items[i];
+        const hazard_rule *rule = &finish_hazard_rules[open->rule];
+        if (finish_ends_hazard(rule, state->strict, traits))
+            continue;
+        if (open->rule < 32)
+            marks |= 1u << open->rule;
+        state->open.items[kept++] = *open;
+    }
+    state->open.count = kept;
+    return marks;
+}
+
+/* Takes the written registers off either end of the range. False if none of it is left. */
+static bool survives_write(isa_operand *range, isa_operand written)
+{
+    if (!finish_overlap(*range, written))
+        return true;
+    unsigned end = range->reg + range->dwords, written_end = written.reg + written.dwords;
+    if (written.reg <= range->reg)
+        *range = isa_reg(written_end, written_end < end ? end - written_end : 0);
+    else if (written_end >= end)
+        *range = isa_reg(range->reg, written.reg - range->reg);
+    return range->dwords;
+}
+
+static bool survives_step(const hazard_state *state, open_hazard *open, hazard_step step)
+{
+    const hazard_rule *rule = &finish_hazard_rules[open->rule];
+    unsigned units = finish_hazard_units(state->launch->chip, rule->unit, step);
+    if (open->left <= units)
+        return false;
+    open->left -= units;
+
+    if (step.traits & TRAIT(TRANS) && rule->flags & HAZARD_COUNTS_TRANS) {
+        if (open->trans == 2 && rule->flags & HAZARD_ENDS_AT_SECOND_TRANS)
+            return false;
+        open->trans = MIN(open->trans + 1, 2);
+    }
+    if (step.traits & TRAIT(VALU) && rule->flags & HAZARD_ENDS_ON_REWRITE)
+        return survives_write(&open->vectors, step.inst->defs[0]) &&
+               survives_write(&open->marked_vectors, step.inst->defs[0]);
+    return true;
+}
+
+bool finish_outlives_jump(const hazard_state *state, const open_hazard *open, hazard_step jump)
+{
+    open_hazard copy = *open;
+    return !finish_ends_hazard(&finish_hazard_rules[open->rule], state->strict, jump.traits) &&
+           survives_step(state, &copy, jump);
+}
+
+void finish_advance_hazards(hazard_state *state, hazard_step step)
+{
+    uint32_t marks = end_hazards(state, step.traits);
+    opening o = {state, step, state->open.count};
+
+    if (step.traits & state->openers)
+        for (unsigned i = 0; i < state->rule_count; i++)
+            if (finish_hazard_rules[state->rules[i]].first.traits & step.traits)
+                open_rule(&o, state->rules[i], marks);
+
+    uint32_t total = state->open.count;
+    state->open.count = 0;
+    for (uint32_t i = 0; i < o.old_count; i++)
+        if (survives_step(state, &state->open.items[i], step))
+            state->open.items[state->open.count++] = state->open.items[i];
+    for (uint32_t i = o.old_count; i < total; i++) {
+        open_hazard opened = state->open.items[i];
+        add_hazard(state->arena, &state->open, &opened);
+    }
+}
+
+/* Breaking */
+
+static bool uses_vectors(const register_set *registers, isa_operand vectors, isa_operand *common)
+{
+    for (unsigned i = 0; i < registers->vector_count; i++) {
+        if (finish_overlap(registers->vectors[i], vectors)) {
+            *common = finish_common_registers(registers->vectors[i], vectors);
+            return true;
+        }
+    }
+    return false;
+}
+
+bool finish_breaks_hazard(const hazard_state *state, const open_hazard *open, hazard_step step,
+                          isa_operand *reg)
+{
+    const hazard_rule *rule = &finish_hazard_rules[open->rule];
+    if (!(step.traits & rule->then.traits) || step.traits & rule->unless)
+        return false;
+    if (rule->breaks && !rule->breaks(open, step.inst))
+        return false;
+    *reg = isa_reg(ISA_NONE, 0);
+    if (rule->registers == ON_NOTHING)
+        return true;
+
+    register_set registers;
+    finish_registers(state->launch, step.inst, rule->then.role, &registers);
+    scalar_set common = scalar_intersection(registers.scalars, open->scalars);
+    if (scalar_any(common)) {
+        *reg = isa_reg(common.low ? lowest_bit(common.low) : 64 + lowest_bit(common.high), 1);
+        return true;
+    }
+    if (rule->flags & HAZARD_NEEDS_BOTH && !uses_vectors(&registers, open->marked_vectors, reg))
+        return false;
+    return uses_vectors(&registers, open->vectors, reg);
+}
