@@ -1,0 +1,113 @@
+/* Combiner rules that fold conversions between halves and floats into v_fma_mix*. */
+#include "backend/combine/combiner.h"
+
+typedef struct multiply_add {
+    signed_term terms[3];
+    bool clamp;
+    unsigned flags;
+} multiply_add;
+
+static bool has_fused_mix(const combiner *c)
+{
+    return isa_has_op(c->chip, v_fma_mix_f32);
+}
+
+/* GFX9's mix instructions flush denormal halves, and its unfused ones denormal floats too. */
+static bool mix_suits_float_mode(const combiner *c)
+{
+    const float_mode *mode = &c->program->float_mode;
+    if (c->chip->generation == GFX9 && mode->keep_denormals16_64)
+        return false;
+    return has_fused_mix(c) || (isa_has_op(c->chip, v_mad_mix_f32) && !mode->keep_denormals32);
+}
+
+/* a + b is 1 * a + b, and a * b is a * b - 0, which keeps the sign of a zero unless rounding is
+ * downward. */
+static bool as_multiply_add(const combiner *c, const mir_inst *inst, multiply_add *out)
+{
+    const signed_term one = {mir_u32(0x3f800000), false, false}, zero = {mir_u32(0), true, false};
+    switch (inst->op) {
+    case v_add_f32:
+    case v_sub_f32:
+    case v_subrev_f32:
+        *out = (multiply_add){.terms = {one, term_at(inst, 0), term_at(inst, 1)}};
+        out->terms[1].neg ^= inst->op == v_subrev_f32;
+        out->terms[2].neg ^= inst->op == v_sub_f32;
+        break;
+    case v_mul_f32:
+        if (c->program->float_mode.round32 == ROUND_DOWN)
+            return false;
+        *out = (multiply_add){.terms = {term_at(inst, 0), term_at(inst, 1), zero}};
+        break;
+    case v_fma_f32:
+    case v_mad_f32:
+        if (inst->flags & MIR_EXACT && (inst->op == v_fma_f32) != has_fused_mix(c))
+            return false;
+        *out = (multiply_add){.terms = {term_at(inst, 0), term_at(inst, 1), term_at(inst, 2)}};
+        break;
+    default: return false;
+    }
+    out->clamp = inst->mods.valu.clamp;
+    out->flags = inst->flags;
+    return !inst->mods.valu.omod && !(inst->flags & (MIR_SDWA | MIR_DPP16 | MIR_DPP8));
+}
+
+/* The conversion from a half that gives a term, if few others read it. */
+static const mir_inst *widening_of(const combiner *c, signed_term term)
+{
+    enum { MAX_USES = 2 }; /* beyond that, the short encodings that would be lost count for more */
+    if (combine_op_of(c, term.operand) != v_cvt_f32_f16)
+        return NULL;
+    const value_facts *facts = facts_of(c, term.operand);
+    const mir_block *blocks = c->program->blocks.items;
+    const mir_inst *widening = combine_producer(c, term.operand);
+    bool pays =
+        facts->uses <= MAX_USES && blocks[facts->block].loop_depth >= blocks[c->block].loop_depth;
+    return widening && pays && has_only_sign_modifiers(widening) &&
+                   mir_is_temp(mir_srcs(widening)[0])
+               ? widening
+               : NULL;
+}
+
+static mir_inst *draft_mix(combiner *c, isa_op op, const multiply_add *sum)
+{
+    mir_inst *draft = combine_begin(c, op, MIR_LIST({0}, {0}, {0}));
+    for (unsigned slot = 0; slot < 3; slot++) {
+        signed_term term = sum->terms[slot];
+        const mir_inst *widening = widening_of(c, term);
+        set_term(draft, slot, widening ? term_through(term, term_at(widening, 0)) : term);
+        set_bit(&draft->mods.valu.opsel_hi, slot, widening);
+    }
+    draft->mods.valu.clamp = sum->clamp;
+    return draft;
+}
+
+/* f16(a * b + x)  =>  mixlo(a, b, x), which may round only once. */
+static void fold_narrowing(combiner *c)
+{
+    signed_term term = term_at(c->inst, 0);
+    const mir_inst *producer = combine_sole_producer(c, term.operand);
+    const float_mode *mode = &c->program->float_mode;
+    multiply_add sum;
+    if (!producer || term.neg || term.abs || !has_only_sign_modifiers(c->inst) ||
+        !as_multiply_add(c, producer, &sum) || (sum.flags | c->inst->flags) & MIR_EXACT ||
+        mode->round32 || mode->round16_64 || !mix_suits_float_mode(c))
+        return;
+    draft_mix(c, has_fused_mix(c) ? v_fma_mixlo_f16 : v_mad_mixlo_f16, &sum);
+    combine_commit(c);
+}
+
+void combine_mixed_precision(combiner *c)
+{
+    if (c->inst->op == v_cvt_f16_f32) {
+        fold_narrowing(c);
+        return;
+    }
+    bool widens = false;
+    MIR_EACH_SRC (src, c->inst)
+        widens |= combine_op_of(c, *src) == v_cvt_f32_f16;
+    multiply_add sum;
+    if (widens && mix_suits_float_mode(c) && as_multiply_add(c, c->inst, &sum) &&
+        draft_mix(c, has_fused_mix(c) ? v_fma_mix_f32 : v_mad_mix_f32, &sum)->mods.valu.opsel_hi)
+        combine_commit(c);
+}
