@@ -13,6 +13,7 @@
  */
 #include "backend/backend.h"
 #include "backend/liveness.h"
+#include "mir/build.h"
 
 typedef enum load_kind { SCALAR_LOAD, VECTOR_LOAD, LDS_LOAD, LOAD_KINDS, NO_LOAD } load_kind;
 
