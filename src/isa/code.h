@@ -27,6 +27,7 @@ typedef struct code_program {
     byte_array constants;
     isa_register_count registers; /* the highest used, plus one */
     uint32_t scratch_bytes;       /* per lane */
+    uint32_t padding_dwords;      /* between code and constants; set by code_encode */
 } code_program;
 
 /* Derives every block's predecessors and successors from the branches. */
@@ -41,10 +42,14 @@ typedef struct code_binary {
 /* Resolves branches, rewriting those that are out of reach, and encodes. */
 code_binary code_encode(code_program *code);
 
+/* What fills the padding. */
+uint32_t code_padding_word(const isa_chip *chip);
+
 /* The listing, in LLVM's syntax. After code_encode it assembles to the same bytes. */
 void code_print(const code_program *code, text *out);
 
-/* Fill a program whose arenas and launch are set, from a listing or from executable bytes. */
+/* Fill a program whose arenas and launch are set, from a listing or from executable bytes. A word
+ * that is no instruction becomes p_data. */
 void code_parse(code_program *code, span source);
 void code_decode(code_program *code, const uint8_t *bytes, uint32_t size);
 
@@ -52,6 +57,10 @@ void code_decode(code_program *code, const uint8_t *bytes, uint32_t size);
  * length in dwords, or 0 if there is no instruction of this chip. */
 unsigned isa_decode(const isa_chip *chip, unsigned wave_size, const uint32_t *words,
                     size_t word_count, isa_inst out[2]);
+
+/* The reverse. Returns 0 if an operand or a modifier has no place in the encoding. */
+enum { ISA_MAX_DWORDS = 5 };
+unsigned isa_encode(const isa_chip *chip, const isa_inst *inst, uint32_t words[ISA_MAX_DWORDS]);
 
 /* One instruction without a line end; for the first of a VOPD pair, inst[1] as well. */
 void isa_print(const isa_chip *chip, unsigned wave_size, const isa_inst *inst, text *out);

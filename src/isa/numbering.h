@@ -18,6 +18,11 @@ static inline unsigned isa_op_number(const isa_chip *chip, isa_op op)
     return isa_cells[chip->column][op] & ((1 << ISA_CELL_NUMBER_BITS) - 1);
 }
 
+static inline isa_format isa_cell_format(const isa_chip *chip, isa_op op)
+{
+    return (isa_cells[chip->column][op] & ~ISA_CELL_WITHOUT_VOP3) >> ISA_CELL_NUMBER_BITS;
+}
+
 /* The opcode with this number in its own format, or isa_no_op. */
 isa_op isa_op_by_number(const isa_chip *chip, isa_format format, unsigned number);
 

@@ -1,11 +1,12 @@
 /* Questions about an opcode on one chip. */
 #include "isa/numbering.h"
+#include "isa/slots.h"
 
 #include <string.h>
 
 isa_format isa_format_on(const isa_chip *chip, isa_op op)
 {
-    return (isa_cells[chip->column][op] & ~ISA_CELL_WITHOUT_VOP3) >> ISA_CELL_NUMBER_BITS;
+    return isa_cell_format(chip, op);
 }
 
 static bool is_short_valu(isa_format format)
@@ -31,11 +32,6 @@ static bool has_wide_operand(const isa_op_info *info)
            is_wide(info->src_types[1]);
 }
 
-static bool is_16_bits(isa_type type)
-{
-    return type == ISA_B16 || type == ISA_F16;
-}
-
 /* GFX8 has no SDWA or DPP form of the relative moves. */
 static bool is_plain_only(const isa_chip *chip, const isa_op_info *info)
 {
@@ -52,16 +48,22 @@ bool isa_takes_sdwa(const isa_chip *chip, isa_op op)
     return !(info->properties & ISA_NO_SDWA) && !has_wide_operand(info);
 }
 
-bool isa_takes_dpp(const isa_chip *chip, isa_op op)
+bool isa_can_encode_dpp(const isa_chip *chip, isa_op op)
 {
     const isa_op_info *info = isa_info(op);
     isa_format format = isa_format_on(chip, op);
-    if (!chip->has_dpp || (info->properties & ISA_NO_DPP) || has_wide_operand(info) ||
-        is_plain_only(chip, info))
+    if (!chip->has_dpp || (info->properties & ISA_NO_DPP) || is_plain_only(chip, info))
+        return false;
+    if (has_wide_operand(info) && chip->column != ISA_COLUMN_CDNA)
         return false;
     if (!chip->has_vop3_dpp)
         return format == ISA_VOP1 || format == ISA_VOP2;
     return format >= ISA_VOP1 && format <= ISA_VOP3P && op != v_pk_fmac_f16;
+}
+
+bool isa_takes_dpp(const isa_chip *chip, isa_op op)
+{
+    return isa_can_encode_dpp(chip, op) && !has_wide_operand(isa_info(op));
 }
 
 bool isa_takes_opsel(const isa_chip *chip, isa_op op)
@@ -73,8 +75,8 @@ bool isa_takes_opsel(const isa_chip *chip, isa_op op)
         return !(info->properties & ISA_DOT) || chip->family < ISA_GFX942 ||
                chip->generation > GFX9;
     if (chip->has_true16)
-        return is_16_bits(info->def_types[0]) || is_16_bits(info->src_types[0]) ||
-               is_16_bits(info->src_types[1]);
+        return isa_type_is_16_bits(info->def_types[0]) || isa_type_is_16_bits(info->src_types[0]) ||
+               isa_type_is_16_bits(info->src_types[1]);
     return info->properties &
            (chip->generation >= GFX10_1 ? ISA_OPSEL | ISA_GFX10_OPSEL : ISA_OPSEL);
 }
@@ -118,7 +120,7 @@ isa_op isa_op_by_number(const isa_chip *chip, isa_format format, unsigned number
 {
     const uint16_t *cells = isa_cells[chip->column];
     unsigned wanted = format << ISA_CELL_NUMBER_BITS | number;
-    for (isa_op op = p_drain + 1; op < ISA_OP_COUNT; op++) {
+    for (isa_op op = p_data + 1; op < ISA_OP_COUNT; op++) {
         if ((cells[op] & ~ISA_CELL_WITHOUT_VOP3) == (int)wanted && isa_has_op(chip, op))
             return op;
     }

@@ -12,6 +12,8 @@ typedef enum isa_op {
     isa_no_op,
     /* Never encoded: stands for the waits that finish the accesses in mods.imm (isa_drain). */
     p_drain,
+    /* A word among the code that is no instruction, held as the literal. */
+    p_data,
 #define OP(format, name, ...) name,
 #include "isa/table/all.def"
 #undef OP
@@ -135,6 +137,26 @@ typedef enum isa_property {
     ISA_BVH = 1 << 30
 } isa_property;
 
+/* What only encoding and syntax need to know. */
+typedef enum isa_trait {
+    ISA_NO_IMM = 1 << 0,     /* SOPP without an operand */
+    ISA_RELATIVE = 1 << 1,   /* no branch, but its 16-bit field is a distance like theirs */
+    ISA_MIX = 1 << 2,        /* opsel_hi tells halves from floats */
+    ISA_BYTE_SEL = 1 << 3,   /* on GFX12, opsel picks a byte */
+    ISA_BITOP3 = 1 << 4,     /* omod, abs and neg hold a truth table */
+    ISA_D16_FORMAT = 1 << 5, /* the size of the data depends on has_unpacked_d16 */
+    ISA_HAS_COUNT = 1 << 6,  /* SMEM whose data field is a number */
+    ISA_GATHER = 1 << 7,     /* always four components */
+    /* The parts of an image address */
+    ISA_COORDINATES = 1 << 8,
+    ISA_WITH_OFFSET = 1 << 9,
+    ISA_WITH_BIAS = 1 << 10,
+    ISA_WITH_COMPARE = 1 << 11,
+    ISA_WITH_GRADIENTS = 1 << 12,
+    ISA_WITH_G16 = 1 << 13,
+    ISA_WITH_LOD = 1 << 14 /* or a clamp, or a mip level */
+} isa_trait;
+
 typedef struct isa_op_info {
     const char *name;
     uint32_t properties;
@@ -143,6 +165,7 @@ typedef struct isa_op_info {
     uint8_t format, cycle_class;
     uint8_t def_count, src_count; /* slots */
     uint8_t def_types[2], src_types[4];
+    uint16_t traits;
 } isa_op_info;
 
 extern const isa_op_info isa_op_table[ISA_OP_COUNT];

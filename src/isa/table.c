@@ -80,6 +80,24 @@ enum {
     UPDATES_EXEC = UNUSUAL_EXEC | WRITES_EXEC
 };
 
+/* Traits share the column of the properties, in its upper half. */
+#define TRAIT(trait) ((uint64_t)(trait) << 32)
+#define NO_IMM TRAIT(ISA_NO_IMM)
+#define RELATIVE TRAIT(ISA_RELATIVE)
+#define MIX TRAIT(ISA_MIX)
+#define BYTE_SEL TRAIT(ISA_BYTE_SEL)
+#define BITOP3 TRAIT(ISA_BITOP3)
+#define D16_FORMAT TRAIT(ISA_D16_FORMAT)
+#define HAS_COUNT TRAIT(ISA_HAS_COUNT)
+#define GATHER TRAIT(ISA_GATHER)
+#define COORDINATES TRAIT(ISA_COORDINATES)
+#define WITH_OFFSET TRAIT(ISA_WITH_OFFSET)
+#define WITH_BIAS TRAIT(ISA_WITH_BIAS)
+#define WITH_COMPARE TRAIT(ISA_WITH_COMPARE)
+#define WITH_GRADIENTS TRAIT(ISA_WITH_GRADIENTS)
+#define WITH_G16 TRAIT(ISA_WITH_G16)
+#define WITH_LOD TRAIT(ISA_WITH_LOD)
+
 enum { ISA_NO = ISA_NO_TYPE, NO_OP = isa_no_op, SELF = ISA_OP_COUNT };
 
 #define NA 0xffff
@@ -104,10 +122,11 @@ enum { ISA_NO = ISA_NO_TYPE, NO_OP = isa_no_op, SELF = ISA_OP_COUNT };
 const isa_op_info isa_op_table[ISA_OP_COUNT] = {
     [isa_no_op] = {.name = "no_op"},
     [p_drain] = {.name = "p_drain", .properties = SIDE_EFFECT, .cycle_class = ISA_CLASS_WAIT},
+    [p_data] = {.name = "p_data", .properties = SIDE_EFFECT},
 #define OP(format, name, gfx6, gfx8, gfx9, cdna, gfx10, gfx11, gfx12, lacking, defs, srcs, class,  \
            swapped, inverse, properties)                                                           \
     {#name,                                                                                        \
-     (properties) ^ (ISA_##format >= ISA_VOP1 ? ISA_READS_EXEC : 0),                               \
+     (uint32_t)(properties) ^ (ISA_##format >= ISA_VOP1 ? ISA_READS_EXEC : 0),                     \
      (int)(swapped) == SELF ? (int)(name) : (int)(swapped),                                        \
      inverse,                                                                                      \
      ISA_##format,                                                                                 \
@@ -115,7 +134,8 @@ const isa_op_info isa_op_table[ISA_OP_COUNT] = {
      SLOT_COUNT defs,                                                                              \
      SLOT_COUNT srcs,                                                                              \
      DEF_TYPES defs,                                                                               \
-     SRC_TYPES srcs},
+     SRC_TYPES srcs,                                                                               \
+     (uint16_t)((uint64_t)(properties) >> 32)},
 #include "isa/table/all.def"
 #undef OP
 };
@@ -124,6 +144,7 @@ const isa_op_info isa_op_table[ISA_OP_COUNT] = {
 
 const uint32_t isa_op_families[ISA_OP_COUNT] = {
     [p_drain] = (1 << ISA_FAMILY_COUNT) - 1,
+    [p_data] = (1 << ISA_FAMILY_COUNT) - 1,
 #define OP(format, name, gfx6, gfx8, gfx9, cdna, gfx10, gfx11, gfx12, lacking, ...)                \
     (IF_NUMBERED(gfx6, GFX6_7) | IF_NUMBERED(gfx8, GFX8_ALL) | IF_NUMBERED(gfx9, VEGA) |           \
      IF_NUMBERED(cdna, CDNA) | IF_NUMBERED(gfx10, GFX10_ALL) | IF_NUMBERED(gfx11, GFX11_ALL) |     \

@@ -1,0 +1,43 @@
+/* Packs operands into the fields of a layout, and notices whatever does not fit. */
+#ifndef WAVEC_ISA_PACKER_H
+#define WAVEC_ISA_PACKER_H
+
+#include "isa/layout.h"
+#include "isa/slots.h"
+
+typedef struct packer {
+    const isa_chip *chip;
+    uint32_t *words;
+    uint32_t lost; /* not zero once a value was too wide for its field */
+} packer;
+
+/* A field that the encoding lacks takes only zero. */
+static inline void pack(packer *p, isa_field field, uint32_t value)
+{
+    p->lost |= value >> field.width;
+    p->words[field.at / 32] |= value << (field.at % 32);
+}
+
+static inline void pack_require(packer *p, bool condition)
+{
+    p->lost |= !condition;
+}
+
+/* The chip's number for any source operand. */
+static inline unsigned operand_number(const isa_chip *chip, unsigned reg)
+{
+    bool is_small_integer = reg >= ISA_CONST_ZERO && reg <= ISA_CONST_ZERO + 64;
+    if (reg < ISA_COMMON_SGPRS || isa_is_vgpr(reg) || is_small_integer || reg == ISA_LITERAL)
+        return reg;
+    return isa_scalar_to_chip(chip, reg);
+}
+
+static inline void pack_operand(packer *p, isa_field field, isa_operand operand)
+{
+    pack(p, field, operand_number(p->chip, operand.reg));
+}
+
+/* Returns the length in dwords. */
+unsigned isa_encode_memory(packer *p, const isa_inst *inst, isa_format format);
+
+#endif
