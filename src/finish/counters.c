@@ -118,7 +118,7 @@ unsigned finish_disordered(const finish_counters *counters, uint32_t outstanding
 static uint32_t export_event(const isa_inst *inst)
 {
     enum { LAST_COLOR = 9, LAST_POSITION = 16, PRIMITIVE = 20, FIRST_PARAMETER = 32 };
-    unsigned target = finish_export_target(inst);
+    unsigned target = inst->mods.exp.target;
 
     if (target <= LAST_COLOR)
         return EVENT_BIT(EXPORT_COLOR);
@@ -233,7 +233,7 @@ finish_wait finish_decode_wait(const isa_chip *chip, const isa_inst *inst)
     unsigned imm = inst->mods.imm;
 
     if (isa_info(inst->op)->format == ISA_VINTERP) {
-        set_count(chip, &wait, COUNTER_EXPORT, finish_export_wait_field(inst));
+        set_count(chip, &wait, COUNTER_EXPORT, inst->mods.valu.interp.wait_exp);
     } else if (inst->op == s_waitcnt) {
         decode_waitcnt(chip, imm, &wait);
     } else if (inst->op == s_wait_loadcnt_dscnt || inst->op == s_wait_storecnt_dscnt) {

@@ -6,17 +6,6 @@
 #include "base/bits.h"
 #include "isa/code.h"
 
-typedef struct finish_options {
-    /* Where ACO and LLVM differ, ask for what either needs instead of what both need. */
-    bool strict;
-    bool rewrites;     /* existing instructions may be changed or removed */
-    bool optimises;    /* a wait may move to the head of a clause or out of a loop */
-    bool forces_waits; /* every access finishes before the next instruction */
-    bool fences;       /* a barrier also publishes the stores before it */
-    bool xnack;        /* a faulting run of accesses is replayed */
-    bool is_callee;    /* the code is a function that a kernel calls */
-} finish_options;
-
 typedef struct finish_site {
     uint32_t block, index;
 } finish_site;
@@ -32,6 +21,21 @@ typedef struct finish_cause {
     uint32_t events;         /* of a wait: the kinds of access that it is for */
     uint8_t hazard_row;      /* of a cure */
 } finish_cause;
+
+typedef struct finish_options {
+    /* Where ACO and LLVM differ, ask for what either needs instead of what both need. */
+    bool strict;
+    bool rewrites;     /* existing instructions may be changed or removed */
+    bool optimises;    /* a wait may move to the head of a clause or out of a loop */
+    bool forces_waits; /* every access finishes before the next instruction */
+    bool fences;       /* a barrier also publishes the stores before it */
+    bool xnack;        /* a faulting run of accesses is replayed */
+    bool is_callee;    /* the code is a function that a kernel calls */
+
+    /* Optional. May clear a conflict over a register that the analysis suspects. */
+    bool (*confirms)(void *confirmer, finish_site consumer, const finish_cause *cause);
+    void *confirmer;
+} finish_options;
 
 typedef enum finish_edit_kind { EDIT_INSERT, EDIT_REPLACE, EDIT_REMOVE } finish_edit_kind;
 

@@ -149,7 +149,7 @@ static bool shares_parity(const open_hazard *open, const isa_inst *pair)
 
 static bool overtakes_valu(const open_hazard *open, const isa_inst *inst)
 {
-    return finish_valu_wait_field(inst) > finish_valus_proven_done(open);
+    return inst->mods.valu.interp.wait_vdst > finish_valus_proven_done(open);
 }
 
 /* The table */

@@ -109,6 +109,8 @@ static void insert_nops(hazard_solver *s, const remedy *r)
 
 static void insert_depctr(hazard_solver *s, const remedy *r, unsigned imm)
 {
+    if (s->code->launch.chip->generation < GFX10_3)
+        imm &= ~(unsigned)DEPCTR_HOLD_COUNT;
     insert(s, r, finish_new_sopp(s_waitcnt_depctr, imm));
 }
 
@@ -135,9 +137,9 @@ static void set_wait_field(hazard_solver *s, const remedy *r, hazard_step *step)
     s->changed = *step->inst;
     s->changed_for = r->cause;
     if (for_valu)
-        finish_set_valu_wait_field(&s->changed, r->valus_done);
+        s->changed.mods.valu.interp.wait_vdst = r->valus_done;
     else
-        finish_set_source_wait_field(&s->changed, 0);
+        s->changed.mods.valu.interp.wait_vsrc = 0;
     *step = step_of(s, &s->changed);
 }
 

@@ -23,13 +23,6 @@ static inline bool finish_is_vector(isa_operand operand)
     return operand.reg >= ISA_VGPR0 && operand.reg < ISA_FLAT_SCRATCH;
 }
 
-static inline bool finish_is_constant(isa_operand operand)
-{
-    enum { LAST_INTEGER = 208, FIRST_FLOAT = 240, LAST_FLOAT = 248 };
-    return (operand.reg >= ISA_CONST_ZERO && operand.reg <= LAST_INTEGER) ||
-           (operand.reg >= FIRST_FLOAT && operand.reg <= LAST_FLOAT) || operand.reg == ISA_LITERAL;
-}
-
 static inline bool finish_is_vccz_branch(const isa_inst *inst)
 {
     return inst->op == s_cbranch_vccz || inst->op == s_cbranch_vccnz;
@@ -111,40 +104,11 @@ static inline unsigned finish_halves(const isa_chip *chip, const isa_inst *inst)
     return finish_has(inst, ISA_HIGH_HALF) ? HIGH_HALF : LOW_HALF;
 }
 
-/* TEMPORARY */
-static inline unsigned finish_export_target(const isa_inst *inst)
-{
-    return inst->mods.imm;
-}
-static inline unsigned finish_export_wait_field(const isa_inst *inst)
-{
-    return inst->mods.imm;
-}
-static inline void finish_set_export_wait_field(isa_inst *inst, unsigned n)
-{
-    inst->mods.imm = n;
-}
-static inline unsigned finish_valu_wait_field(const isa_inst *inst)
-{
-    return inst->mods.imm;
-}
-static inline void finish_set_valu_wait_field(isa_inst *inst, unsigned n)
-{
-    inst->mods.imm = n;
-}
-static inline unsigned finish_source_wait_field(const isa_inst *inst)
-{
-    return inst->mods.imm;
-}
-static inline void finish_set_source_wait_field(isa_inst *inst, unsigned n)
-{
-    inst->mods.imm = n;
-}
+/* The dwords that an image instruction takes for scattered addresses. */
 static inline unsigned finish_nsa_dwords(const isa_chip *chip, const isa_inst *inst)
 {
-    (void)chip;
-    (void)inst;
-    return 0;
+    bool scattered = isa_info(inst->op)->format == ISA_MIMG && inst->mods.image.is_scattered;
+    return scattered ? isa_inst_dwords(chip, inst) - 2 : 0;
 }
 
 #endif

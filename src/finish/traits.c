@@ -18,11 +18,6 @@ static bool is_vcc(isa_operand operand)
     return (operand.reg | 1) == ISA_VCC_HI;
 }
 
-static bool is_dpp(const isa_inst *inst)
-{
-    return inst->encoding >= ISA_AS_DPP16 && inst->encoding <= ISA_AS_VOP3_DPP8;
-}
-
 static uint64_t vcc_write_traits(isa_operand def)
 {
     if (!is_vcc(def))
@@ -66,7 +61,7 @@ static uint64_t valu_traits(const isa_inst *inst, bool strict)
     const isa_op_info *info = isa_info(inst->op);
     uint64_t traits = TRAIT(VALU) | valu_class_traits(info->cycle_class) |
                       trait_if(inst->op != v_nop, TRAIT(WORKING_VALU)) |
-                      trait_if(is_dpp(inst), TRAIT(DPP));
+                      trait_if(isa_is_dpp(inst->encoding), TRAIT(DPP));
 
     if (info->properties & RARE)
         traits |= rare_valu_traits(inst);
@@ -206,8 +201,8 @@ static uint64_t ds_traits(const isa_inst *inst)
 
 static uint64_t lds_direct_traits(const isa_chip *chip, const isa_inst *inst)
 {
-    return TRAIT(LDS_DIRECT) | trait_if(!finish_valu_wait_field(inst), TRAIT(VA_VDST)) |
-           trait_if(chip->generation >= GFX12 && !finish_source_wait_field(inst), TRAIT(VM_VSRC));
+    return TRAIT(LDS_DIRECT) | trait_if(!inst->mods.valu.interp.wait_vdst, TRAIT(VA_VDST)) |
+           trait_if(chip->generation >= GFX12 && !inst->mods.valu.interp.wait_vsrc, TRAIT(VM_VSRC));
 }
 
 uint64_t finish_traits(const isa_launch *launch, bool strict, const isa_inst *inst,

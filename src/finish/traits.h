@@ -81,7 +81,8 @@ enum {
     DEPCTR_VM_VSRC = 0x001c,
     DEPCTR_VA_VCC = 0x0002,
     DEPCTR_SA_SDST = 0x0001,
-    DEPCTR_NO_WAIT = 0xffff
+    DEPCTR_HOLD_COUNT = 0x0080, /* from GFX10.3 on */
+    DEPCTR_NO_WAIT = 0xff9f
 };
 
 /* Of a VOPD pair, `inst` is the first and the answer is for both. `previous` may be null. */

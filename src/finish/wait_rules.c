@@ -61,6 +61,16 @@ static bool may_overlap_loads(const wait_walk *walk, const isa_inst *inst,
            access->event != EVENT_FLAT_LDS;
 }
 
+static bool is_confirmed(const wait_walk *walk, finish_site site, const pending_access *access,
+                         finish_cause cause)
+{
+    const finish_options *options = walk->options;
+    if (!options->confirms || finish_disordered(walk->state.counters, walk->state.events))
+        return true;
+    cause.events = 1u << access->event;
+    return options->confirms(options->confirmer, site, &cause);
+}
+
 static void demand_operand(const wait_walk *walk, finish_site site, isa_operand operand,
                            bool writes, wait_demand *demand)
 {
@@ -76,7 +86,8 @@ static void demand_operand(const wait_walk *walk, finish_site site, isa_operand 
         wait_rule rule = late_read ? WAIT_LATE_READ : writes ? WAIT_OVERWRITE : WAIT_READ;
         finish_cause cause = {&finish_wait_rules[rule],
                               .reg = finish_common_registers(registers, operand)};
-        require(walk, access, cause, demand);
+        if (is_confirmed(walk, site, access, cause))
+            require(walk, access, cause, demand);
     }
 }
 
@@ -120,7 +131,7 @@ static bool known_constant(const code_program *code, finish_site site, isa_opera
             *value = (uint32_t)sign_extend(inst->mods.imm, 16);
             return true;
         }
-        if ((inst->op != s_mov_b32 && inst->op != v_mov_b32) || !finish_is_constant(inst->srcs[0]))
+        if ((inst->op != s_mov_b32 && inst->op != v_mov_b32) || !isa_is_constant(inst->srcs[0].reg))
             return false;
         *value = (uint32_t)isa_constant_bits(ISA_B32, inst->srcs[0].reg, inst->literal);
         return true;

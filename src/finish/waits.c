@@ -63,7 +63,7 @@ static void place_demand_before(wait_solver *s, finish_site site)
     place_demand(s, site.index);
     if (finish_waits(field)) {
         finish_retire_in_flight(&s->walk.state, field);
-        finish_set_export_wait_field(&inst, field.counts[COUNTER_EXPORT]);
+        inst.mods.valu.interp.wait_exp = field.counts[COUNTER_EXPORT];
         add_edit(s, (finish_edit){.index = site.index, .kind = EDIT_REPLACE, .inst = inst});
     }
 }

@@ -169,7 +169,8 @@ typedef enum isa_inst_flag {
     /* The literal is an offset into the constant data. The encoder adds the distance to that data
      * from the end of the s_getpc_b64 before it. */
     ISA_INST_ADDRESSES_CONSTANTS = 1 << 0,
-    ISA_INST_FROM_COPY = 1 << 1 /* counts as a copy in the statistics */
+    ISA_INST_FROM_COPY = 1 << 1, /* counts as a copy in the statistics */
+    ISA_INST_INSERTED = 1 << 7   /* by a repair, so its line is that of the next instruction */
 } isa_inst_flag;
 
 typedef struct isa_inst {
