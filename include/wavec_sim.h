@@ -67,9 +67,14 @@ WAVEC_SIM_API wavec_sim_status wavec_sim_map(wavec_sim *device, uint64_t address
 WAVEC_SIM_API wavec_sim_status wavec_sim_unmap(wavec_sim *device, uint64_t address);
 
 /* Checks that a dispatch may do without. */
-enum { WAVEC_SIM_SKIP_HAZARDS = 1 << 0, WAVEC_SIM_SKIP_RACES = 1 << 1 };
+enum {
+    WAVEC_SIM_SKIP_HAZARDS = 1 << 0,
+    WAVEC_SIM_SKIP_RACES = 1 << 1,
+    /* The hardware's unaligned mode, which HSA runtimes turn on. Atomics stay aligned. */
+    WAVEC_SIM_SKIP_ALIGNMENT = 1 << 2
+};
 
-#define WAVEC_SIM_DEFAULT_BUDGET UINT64_C(1000000000)
+#define WAVEC_SIM_DEFAULT_BUDGET UINT64_C(200000000)
 
 typedef struct wavec_sim_dispatch {
     size_t size;
@@ -89,8 +94,8 @@ typedef struct wavec_sim_dispatch {
     uint32_t skipped_checks;
     uint32_t thread_count;       /* 0 for one to each processor */
     uint64_t instruction_budget; /* for each workgroup; 0 for the default */
-    /* Other than 0, it shuffles the order in which workgroups and waves run and in which memory
-     * accesses complete, and changes the garbage. With one thread a run can be repeated. */
+    /* Other than 0, it shuffles the order in which workgroups and waves run and in which stores
+     * reach memory, and changes the garbage. With one thread a run can be repeated. */
     uint64_t seed;
 
     /* Gets one line, without its end, for each executed instruction: the wave, the address, the

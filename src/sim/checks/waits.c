@@ -1,0 +1,236 @@
+/* The wait counters.
+ *
+ * A load does its work when it is issued, but it keeps a claim on its registers until a wait
+ * proves it finished, and to touch a claimed register is a fault. So a result is in effect there
+ * only from the wait on, and a missing wait shows on the first run that passes it. */
+#include "sim/memory/delay.h"
+#include "sim/registers.h"
+
+enum { NO_WAIT = 0xffff };
+
+/* How many events may stay unfinished in each queue. */
+typedef struct allowances {
+    uint16_t of[SIM_QUEUE_COUNT];
+} allowances;
+
+static sim_event *event_at(sim_wave *wave, sim_queue_id id, uint64_t number)
+{
+    return &wave->waits.queues[id].events[number % SIM_QUEUE_LENGTH];
+}
+
+void sim_reset_waits(sim_wave *wave)
+{
+    memset(&wave->waits, 0, offsetof(sim_waits, queues));
+    for (unsigned id = 0; id < SIM_QUEUE_COUNT; id++)
+        wave->waits.queues[id].issued = wave->waits.queues[id].finished = 0;
+}
+
+static void change_claims(sim_waits *waits, isa_operand registers, int change)
+{
+    for (unsigned i = 0; i < registers.dwords; i++)
+        waits->claims[registers.reg + i] += change;
+    waits->claim_total += (uint32_t)(change * registers.dwords);
+}
+
+static void finish_all_but(sim_wave *wave, sim_queue_id id, unsigned allowed)
+{
+    sim_queue *queue = &wave->waits.queues[id];
+    if (queue->issued - queue->finished <= allowed)
+        return;
+    while (queue->issued - queue->finished > allowed) {
+        const sim_event *event = event_at(wave, id, queue->finished++);
+        change_claims(&wave->waits, event->registers, -1);
+        wave->waits.lds_dma_count -= id == SIM_LOAD_QUEUE && event->lds_end;
+    }
+    if (wave->core->delayed_store_count)
+        sim_complete_finished_stores(wave);
+}
+
+/* The most that a queue's counter can hold. An access stalls until there is room. */
+static unsigned capacity(const isa_chip *chip, sim_queue_id id)
+{
+    switch (id) {
+    case SIM_LOAD_QUEUE: return chip->generation >= GFX9 ? 63 : 15;
+    case SIM_LDS_QUEUE: return chip->generation >= GFX10_1 ? 63 : 15;
+    case SIM_STORE_QUEUE: return 63;
+    case SIM_STORE_DATA_QUEUE: return 7;
+    default: return SIM_QUEUE_LENGTH; /* out of order, so a full counter proves nothing */
+    }
+}
+
+sim_event *sim_begin_event(sim_wave *wave, sim_queue_id id, isa_operand registers, uint64_t lanes)
+{
+    if (!sim_is_vector(registers.reg) && !sim_is_scalar(registers.reg))
+        registers = isa_reg(ISA_NONE, 0);
+    finish_all_but(wave, id, capacity(wave->chip, id) - 1);
+    sim_event *event = event_at(wave, id, wave->waits.queues[id].issued++);
+    *event = (sim_event){.inst = wave->inst, .lanes = lanes, .registers = registers};
+    change_claims(&wave->waits, registers, 1);
+    return event;
+}
+
+sim_queue_id sim_vector_queue(const sim_wave *wave, const sim_inst *inst)
+{
+    bool is_store = inst->access.writes && inst->isa[0].defs[0].reg == ISA_NONE;
+    return is_store && wave->chip->has_store_counter ? SIM_STORE_QUEUE : SIM_LOAD_QUEUE;
+}
+
+bool sim_is_wait(isa_op op)
+{
+    return !strncmp(isa_info(op)->name, "s_wait", 6);
+}
+
+static void decode_combined_wait(const isa_chip *chip, uint32_t imm, allowances *allowed)
+{
+    unsigned loads = imm & 15, lds = imm >> 8 & 15;
+    if (chip->generation >= GFX11) {
+        loads = imm >> 10 & 63;
+        lds = imm >> 4 & 63;
+    } else if (chip->generation >= GFX9) {
+        loads |= (imm >> 14 & 3) << 4;
+        lds = chip->generation >= GFX10_1 ? imm >> 8 & 63 : lds;
+    }
+    allowed->of[SIM_LOAD_QUEUE] = (uint16_t)loads;
+    allowed->of[SIM_LDS_QUEUE] = allowed->of[SIM_SCALAR_QUEUE] = (uint16_t)lds;
+    allowed->of[SIM_STORE_DATA_QUEUE] = imm >> 4 & 7;
+}
+
+static allowances decode_wait(const isa_chip *chip, const isa_inst *wait)
+{
+    allowances allowed = {{NO_WAIT, NO_WAIT, NO_WAIT, NO_WAIT, NO_WAIT}};
+    uint16_t imm = (uint16_t)wait->mods.imm, *of = allowed.of;
+    switch (wait->op) {
+    case s_wait_idle: return (allowances){{0}};
+    case s_waitcnt:
+        if (chip->has_split_counters)
+            return (allowances){{0}};
+        decode_combined_wait(chip, imm, &allowed);
+        break;
+    case s_waitcnt_vmcnt:
+    case s_wait_loadcnt: of[SIM_LOAD_QUEUE] = imm; break;
+    case s_waitcnt_vscnt:
+    case s_wait_storecnt: of[SIM_STORE_QUEUE] = imm; break;
+    case s_waitcnt_lgkmcnt: of[SIM_LDS_QUEUE] = of[SIM_SCALAR_QUEUE] = imm; break;
+    case s_wait_dscnt: of[SIM_LDS_QUEUE] = imm; break;
+    case s_wait_kmcnt: of[SIM_SCALAR_QUEUE] = imm; break;
+    case s_wait_loadcnt_dscnt:
+    case s_wait_storecnt_dscnt:
+        of[wait->op == s_wait_loadcnt_dscnt ? SIM_LOAD_QUEUE : SIM_STORE_QUEUE] = imm >> 8 & 63;
+        of[SIM_LDS_QUEUE] = imm & 63;
+        break;
+    default: break;
+    }
+    if (of[SIM_SCALAR_QUEUE])
+        of[SIM_SCALAR_QUEUE] = NO_WAIT;
+    return allowed;
+}
+
+bool sim_wait_drains(const sim_wave *wave, const isa_inst *wait, sim_queue_id id)
+{
+    return !decode_wait(wave->chip, wait).of[id];
+}
+
+void sim_execute_wait(sim_wave *wave, const sim_inst *inst)
+{
+    const isa_inst *wait = inst->isa;
+    if (wait->op == s_waitcnt_depctr) {
+        if (!(wait->mods.imm & SIM_WAIT_VM_VSRC))
+            wave->waits.lds_events_sent = wave->waits.queues[SIM_LDS_QUEUE].issued;
+        return;
+    }
+    allowances allowed = decode_wait(wave->chip, wait);
+    for (unsigned id = 0; id < SIM_QUEUE_COUNT; id++)
+        finish_all_but(wave, id, allowed.of[id]);
+    atomic_thread_fence(memory_order_acq_rel);
+}
+
+void sim_wait_for_everything(sim_wave *wave)
+{
+    for (unsigned id = 0; id < SIM_QUEUE_COUNT; id++)
+        finish_all_but(wave, id, 0);
+}
+
+/* Whether a load may be issued to a register that an earlier load has yet to fill. */
+static bool arrives_after(const sim_wave *wave, const sim_inst *load, const sim_event *event,
+                          sim_queue_id id)
+{
+    if (load->unit == SIM_DS)
+        return id == SIM_LDS_QUEUE && event->inst->unit == SIM_DS;
+    if (load->unit != SIM_VMEM || id != SIM_LOAD_QUEUE)
+        return false;
+    if (!wave->chip->has_sram_ecc && !(load->access.halves & event->inst->access.halves))
+        return true;
+    return !wave->chip->has_split_counters;
+}
+
+static bool shares_lanes(const sim_wave *wave, const sim_inst *inst, const sim_event *event)
+{
+    if (!sim_is_vector(event->registers.reg))
+        return true;
+    /* From GFX11 on, the ALU may not touch even the other lanes. */
+    if (inst->unit == SIM_VALU && wave->chip->generation >= GFX11)
+        return true;
+    return event->lanes & (inst->properties & ISA_CROSS_LANE ? UINT64_MAX : sim_exec(wave));
+}
+
+static bool conflicts(const sim_wave *wave, const sim_inst *inst, const sim_event *event,
+                      sim_queue_id id, bool writes)
+{
+    if (!shares_lanes(wave, inst, event))
+        return false;
+    if (id == SIM_STORE_DATA_QUEUE)
+        return writes;
+    return !writes || !arrives_after(wave, inst, event, id);
+}
+
+static const char *counter_name(const isa_chip *chip, sim_queue_id id)
+{
+    static const char *const joint[] = {"vmcnt", "vscnt", "lgkmcnt", "lgkmcnt", "expcnt"};
+    static const char *const split[] = {"loadcnt", "storecnt", "dscnt", "kmcnt", "expcnt"};
+    return chip->has_split_counters ? split[id] : joint[id];
+}
+
+static _Noreturn void report(sim_wave *wave, int lane, const char *what, sim_queue_id id,
+                             uint64_t number)
+{
+    unsigned younger = (unsigned)(wave->waits.queues[id].issued - number - 1);
+    sim_fault(wave, WAVEC_SIM_MISSING_WAIT, lane, "%s is still in use by %s; wait for %s(%u)", what,
+              sim_inst_text(wave, event_at(wave, id, number)->inst), counter_name(wave->chip, id),
+              id == SIM_SCALAR_QUEUE ? 0 : younger);
+}
+
+/* Declares `number`, that of each unfinished event from the youngest to the oldest. */
+#define EACH_UNFINISHED(number, wave, id)                                                          \
+    for (uint64_t number = (wave)->waits.queues[id].issued;                                        \
+         number-- > (wave)->waits.queues[id].finished;)
+
+void sim_check_claim(sim_wave *wave, const sim_inst *inst, unsigned reg, bool writes)
+{
+    for (unsigned id = 0; id < SIM_QUEUE_COUNT; id++) {
+        EACH_UNFINISHED (number, wave, id) {
+            const sim_event *event = event_at(wave, id, number);
+            if (reg - event->registers.reg >= event->registers.dwords ||
+                !conflicts(wave, inst, event, id, writes))
+                continue;
+            uint64_t lanes = sim_is_vector(reg) ? event->lanes & sim_exec(wave) : 0;
+            report(wave, lanes ? (int)lowest_bit(lanes) : SIM_WHOLE_WAVE,
+                   sim_register_name(wave, reg), id, number);
+        }
+    }
+}
+
+void sim_check_lds_dma(sim_wave *wave, unsigned lane, uint32_t start, uint32_t size)
+{
+    EACH_UNFINISHED (number, wave, SIM_LOAD_QUEUE) {
+        const sim_event *event = event_at(wave, SIM_LOAD_QUEUE, number);
+        if (start < event->lds_end && event->lds_start < start + size)
+            report(wave, (int)lane, "this part of LDS", SIM_LOAD_QUEUE, number);
+    }
+}
+
+void sim_check_scratch_is_idle(sim_wave *wave)
+{
+    EACH_UNFINISHED (number, wave, SIM_STORE_QUEUE)
+        if (event_at(wave, SIM_STORE_QUEUE, number)->writes_scratch)
+            report(wave, SIM_WHOLE_WAVE, "the scratch that this frees", SIM_STORE_QUEUE, number);
+}

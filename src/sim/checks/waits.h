@@ -1,0 +1,71 @@
+/* Memory accesses that a wave has issued and not yet waited for. */
+#ifndef WAVEC_SIM_CHECKS_WAITS_H
+#define WAVEC_SIM_CHECKS_WAITS_H
+
+#include "sim/inst.h"
+
+/* Events of one queue finish in order, but for the scalar ones. */
+typedef enum sim_queue_id {
+    SIM_LOAD_QUEUE, /* with the stores too, before GFX10 */
+    SIM_STORE_QUEUE,
+    SIM_LDS_QUEUE,
+    SIM_SCALAR_QUEUE,
+    SIM_STORE_DATA_QUEUE, /* GFX6 reads a store's data late */
+    SIM_QUEUE_COUNT
+} sim_queue_id;
+
+typedef struct sim_event {
+    const sim_inst *inst;
+    uint64_t lanes;
+    isa_operand registers;       /* that it has yet to write, or in the store data queue to read */
+    uint32_t lds_start, lds_end; /* the bytes that it has yet to write */
+    bool writes_scratch;
+} sim_event;
+
+enum { SIM_QUEUE_LENGTH = 128 };
+
+/* Events are numbered from the start of the wave. */
+typedef struct sim_queue {
+    uint64_t issued, finished;
+    sim_event events[SIM_QUEUE_LENGTH];
+} sim_queue;
+
+typedef struct sim_waits {
+    uint32_t claim_total, lds_dma_count;
+    uint8_t claims[SIM_REGISTER_COUNT]; /* how many unfinished events have each register */
+    uint64_t lds_events_sent;           /* those before it have left the wave for LDS */
+    sim_queue queues[SIM_QUEUE_COUNT];
+} sim_waits;
+
+void sim_reset_waits(sim_wave *wave);
+
+/* Counts the current instruction as unfinished. */
+sim_event *sim_begin_event(sim_wave *wave, sim_queue_id id, isa_operand registers, uint64_t lanes);
+
+/* The queue in which a vector memory instruction is counted. */
+sim_queue_id sim_vector_queue(const sim_wave *wave, const sim_inst *inst);
+
+bool sim_is_wait(isa_op op);
+void sim_execute_wait(sim_wave *wave, const sim_inst *inst);
+void sim_wait_for_everything(sim_wave *wave);
+
+/* Whether a wait drains the counter of this queue. */
+bool sim_wait_drains(const sim_wave *wave, const isa_inst *wait, sim_queue_id id);
+
+void sim_check_claim(sim_wave *wave, const sim_inst *inst, unsigned reg, bool writes);
+
+/* Faults if the instruction touches a register too early. */
+static inline void sim_check_waits(sim_wave *wave, const sim_waits *waits, const sim_inst *inst)
+{
+    if (!waits->claim_total)
+        return;
+    SIM_EACH_REGISTER (reg, inst, 0, inst->register_count)
+        if (waits->claims[reg])
+            sim_check_claim(wave, inst, reg, reg_index >= inst->read_count);
+}
+
+/* Faults if a load into LDS has yet to write some of these bytes. */
+void sim_check_lds_dma(sim_wave *wave, unsigned lane, uint32_t start, uint32_t size);
+void sim_check_scratch_is_idle(sim_wave *wave);
+
+#endif

@@ -1,0 +1,41 @@
+/* A device: a chip and its address space. */
+#ifndef WAVEC_SIM_DEVICE_H
+#define WAVEC_SIM_DEVICE_H
+
+#include "isa/chip.h"
+#include "wavec_sim.h"
+
+typedef struct sim_mapping {
+    uint64_t address, size;
+    uint8_t *memory;
+    bool read_only;
+} sim_mapping;
+
+enum { SIM_GARBAGE_WORDS = 4096 };
+
+struct wavec_sim {
+    const isa_chip *chip;
+    sim_mapping *mappings; /* by ascending address */
+    size_t mapping_count, mapping_capacity;
+    uint32_t garbage[SIM_GARBAGE_WORDS]; /* what registers, LDS and scratch are filled from */
+};
+
+/* The mapping that holds this byte, or null. */
+const sim_mapping *sim_find_mapping(const wavec_sim *device, uint64_t address);
+
+static inline bool sim_mapping_holds(const sim_mapping *mapping, uint64_t address, uint64_t size)
+{
+    uint64_t offset = address - mapping->address;
+    return offset < mapping->size && size <= mapping->size - offset;
+}
+
+/* SplitMix64: any state will do. */
+static inline uint64_t sim_random(uint64_t *state)
+{
+    uint64_t bits = *state += UINT64_C(0x9e3779b97f4a7c15);
+    bits = (bits ^ bits >> 30) * UINT64_C(0xbf58476d1ce4e5b9);
+    bits = (bits ^ bits >> 27) * UINT64_C(0x94d049bb133111eb);
+    return bits ^ bits >> 31;
+}
+
+#endif
