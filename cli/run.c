@@ -6,6 +6,7 @@
 
 #include <inttypes.h>
 #include <stdlib.h>
+#include <string.h>
 
 static const cli_option own_options[] = {
     {"groups", "X,Y,Z", "how many workgroups to run"},
@@ -19,9 +20,10 @@ static const cli_option own_options[] = {
 static const cli_option simulator_options[] = {
     {"trace", NULL, "print each executed instruction, and the registers that it changed"},
     {"count", NULL, "print how many instructions were executed"},
-    {"seed", "N", "shuffle the order of waves and of memory accesses"},
-    {"budget", "N", "stop a workgroup after this many instructions; 1000000000 by default"},
+    {"seed", "N", "shuffle the order of waves and of stores"},
+    {"budget", "N", "stop a workgroup after this many instructions; 200000000 by default"},
     {"threads", "N", "simulate on this many threads; by default one to each processor"},
+    {"allow", "hazards|races|unaligned", "do not stop at this kind of fault"},
     {0},
 };
 
@@ -31,10 +33,28 @@ static void print_trace(void *user, const char *line)
     puts(line);
 }
 
+static uint32_t skipped_checks(const cli_arguments *arguments)
+{
+    uint32_t checks = 0;
+    const char *kind;
+    for (size_t cursor = 0; (kind = cli_next_value(arguments, "allow", &cursor));) {
+        if (!strcmp(kind, "hazards"))
+            checks |= WAVEC_SIM_SKIP_HAZARDS;
+        else if (!strcmp(kind, "races"))
+            checks |= WAVEC_SIM_SKIP_RACES;
+        else if (!strcmp(kind, "unaligned"))
+            checks |= WAVEC_SIM_SKIP_ALIGNMENT;
+        else
+            cli_fail(CLI_USAGE, "--allow takes hazards, races or unaligned, not '%s'", kind);
+    }
+    return checks;
+}
+
 wavec_sim_dispatch cli_simulator_settings(const cli_arguments *arguments)
 {
     wavec_sim_dispatch settings = {
         .size = sizeof settings,
+        .skipped_checks = skipped_checks(arguments),
         .seed = cli_number(arguments, "seed", 0, UINT64_MAX, 0),
         .instruction_budget = cli_number(arguments, "budget", 1, UINT64_MAX, 0),
         .thread_count = (uint32_t)cli_number(arguments, "threads", 1, 1024, 0),

@@ -162,15 +162,33 @@ static void control_cache(sim_wave *wave, const sim_inst *inst)
 static bool has_no_effect(isa_op op)
 {
     switch (op) {
-    case s_nop: case v_nop: case v_pipeflush: case v_clrexcp:
-    case s_clause: case s_delay_alu: case s_version: case s_setprio:
-    case s_sleep: case s_sleep_var: case s_wakeup: case s_wait_event:
-    case s_incperflevel: case s_decperflevel: case s_ttracedata: case s_ttracedata_imm:
-    case s_set_inst_prefetch_distance: case s_icache_inv:
-    case s_prefetch_inst: case s_prefetch_inst_pc_rel: case s_prefetch_data:
-    case s_prefetch_data_pc_rel: case s_buffer_prefetch_data:
-    case s_atc_probe: case s_atc_probe_buffer: case s_dcache_discard: case s_dcache_discard_x2:
-        return true;
+    case s_nop:
+    case v_nop:
+    case v_pipeflush:
+    case v_clrexcp:
+    case s_clause:
+    case s_delay_alu:
+    case s_version:
+    case s_setprio:
+    case s_sleep:
+    case s_sleep_var:
+    case s_wakeup:
+    case s_wait_event:
+    case s_incperflevel:
+    case s_decperflevel:
+    case s_ttracedata:
+    case s_ttracedata_imm:
+    case s_set_inst_prefetch_distance:
+    case s_icache_inv:
+    case s_prefetch_inst:
+    case s_prefetch_inst_pc_rel:
+    case s_prefetch_data:
+    case s_prefetch_data_pc_rel:
+    case s_buffer_prefetch_data:
+    case s_atc_probe:
+    case s_atc_probe_buffer:
+    case s_dcache_discard:
+    case s_dcache_discard_x2: return true;
     default: return false;
     }
 }
@@ -186,25 +204,33 @@ void sim_prepare_control(sim_inst *inst)
 {
     isa_op op = inst->isa[0].op;
     switch (op) {
-    case s_getpc_b64: case s_setpc_b64: case s_swappc_b64: case s_call_b64:
-        inst->execute = link_and_jump;
-        return;
-    case s_endpgm: case s_endpgm_saved: inst->execute = end_program; return;
-    case s_trap: case s_code_end: case v_illegal: inst->execute = trap; return;
-    case s_barrier: case s_barrier_signal: case s_barrier_signal_isfirst: case s_barrier_wait:
-        inst->execute = barrier;
-        return;
-    case s_round_mode: case s_denorm_mode: inst->execute = set_float_mode; return;
-    case s_getreg_b32: case s_setreg_b32: case s_setreg_imm32_b32:
-        inst->execute = access_hardware_register;
-        return;
-    case s_memtime: case s_memrealtime: case s_sendmsg_rtn_b32: case s_sendmsg_rtn_b64:
-        inst->execute = read_clock;
-        return;
+    case s_getpc_b64:
+    case s_setpc_b64:
+    case s_swappc_b64:
+    case s_call_b64: inst->execute = link_and_jump; return;
+    case s_endpgm:
+    case s_endpgm_saved: inst->execute = end_program; return;
+    case s_trap:
+    case s_code_end:
+    case v_illegal: inst->execute = trap; return;
+    case s_barrier:
+    case s_barrier_signal:
+    case s_barrier_signal_isfirst:
+    case s_barrier_wait: inst->execute = barrier; return;
+    case s_round_mode:
+    case s_denorm_mode: inst->execute = set_float_mode; return;
+    case s_getreg_b32:
+    case s_setreg_b32:
+    case s_setreg_imm32_b32: inst->execute = access_hardware_register; return;
+    case s_memtime:
+    case s_memrealtime:
+    case s_sendmsg_rtn_b32:
+    case s_sendmsg_rtn_b64: inst->execute = read_clock; return;
     case s_sendmsg: inst->execute = send_message; return;
-    case s_set_gpr_idx_on: case s_set_gpr_idx_off: case s_set_gpr_idx_idx: case s_set_gpr_idx_mode:
-        inst->execute = set_vgpr_indexing;
-        return;
+    case s_set_gpr_idx_on:
+    case s_set_gpr_idx_off:
+    case s_set_gpr_idx_idx:
+    case s_set_gpr_idx_mode: inst->execute = set_vgpr_indexing; return;
     default: break;
     }
     if (has_no_effect(op))

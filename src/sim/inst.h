@@ -77,9 +77,9 @@ struct sim_inst {
 #define SIM_EACH_REGISTER(reg, inst, first, end)                                                   \
     for (unsigned reg##_index = (first), reg;                                                      \
          reg##_index < (end) && (reg = (inst)->registers[reg##_index], true); reg##_index++)
-#define SIM_EACH_READ(reg, inst) SIM_EACH_REGISTER(reg, inst, 0, (inst)->read_count)
+#define SIM_EACH_READ(reg, inst) SIM_EACH_REGISTER (reg, inst, 0, (inst)->read_count)
 #define SIM_EACH_WRITE(reg, inst)                                                                  \
-    SIM_EACH_REGISTER(reg, inst, (inst)->read_count, (inst)->register_count)
+    SIM_EACH_REGISTER (reg, inst, (inst)->read_count, (inst)->register_count)
 
 /* Registers are numbered as in isa/inst.h. */
 enum { SIM_REGISTER_COUNT = ISA_XNACK_MASK + 2 };

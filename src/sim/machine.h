@@ -64,7 +64,7 @@ struct sim_wave {
     uint8_t *scratch;
     uint64_t scratch_address;
 
-    bool has_signalled; /* the barrier that has yet to complete */
+    bool has_signalled;        /* the barrier that has yet to complete */
     uint32_t barriers_to_pass; /* that have completed, and that it has not waited for */
 
     sim_waits waits;

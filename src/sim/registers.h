@@ -43,7 +43,8 @@ void sim_write_special(sim_wave *wave, isa_operand operand, uint64_t value);
 /* An inline integer, an inline float or the literal. */
 static inline bool sim_is_constant(unsigned reg)
 {
-    return (reg >= ISA_CONST_ZERO && reg <= 208) || (reg >= 240 && reg <= 248) || reg == ISA_LITERAL;
+    return (reg >= ISA_CONST_ZERO && reg <= 208) || (reg >= 240 && reg <= 248) ||
+           reg == ISA_LITERAL;
 }
 
 /* A source that is no vector register. An empty slot and null give 0. */

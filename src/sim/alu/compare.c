@@ -34,7 +34,9 @@ static unsigned class_of(bool negative, uint64_t magnitude, uint64_t least_norma
 
 /* The parameter is the biased exponent of the least normal number, which a half has its own of. */
 SIM_KERNEL_LOOP(class_f32, uint32_t, uint32_t, uint32_t, uint32_t, true, 0,
-                b >> class_of(a >> 31, a & ~F32_SIGN, alu->parameter << 23, F32_EXPONENT, F32_QUIET) & 1)
+                b >> class_of(a >> 31, a & ~F32_SIGN, alu->parameter << 23, F32_EXPONENT,
+                              F32_QUIET) &
+                    1)
 SIM_KERNEL_LOOP(class_f64, uint32_t, uint64_t, uint32_t, uint32_t, true, 0,
                 b >> class_of(a >> 63, a & ~F64_SIGN, 2 * F64_QUIET, F64_EXPONENT, F64_QUIET) & 1)
 

@@ -17,7 +17,8 @@ static inline uint32_t to_integer(double value, double low, double high)
 /* The parameter is the width of the result. */
 #define TO_UNSIGNED(value) to_integer(value, 0, (double)low_bits(alu->parameter))
 #define TO_SIGNED(value)                                                                           \
-    to_integer(value, -1 - (double)low_bits(alu->parameter - 1), (double)low_bits(alu->parameter - 1))
+    to_integer(value, -1 - (double)low_bits(alu->parameter - 1),                                   \
+               (double)low_bits(alu->parameter - 1))
 
 CONVERSION(same_float, uint32_t, uint32_t, a)
 CONVERSION(float_from_double, float, double, a)
@@ -88,7 +89,8 @@ RARE(unorm, uint32_t, float, to_unorm(a))
 RARE(snorm, uint32_t, float, to_snorm(a))
 RARE(pack_unorms, uint32_t, float, pair(to_unorm(a), to_unorm(b)))
 RARE(pack_snorms, uint32_t, float, pair(to_snorm(a), to_snorm(b)))
-RARE(pack_halves, uint32_t, float, pair(to_half(alu, a, alu->parameter), to_half(alu, b, alu->parameter)))
+RARE(pack_halves, uint32_t, float,
+     pair(to_half(alu, a, alu->parameter), to_half(alu, b, alu->parameter)))
 RARE(pack_bfloats, uint32_t, float, pair(narrow_to_bfloat(a), narrow_to_bfloat(b)))
 RARE(pack_unsigned, uint32_t, uint32_t, pair(TO_UNSIGNED(a), TO_UNSIGNED(b)))
 RARE(pack_signed, uint32_t, int32_t, pair(TO_SIGNED(a), TO_SIGNED(b)))

@@ -8,7 +8,13 @@
 #include <fenv.h>
 #include <math.h>
 
-#define EACH_KERNEL_LANE(lane) for (uint32_t lane = 0; lane < SIM_KERNEL_LANES; lane++)
+/* No lane depends on another, whatever the pointers. */
+#ifdef __clang__
+#define INDEPENDENT
+#else
+#define INDEPENDENT _Pragma("GCC ivdep")
+#endif
+#define EACH_KERNEL_LANE(lane) INDEPENDENT for (uint32_t lane = 0; lane < SIM_KERNEL_LANES; lane++)
 
 /* So that each version of the vectorised entry point gets its own. */
 #define LANE_LOOP static inline __attribute__((always_inline))
@@ -45,8 +51,9 @@ static bool flushes(uint32_t mode, const sim_step *step, sim_kind kind, unsigned
 LANE_LOOP const uint32_t *source_lanes(const half_wave *half, const sim_source_plan *source,
                                        unsigned dword)
 {
-    const uint32_t *lanes = source->is_permuted ? half->permuted[dword]
-                                                : sim_lanes(half->wave, source->operand.reg + dword);
+    const uint32_t *lanes = source->is_permuted
+                                ? half->permuted[dword]
+                                : sim_lanes(half->wave, source->operand.reg + dword);
     return lanes + half->alu.first_lane;
 }
 
@@ -55,7 +62,7 @@ LANE_LOOP void fetch_wide(const half_wave *half, const sim_source_plan *source, 
 {
     if (sim_is_vector(source->operand.reg)) {
         const uint32_t *low = source_lanes(half, source, 0), *high = source_lanes(half, source, 1);
-        _Pragma("GCC ivdep") EACH_KERNEL_LANE (lane)
+        EACH_KERNEL_LANE (lane)
             out[lane] = sim_join(low[lane], high[lane]);
     } else {
         uint64_t value = sim_read_scalar(half->wave, source->operand, source->constant);
@@ -100,7 +107,7 @@ LANE_LOOP const void *fetch(const half_wave *half, const sim_step *step,
         const uint32_t *lanes = source_lanes(half, source, 0);
         if (source->is_plain && !flush)
             return lanes;
-        _Pragma("GCC ivdep") EACH_KERNEL_LANE (lane)
+        EACH_KERNEL_LANE (lane)
             out->words[lane] = lanes[lane];
     } else {
         uint32_t value = (uint32_t)sim_read_scalar(half->wave, source->operand, source->constant);
@@ -224,8 +231,8 @@ LANE_LOOP void merge(uint32_t *restrict lanes, const uint32_t *restrict values, 
             lanes[lane] = values[lane];
     else
         EACH_KERNEL_LANE (lane)
-            lanes[lane] = select_bits(active >> lane & 1, (lanes[lane] & kept) | values[lane],
-                                      lanes[lane]);
+            lanes[lane] =
+                select_bits(active >> lane & 1, (lanes[lane] & kept) | values[lane], lanes[lane]);
 }
 
 LANE_LOOP void store(const half_wave *half, const sim_result_plan *result,

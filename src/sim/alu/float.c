@@ -15,7 +15,7 @@
 #define RARE_BOTH(name, result) RARE_F32(name##_f32, result) RARE_F64(name##_f64, result)
 
 BOTH(add, a + b)
-BOTH(mul, a * b)
+BOTH(mul, a *b)
 BOTH(fma, fma(a, b, c))
 F32(sub_f32, a - b)
 
@@ -40,7 +40,7 @@ static float half_product(float a, float b, uint32_t mode)
 #define DX9_PRODUCT (a == 0 || b == 0 ? 0 : a * b)
 
 F32(fma_f16, fma_for_half(a, b, c))
-F32(mad_f32, flushed(a * b) + c)
+F32(mad_f32, flushed(a *b) + c)
 RARE_F32(mad_f16, half_product(a, b, alu->mode) + c)
 RARE_F32(mul_dx9, DX9_PRODUCT)
 RARE_F32(mad_dx9, flushed(DX9_PRODUCT) + c)
@@ -153,7 +153,8 @@ RARE_F64(rsq_finite_f64, finite(estimate(1 / sqrt(a)), DBL_MAX))
 /* On GFX6 the mask of the double-precision form is unusable. */
 #define DIVISION(suffix, Float, is_double)                                                         \
     SIM_KERNEL_LOOP(div_scale_##suffix, Float, Float, Float, Float, true,                          \
-                    b == 0 || c == 0 ? NAN : ldexp(a, sim_scale_division(a, b, c, is_double).exponent), \
+                    b == 0 || c == 0 ? NAN                                                         \
+                                     : ldexp(a, sim_scale_division(a, b, c, is_double).exponent),  \
                     b != 0 && c != 0 && sim_scale_division(a, b, c, is_double).changes_quotient && \
                         !((is_double) && alu->generation == GFX6))                                 \
     SIM_LANE_KERNEL(div_fmas_##suffix, Float, Float, Float, Float,                                 \
@@ -177,19 +178,30 @@ static float cube_coordinate(float x, float y, float z, unsigned which)
 
 RARE_F32(cube, cube_coordinate(a, b, c, alu->parameter))
 
-#define DOT2(element) ((double)element(a, 0) * element(b, 0) + (double)element(a, 1) * element(b, 1))
+#define DOT2(element)                                                                              \
+    ((double)element(a, 0) * element(b, 0) + (double)element(a, 1) * element(b, 1))
 SIM_KERNEL(dot2_halves, float, uint32_t, uint32_t, float, DOT2(half_at) + c)
 SIM_KERNEL(dot2_bfloats, float, uint32_t, uint32_t, float, DOT2(bfloat_at) + c)
 SIM_LANE_KERNEL(dot2_to_bfloat, uint32_t, uint32_t, uint32_t, uint32_t,
                 narrow_to_bfloat(flushed((float)(DOT2(bfloat_at) + bfloat_at(c, 0)))))
 
 /* Rows for the single and half forms of an opcode, and for the scalar unit's too. */
-#define VECTOR(name, ...) {v_##name##_f32, __VA_ARGS__}, {v_##name##_f16, __VA_ARGS__}
+#define VECTOR(name, ...)                                                                          \
+    {v_##name##_f32, __VA_ARGS__},                                                                 \
+    {                                                                                              \
+        v_##name##_f16, __VA_ARGS__                                                                \
+    }
 #define EVERY(name, ...)                                                                           \
-    VECTOR(name, __VA_ARGS__), {s_##name##_f32, __VA_ARGS__}, {s_##name##_f16, __VA_ARGS__}
+    VECTOR(name, __VA_ARGS__), {s_##name##_f32, __VA_ARGS__},                                      \
+    {                                                                                              \
+        s_##name##_f16, __VA_ARGS__                                                                \
+    }
 #define TRANSCENDENTAL(name)                                                                       \
     {v_##name##_f32, name##_f32, SIM_FLUSHES}, {v_s_##name##_f32, name##_f32, SIM_FLUSHES},        \
-        {v_##name##_f16, name##_f32}, {v_s_##name##_f16, name##_f32}
+        {v_##name##_f16, name##_f32},                                                              \
+    {                                                                                              \
+        v_s_##name##_f16, name##_f32                                                               \
+    }
 
 const sim_opcode sim_float_opcodes[] = {
     EVERY(add, add_f32),

@@ -48,13 +48,13 @@ CARRYING(sub_borrow, a - b - mask, BORROWS)
 CARRYING(add_carry_saturating, CARRIES ? UINT32_MAX : a + b + mask, CARRIES)
 CARRYING(sub_borrow_saturating, BORROWS ? 0 : a - b - mask, BORROWS)
 
-U32(mad, a * b + c)
+U32(mad, a *b + c)
 U32(mad_u24, (uint32_t)u24(a) * (uint32_t)u24(b) + c)
 U32(mad_i24, (uint32_t)i24(a) * (uint32_t)i24(b) + c)
 RARE(mad_u24_saturating, saturate_unsigned(u24(a) * u24(b) + c))
 RARE(mad_i24_saturating, saturate_signed(i24(a) * i24(b) + (int32_t)c))
-U32(mul_high, (uint64_t)a * b >> 32)
-I32(mul_high_signed, (int64_t)a * b >> 32)
+U32(mul_high, (uint64_t)a *b >> 32)
+I32(mul_high_signed, (int64_t)a *b >> 32)
 RARE(mul_high_u24, u24(a) * u24(b) >> 32)
 RARE(mul_high_i24, i24(a) * i24(b) >> 32)
 
@@ -65,11 +65,11 @@ static bool overflows(int64_t a, int64_t b)
 
 /* The mask is bit 64 of the exact sum. */
 #define WIDE_SUM ((uint64_t)a * (uint64_t)b + (uint64_t)c)
-#define WIDE_OVERFLOW overflows((int64_t)a * b, c)
+#define WIDE_OVERFLOW overflows((int64_t)a *b, c)
 SIM_KERNEL_LOOP(mad_u64, uint64_t, uint32_t, uint32_t, uint64_t, true,
-                alu->clamps && WIDE_SUM < c ? UINT64_MAX : WIDE_SUM, WIDE_SUM < c)
+                alu->clamps &&WIDE_SUM < c ? UINT64_MAX : WIDE_SUM, WIDE_SUM < c)
 SIM_KERNEL_LOOP(mad_i64, uint64_t, int32_t, int32_t, int64_t, true,
-                alu->clamps && WIDE_OVERFLOW ? (uint64_t)INT64_MAX + (c < 0) : WIDE_SUM,
+                alu->clamps &&WIDE_OVERFLOW ? (uint64_t)INT64_MAX + (c < 0) : WIDE_SUM,
                 (WIDE_SUM >> 63) != WIDE_OVERFLOW)
 
 #define ORDERINGS(KERNEL, suffix)                                                                  \
@@ -84,7 +84,7 @@ ORDERINGS(U32, unsigned)
 ORDERINGS(I32, signed)
 
 U32(bit_not, ~a)
-U32(bit_and, a & b)
+U32(bit_and, a &b)
 U32(bit_or, a | b | c)
 U32(bit_xor, a ^ b ^ c)
 U32(bit_xnor, ~(a ^ b))
@@ -114,7 +114,8 @@ RARE(count_leading_zeros, leading_zeros(a, 32))
 RARE(count_leading_signs, leading_signs(a, 32))
 RARE(count_trailing_zeros, trailing_zeros(a))
 U32(count_bits, count_ones(a) + b)
-U32(count_lower_lanes, count_ones(a & (uint32_t)(low_bits(alu->first_lane + lane) >> alu->parameter)) + b)
+U32(count_lower_lanes,
+    count_ones(a &(uint32_t)(low_bits(alu->first_lane + lane) >> alu->parameter)) + b)
 
 /* Selectors 0 to 7 are bytes, 8 to 11 the signs of the odd bytes, 12 is zero and the rest ones. */
 static uint32_t permute_bytes_of(uint64_t bytes, uint32_t selectors)
@@ -164,7 +165,8 @@ static uint64_t sliding_distances(uint64_t bytes, uint32_t reference, uint64_t s
 {
     uint64_t result = 0;
     for (unsigned i = 0; i < 4; i++) {
-        uint64_t sum = (uint64_t)distance(bytes >> 8 * i, reference, 8, is_masked) + (sums >> 16 * i);
+        uint64_t sum =
+            (uint64_t)distance(bytes >> 8 * i, reference, 8, is_masked) + (sums >> 16 * i);
         result |= (sum & 0xffff) << 16 * i;
     }
     return result;
@@ -268,7 +270,10 @@ const sim_opcode sim_integer_opcodes[] = {
 
 #define ORDERING(name)                                                                             \
     {v_##name##_u32, name##_unsigned}, {v_##name##_i32, name##_signed},                            \
-        {v_##name##_u16, name##_unsigned}, {v_##name##_i16, name##_signed, SIM_SIGNS}
+        {v_##name##_u16, name##_unsigned},                                                         \
+    {                                                                                              \
+        v_##name##_i16, name##_signed, SIM_SIGNS                                                   \
+    }
     ORDERING(min),
     ORDERING(max),
     ORDERING(min3),

@@ -29,8 +29,8 @@ typedef enum sim_opcode_flag {
     SIM_REVERSED = 1 << 1, /* the kernel takes the first two sources the other way round */
     SIM_FLUSHES = 1 << 2,  /* denormals, whatever the mode */
     SIM_KEEPS_DENORMALS = 1 << 3,
-    SIM_SELECTS = 1 << 4,    /* a minimum or maximum: before GFX9 it keeps denormals */
-    SIM_MIXES = 1 << 5,      /* opsel_hi says which sources are halves */
+    SIM_SELECTS = 1 << 4, /* a minimum or maximum: before GFX9 it keeps denormals */
+    SIM_MIXES = 1 << 5,   /* opsel_hi says which sources are halves */
     SIM_TO_HIGH_HALF = 1 << 6,
     SIM_NEG_MEANS_SIGNED = 1 << 7, /* the neg bits are the parameter */
     SIM_MERGES_ON_GFX9 = 1 << 8    /* keeps the other half, though it takes no opsel */

@@ -43,8 +43,8 @@ static int dpp16_source(sim_wave *wave, int control, int lane)
     case DPP_ROW_BROADCAST15: return row - 1;
     case DPP_ROW_BROADCAST31: return (lane & 32) - 1;
     default:
-        sim_fault(wave, WAVEC_SIM_BAD_INSTRUCTION, SIM_WHOLE_WAVE, "the chip lacks DPP control 0x%x",
-                  (unsigned)control);
+        sim_fault(wave, WAVEC_SIM_BAD_INSTRUCTION, SIM_WHOLE_WAVE,
+                  "the chip lacks DPP control 0x%x", (unsigned)control);
     }
 }
 
@@ -91,7 +91,8 @@ static void write_one_lane(sim_wave *wave, const sim_inst *inst)
 static unsigned permlane_source(sim_wave *wave, const sim_inst *inst, unsigned lane)
 {
     isa_op op = inst->isa[0].op;
-    unsigned row = (lane & ~15u) ^ (op == v_permlanex16_b32 || op == v_permlanex16_var_b32 ? 16 : 0);
+    unsigned row =
+        (lane & ~15u) ^ (op == v_permlanex16_b32 || op == v_permlanex16_var_b32 ? 16 : 0);
     if (op == v_permlane16_var_b32 || op == v_permlanex16_var_b32)
         return row | (read_lane(wave, inst, 1, lane) & 15);
     return row | (read_lane(wave, inst, lane & 8 ? 2 : 1, lane) >> 4 * (lane & 7) & 15);
@@ -177,13 +178,20 @@ void sim_execute_indexed(sim_wave *wave, const sim_inst *inst)
 void sim_prepare_lane_op(sim_inst *inst)
 {
     switch (inst->isa[0].op) {
-    case v_readlane_b32: case v_readfirstlane_b32: inst->execute = read_one_lane; break;
+    case v_readlane_b32:
+    case v_readfirstlane_b32: inst->execute = read_one_lane; break;
     case v_writelane_b32: inst->execute = write_one_lane; break;
-    case v_permlane16_b32: case v_permlanex16_b32: case v_permlane16_var_b32:
+    case v_permlane16_b32:
+    case v_permlanex16_b32:
+    case v_permlane16_var_b32:
     case v_permlanex16_var_b32: inst->execute = permute_rows; break;
     case v_permlane64_b32: inst->execute = exchange_halves; break;
-    case v_permlane16_swap_b32: case v_permlane32_swap_b32: inst->execute = exchange_rows; break;
-    case v_movrels_b32: case v_movreld_b32: case v_movrelsd_b32: case v_movrelsd_2_b32:
+    case v_permlane16_swap_b32:
+    case v_permlane32_swap_b32: inst->execute = exchange_rows; break;
+    case v_movrels_b32:
+    case v_movreld_b32:
+    case v_movrelsd_b32:
+    case v_movrelsd_2_b32:
     case v_swaprel_b32: inst->execute = move_relative; break;
     default: break;
     }

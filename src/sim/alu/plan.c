@@ -127,12 +127,13 @@ static sim_source_plan plan_source(const planner *p, unsigned slot)
     if (sim_is_constant(source.operand.reg))
         source.constant = isa_constant_bits(type, source.operand.reg, isa->literal);
     if (source.operand.reg == ISA_LITERAL && type != ISA_F64)
-        source.constant = p->opcode.flags & SIM_SIGNS ? (uint64_t)(int32_t)isa->literal : isa->literal;
+        source.constant =
+            p->opcode.flags & SIM_SIGNS ? (uint64_t)(int32_t)isa->literal : isa->literal;
 
     select_part(p, slot, &source);
     plan_modifiers(p, slot, &source);
-    source.is_plain = source.width == 32 && source.keep == UINT32_MAX && !source.flip &&
-                      source.kind != SIM_PAIR;
+    source.is_plain =
+        source.width == 32 && source.keep == UINT32_MAX && !source.flip && source.kind != SIM_PAIR;
     return source;
 }
 
@@ -232,7 +233,8 @@ void sim_prepare_alu(sim_wave *wave, sim_inst *inst)
     plan->writes_exec = inst->properties & ISA_WRITES_EXEC;
     if (!plan_instruction(wave->chip, &inst->isa[0], plan))
         return;
-    if (inst->isa[0].encoding == ISA_AS_VOPD_X && !plan_instruction(wave->chip, &inst->isa[1], plan))
+    if (inst->isa[0].encoding == ISA_AS_VOPD_X &&
+        !plan_instruction(wave->chip, &inst->isa[1], plan))
         return;
     if (inst->format == ISA_SOPC)
         plan->mask_out = isa_reg(ISA_SCC, 1);

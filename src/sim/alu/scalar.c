@@ -47,45 +47,59 @@ static uint64_t regroup(uint64_t value, unsigned from, unsigned to)
     return result;
 }
 
-#define BOTH_WIDTHS(name) case name##_b32: case name##_b64
+#define BOTH_WIDTHS(name) name##_b32 : case name##_b64
 
 static uint64_t compute_bits(sim_wave *wave, isa_op op, uint64_t a, uint64_t b, unsigned width)
 {
     switch (op) {
-    BOTH_WIDTHS(s_not): return ~a;
-    BOTH_WIDTHS(s_and): BOTH_WIDTHS(s_and_saveexec): return a & b;
-    BOTH_WIDTHS(s_or): BOTH_WIDTHS(s_or_saveexec): return a | b;
-    BOTH_WIDTHS(s_xor): BOTH_WIDTHS(s_xor_saveexec): return a ^ b;
-    BOTH_WIDTHS(s_nand): BOTH_WIDTHS(s_nand_saveexec): return ~(a & b);
-    BOTH_WIDTHS(s_nor): BOTH_WIDTHS(s_nor_saveexec): return ~(a | b);
-    BOTH_WIDTHS(s_xnor): BOTH_WIDTHS(s_xnor_saveexec): return ~(a ^ b);
-    BOTH_WIDTHS(s_and_not1): BOTH_WIDTHS(s_and_not1_saveexec): BOTH_WIDTHS(s_and_not1_wrexec):
-        return a & ~b;
-    BOTH_WIDTHS(s_and_not0_saveexec): BOTH_WIDTHS(s_and_not0_wrexec): return ~a & b;
-    BOTH_WIDTHS(s_or_not1): BOTH_WIDTHS(s_or_not1_saveexec): return a | ~b;
-    BOTH_WIDTHS(s_or_not0_saveexec): return ~a | b;
-    BOTH_WIDTHS(s_lshl): return a << (b & (width - 1));
-    BOTH_WIDTHS(s_lshr): return a >> (b & (width - 1));
-    case s_ashr_i32: case s_ashr_i64: return (uint64_t)(sign_extend(a, width) >> (b & (width - 1)));
-    case s_bfe_u32: case s_bfe_u64: return extract_field(a, b, width, false);
-    case s_bfe_i32: case s_bfe_i64: return extract_field(a, b, width, true);
+    case BOTH_WIDTHS(s_not): return ~a;
+    case BOTH_WIDTHS(s_and):
+    case BOTH_WIDTHS(s_and_saveexec): return a & b;
+    case BOTH_WIDTHS(s_or):
+    case BOTH_WIDTHS(s_or_saveexec): return a | b;
+    case BOTH_WIDTHS(s_xor):
+    case BOTH_WIDTHS(s_xor_saveexec): return a ^ b;
+    case BOTH_WIDTHS(s_nand):
+    case BOTH_WIDTHS(s_nand_saveexec): return ~(a & b);
+    case BOTH_WIDTHS(s_nor):
+    case BOTH_WIDTHS(s_nor_saveexec): return ~(a | b);
+    case BOTH_WIDTHS(s_xnor):
+    case BOTH_WIDTHS(s_xnor_saveexec): return ~(a ^ b);
+    case BOTH_WIDTHS(s_and_not1):
+    case BOTH_WIDTHS(s_and_not1_saveexec):
+    case BOTH_WIDTHS(s_and_not1_wrexec): return a & ~b;
+    case BOTH_WIDTHS(s_and_not0_saveexec):
+    case BOTH_WIDTHS(s_and_not0_wrexec): return ~a & b;
+    case BOTH_WIDTHS(s_or_not1):
+    case BOTH_WIDTHS(s_or_not1_saveexec): return a | ~b;
+    case BOTH_WIDTHS(s_or_not0_saveexec): return ~a | b;
+    case BOTH_WIDTHS(s_lshl): return a << (b & (width - 1));
+    case BOTH_WIDTHS(s_lshr): return a >> (b & (width - 1));
+    case s_ashr_i32:
+    case s_ashr_i64: return (uint64_t)(sign_extend(a, width) >> (b & (width - 1)));
+    case s_bfe_u32:
+    case s_bfe_u64: return extract_field(a, b, width, false);
+    case s_bfe_i32:
+    case s_bfe_i64: return extract_field(a, b, width, true);
     case s_bfm_b32: return low_bits(a & 31) << (b & 31);
     case s_bfm_b64: return low_bits(a & 63) << (b & 63);
     case s_bitset0_b32: return b & ~((uint64_t)1 << (a & 31));
     case s_bitset0_b64: return b & ~((uint64_t)1 << (a & 63));
     case s_bitset1_b32: return b | (uint64_t)1 << (a & 31);
     case s_bitset1_b64: return b | (uint64_t)1 << (a & 63);
-    BOTH_WIDTHS(s_bitcmp0): return wave->scc = !(a >> (b & (width - 1)) & 1);
-    BOTH_WIDTHS(s_bitcmp1): return wave->scc = a >> (b & (width - 1)) & 1;
-    BOTH_WIDTHS(s_brev): return reverse_bits(a, width);
-    BOTH_WIDTHS(s_bcnt0_i32): return width - count_ones(a);
-    BOTH_WIDTHS(s_bcnt1_i32): return count_ones(a);
-    BOTH_WIDTHS(s_ctz_i32): return trailing_zeros(a);
-    BOTH_WIDTHS(s_ff0_i32): return trailing_zeros(~a & low_bits(width));
-    case s_clz_i32_u32: case s_clz_i32_u64: return leading_zeros(a, width);
-    case s_cls_i32: case s_cls_i32_i64: return leading_signs(a, width);
-    BOTH_WIDTHS(s_wqm): return regroup(a, 4, 4);
-    BOTH_WIDTHS(s_quadmask): return regroup(a, 4, 1);
+    case BOTH_WIDTHS(s_bitcmp0): return wave->scc = !(a >> (b & (width - 1)) & 1);
+    case BOTH_WIDTHS(s_bitcmp1): return wave->scc = a >> (b & (width - 1)) & 1;
+    case BOTH_WIDTHS(s_brev): return reverse_bits(a, width);
+    case BOTH_WIDTHS(s_bcnt0_i32): return width - count_ones(a);
+    case BOTH_WIDTHS(s_bcnt1_i32): return count_ones(a);
+    case BOTH_WIDTHS(s_ctz_i32): return trailing_zeros(a);
+    case BOTH_WIDTHS(s_ff0_i32): return trailing_zeros(~a & low_bits(width));
+    case s_clz_i32_u32:
+    case s_clz_i32_u64: return leading_zeros(a, width);
+    case s_cls_i32:
+    case s_cls_i32_i64: return leading_signs(a, width);
+    case BOTH_WIDTHS(s_wqm): return regroup(a, 4, 4);
+    case BOTH_WIDTHS(s_quadmask): return regroup(a, 4, 1);
     case s_bitreplicate_b64_b32: return regroup(a, 1, 2);
     case s_sext_i32_i8: return (uint64_t)sign_extend(a, 8);
     case s_sext_i32_i16: return (uint64_t)sign_extend(a, 16);
@@ -101,9 +115,10 @@ static uint64_t compute(sim_wave *wave, isa_op op, uint64_t a, uint64_t b, unsig
 {
     int64_t signed_a = (int32_t)a, signed_b = (int32_t)b;
     switch (op) {
-    BOTH_WIDTHS(s_mov): return a;
+    case BOTH_WIDTHS(s_mov): return a;
     case s_movk_i32: return b;
-    BOTH_WIDTHS(s_cselect): BOTH_WIDTHS(s_cmov): return wave->scc ? a : b;
+    case BOTH_WIDTHS(s_cselect):
+    case BOTH_WIDTHS(s_cmov): return wave->scc ? a : b;
     case s_cmovk_i32: return wave->scc ? b : a;
     case s_add_u32: return with_carry(wave, a + b);
     case s_sub_u32: return with_carry(wave, a - b);
@@ -113,11 +128,14 @@ static uint64_t compute(sim_wave *wave, isa_op op, uint64_t a, uint64_t b, unsig
     case s_lshl2_add_u32: return with_carry(wave, (a << 2) + b);
     case s_lshl3_add_u32: return with_carry(wave, (a << 3) + b);
     case s_lshl4_add_u32: return with_carry(wave, (a << 4) + b);
-    case s_add_i32: case s_addk_i32: return with_overflow(wave, signed_a + signed_b);
+    case s_add_i32:
+    case s_addk_i32: return with_overflow(wave, signed_a + signed_b);
     case s_sub_i32: return with_overflow(wave, signed_a - signed_b);
     case s_add_nc_u64: return a + b;
     case s_sub_nc_u64: return a - b;
-    case s_mul_i32: case s_mulk_i32: case s_mul_u64: return a * b;
+    case s_mul_i32:
+    case s_mulk_i32:
+    case s_mul_u64: return a * b;
     case s_mul_hi_u32: return a * b >> 32;
     case s_mul_hi_i32: return (uint64_t)(signed_a * signed_b) >> 32;
     case s_abs_i32: return (uint64_t)llabs(signed_a);

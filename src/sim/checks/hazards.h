@@ -38,12 +38,12 @@ typedef struct sim_hazards {
     struct sim_open_hazards {
         sim_moment setreg, wide_store, float_atomic, exec_write;
         const sim_inst *half_vcc_write, *cmpx, *exec_read, *lds_or_vmem, *before_branch;
-        sim_sgpr_set read_by_queue[3], read_by_smem;    /* GFX10.1 */
-        sim_sgpr_set exposed, valu_rewrote;             /* GFX11 and GFX12 */
+        sim_sgpr_set read_by_queue[3], read_by_smem; /* GFX10.1 */
+        sim_sgpr_set exposed, valu_rewrote;          /* GFX11 and GFX12 */
         unsigned ds_nops;
     } open;
 
-    sim_moment writes[SIM_REGISTER_COUNT];   /* the last of each register */
+    sim_moment writes[SIM_REGISTER_COUNT];       /* the last of each register */
     uint64_t trans_times[ISA_AGPR0 - ISA_VGPR0]; /* the trans clock at that write */
 } sim_hazards;
 

@@ -76,7 +76,8 @@ static void check_lane_access(sim_wave *wave, const isa_inst *isa)
         require_after(wave, SIM_VALU, isa->srcs[1], 4, "a VALU wrote the lane index");
     if (!is_cdna3(wave->chip))
         return;
-    require_after(wave, SIM_VALU, isa_reg(ISA_EXEC, 2), 4, "a VALU wrote EXEC before a lane access");
+    require_after(wave, SIM_VALU, isa_reg(ISA_EXEC, 2), 4,
+                  "a VALU wrote EXEC before a lane access");
     if (isa->op != v_writelane_b32)
         require_after(wave, SIM_VALU, isa->srcs[0], 1, "a VALU wrote the VGPR of a lane access");
 }
@@ -118,22 +119,30 @@ static void check_salu(sim_wave *wave, const sim_inst *inst)
     isa_generation generation = wave->chip->generation;
     isa_op op = inst->isa[0].op;
     switch (op) {
-    case s_getreg_b32: case s_setreg_b32: case s_setreg_imm32_b32:
-        if (open->setreg.inst && !((open->setreg.inst->isa[0].mods.imm ^ inst->isa[0].mods.imm) & 63))
+    case s_getreg_b32:
+    case s_setreg_b32:
+    case s_setreg_imm32_b32:
+        if (open->setreg.inst &&
+            !((open->setreg.inst->isa[0].mods.imm ^ inst->isa[0].mods.imm) & 63))
             require(wave, &open->setreg, op != s_getreg_b32 && generation < GFX8 ? 1 : 2,
                     "the hardware register is still being set");
         if (op != s_getreg_b32)
             open->setreg = (sim_moment){inst, wave->hazards.clock + 1};
         break;
-    case s_sendmsg: case s_ttracedata:
+    case s_sendmsg:
+    case s_ttracedata:
         if (generation >= GFX8)
             require_settled_m0(wave);
         break;
-    case s_movrels_b32: case s_movrels_b64: case s_movreld_b32: case s_movreld_b64:
+    case s_movrels_b32:
+    case s_movrels_b64:
+    case s_movreld_b32:
+    case s_movreld_b64:
         if (generation == GFX9)
             require_settled_m0(wave);
         break;
-    case s_cbranch_vccz: case s_cbranch_vccnz:
+    case s_cbranch_vccz:
+    case s_cbranch_vccnz:
         if (open->half_vcc_write)
             sim_report_hazard(wave, open->half_vcc_write, "writing half of VCC leaves VCCZ stale",
                               "s_mov_b64 vcc, vcc");

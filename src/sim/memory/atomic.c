@@ -73,8 +73,9 @@ static uint64_t new_value(const sim_access *access, uint64_t old, uint64_t data,
 #define UPDATE(Word)                                                                               \
     do {                                                                                           \
         Word *word = (Word *)memory, old = __atomic_load_n(word, __ATOMIC_RELAXED);                \
-        while (!__atomic_compare_exchange_n(word, &old, (Word)new_value(access, old, data, second), \
-                                            true, __ATOMIC_SEQ_CST, __ATOMIC_RELAXED)) {           \
+        while (!__atomic_compare_exchange_n(word, &old,                                            \
+                                            (Word)new_value(access, old, data, second), true,      \
+                                            __ATOMIC_SEQ_CST, __ATOMIC_RELAXED)) {                 \
         }                                                                                          \
         return old;                                                                                \
     } while (false)

@@ -106,7 +106,8 @@ static void place_lane(sim_wave *wave, const sim_buffer *buffer, position at, un
         sim_fault(wave, WAVEC_SIM_BAD_ADDRESS, (int)lane,
                   "the access crosses a swizzled element of %u bytes", element);
     sim_place_interleaved(wave, transfer, lane, base + distance_from_base(buffer, at),
-                          buffer->has_format ? bytes : 0, element == 4 ? 4 * buffer->index_stride : 4);
+                          buffer->has_format ? bytes : 0,
+                          element == 4 ? 4 * buffer->index_stride : 4);
 }
 
 static void execute(sim_wave *wave, const sim_inst *inst)
@@ -117,7 +118,8 @@ static void execute(sim_wave *wave, const sim_inst *inst)
     sim_transfer transfer;
     sim_begin_transfer(wave, &transfer);
     bool is_gfx10 = wave->chip->generation == GFX10_1 || wave->chip->generation == GFX10_3;
-    if (is_gfx10 && transfer.lanes && buffer.records && !(wave->sgprs[isa->srcs[0].reg + 3] >> 24 & 1))
+    if (is_gfx10 && transfer.lanes && buffer.records &&
+        !(wave->sgprs[isa->srcs[0].reg + 3] >> 24 & 1))
         sim_fault(wave, WAVEC_SIM_BAD_ADDRESS, SIM_WHOLE_WAVE,
                   "bit 24 of the descriptor's last word must be set");
 

@@ -54,7 +54,8 @@ void sim_complete_stores_before(const sim_wave *wave, const sim_transfer *transf
     find_extent(transfer, &start, &end);
     for (uint32_t i = core->delayed_store_count; i--;) {
         const sim_delayed_store *store = &core->delayed_stores[i];
-        if ((store->wave == wave || !core->job->wgp_mode) && store->start < end && start < store->end)
+        if ((store->wave == wave || !core->job->wgp_mode) && store->start < end &&
+            start < store->end)
             complete(core, i);
     }
 }

@@ -85,7 +85,8 @@ static void execute(sim_wave *wave, const sim_inst *inst)
     SIM_EACH_LANE (lane, transfer.lanes)
         place_lane(wave, &transfer, (unsigned)lane, scalar);
     if (mods->lds || inst->properties & ISA_LDS_DMA)
-        sim_load_into_lds(wave, &transfer, (wave->sgprs[ISA_M0] & 0x3ffff) + (uint32_t)mods->offset);
+        sim_load_into_lds(wave, &transfer,
+                          (wave->sgprs[ISA_M0] & 0x3ffff) + (uint32_t)mods->offset);
     else
         sim_finish_vector_access(wave, &transfer, inst->isa[0].srcs[2]);
 }

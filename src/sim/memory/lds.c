@@ -1,7 +1,8 @@
 /* DS instructions: LDS accesses, and the lane permutations that borrow the LDS crossbar. */
 #include "sim/memory/transfer.h"
 
-static void place_lanes(sim_wave *wave, const sim_inst *inst, uint32_t offset, sim_transfer *transfer)
+static void place_lanes(sim_wave *wave, const sim_inst *inst, uint32_t offset,
+                        sim_transfer *transfer)
 {
     isa_operand address = inst->isa[0].srcs[0];
     sim_begin_transfer(wave, transfer);
@@ -70,7 +71,8 @@ static void count_lanes(sim_wave *wave, const sim_inst *inst)
     if (active) {
         sim_transfer transfer = {0};
         sim_place_in_lds(wave, &transfer, 0,
-                         (wave->sgprs[ISA_M0] & 0xffff) + (uint32_t)inst->isa[0].mods.memory.offset);
+                         (wave->sgprs[ISA_M0] & 0xffff) +
+                             (uint32_t)inst->isa[0].mods.memory.offset);
         uint64_t old =
             sim_update_atomically(&inst->access, transfer.places[0].memory, count_ones(active), 0);
         SIM_EACH_LANE (lane, active)
@@ -142,8 +144,11 @@ void sim_prepare_lds(sim_inst *inst)
     switch (op) {
     case ds_nop: inst->execute = do_nothing; break;
     case ds_swizzle_b32: inst->execute = swizzle; break;
-    case ds_permute_b32: case ds_bpermute_b32: case ds_bpermute_fi_b32: inst->execute = permute; break;
-    case ds_append: case ds_consume:
+    case ds_permute_b32:
+    case ds_bpermute_b32:
+    case ds_bpermute_fi_b32: inst->execute = permute; break;
+    case ds_append:
+    case ds_consume:
         inst->access = (sim_access){.bytes = 4, .atomic = op == ds_append ? SIM_ADD : SIM_SUB};
         inst->execute = count_lanes;
         break;

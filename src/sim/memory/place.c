@@ -29,7 +29,8 @@ static const sim_mapping *look_up(sim_wave *wave, int lane, uint64_t address, ui
                   address);
     if (!sim_mapping_holds(mapping, address, size))
         sim_fault(wave, WAVEC_SIM_BAD_ADDRESS, lane,
-                  "%s %u bytes at 0x%" PRIx64 ", past the end of the %" PRIu64 " mapped at 0x%" PRIx64,
+                  "%s %u bytes at 0x%" PRIx64 ", past the end of the %" PRIu64
+                  " mapped at 0x%" PRIx64,
                   verb(writes), size, address, mapping->size, mapping->address);
     return wave->core->recent_mapping = mapping;
 }
@@ -43,7 +44,8 @@ uint8_t *sim_translate(sim_wave *wave, int lane, uint64_t address, uint32_t size
         mapping = look_up(wave, lane, address, size, writes);
     }
     if (writes && mapping->read_only)
-        sim_fault(wave, WAVEC_SIM_BAD_ADDRESS, lane, "writes read-only address 0x%" PRIx64, address);
+        sim_fault(wave, WAVEC_SIM_BAD_ADDRESS, lane, "writes read-only address 0x%" PRIx64,
+                  address);
     return mapping->memory + (address - mapping->address);
 }
 
@@ -87,11 +89,16 @@ void sim_place_in_lds(sim_wave *wave, sim_transfer *transfer, unsigned lane, uin
     uint64_t end = (uint64_t)address + bytes;
     if (end > core->job->lds_bytes)
         sim_fault(wave, WAVEC_SIM_BAD_ADDRESS, (int)lane,
-                  "LDS address 0x%x is beyond the %u bytes allocated", address, core->job->lds_bytes);
+                  "LDS address 0x%x is beyond the %u bytes allocated", address,
+                  core->job->lds_bytes);
     if (wave->chip->lds_needs_m0 && end > wave->sgprs[ISA_M0])
         sim_fault(wave, WAVEC_SIM_BAD_ADDRESS, (int)lane,
-                  "LDS address 0x%x is beyond the limit of 0x%x in M0", address, wave->sgprs[ISA_M0]);
-    check_alignment(wave, lane, address, wave->inst->unit != SIM_DS ? MIN(bytes, 4) : bytes == 12 ? 16 : bytes);
+                  "LDS address 0x%x is beyond the limit of 0x%x in M0", address,
+                  wave->sgprs[ISA_M0]);
+    check_alignment(wave, lane, address,
+                    wave->inst->unit != SIM_DS ? MIN(bytes, 4)
+                    : bytes == 12              ? 16
+                                               : bytes);
     if (wave->waits.lds_dma_count)
         sim_check_lds_dma(wave, lane, address, bytes);
     transfer->places[lane] = (sim_place){.memory = core->lds + address, .bytes = (uint8_t)bytes};

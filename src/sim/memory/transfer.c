@@ -111,7 +111,8 @@ static void update(sim_wave *wave, const sim_transfer *transfer, isa_operand res
         note_lds_use(wave, transfer, lane, SIM_LDS_ATOMIC, NULL);
         if (place->bytes == access->bytes)
             old = sim_update_atomically(access, place->memory, sim_lane_value(wave, data, lane),
-                                        second_data.dwords ? sim_lane_value(wave, second_data, lane) : 0);
+                                        second_data.dwords ? sim_lane_value(wave, second_data, lane)
+                                                           : 0);
         for (unsigned i = 0; i < dwords && result.reg != ISA_NONE; i++)
             sim_lanes(wave, result.reg + i)[lane] = (uint32_t)(old >> 32 * i);
     }
@@ -130,7 +131,8 @@ void sim_move_data(sim_wave *wave, const sim_transfer *transfer, isa_operand res
         load(wave, transfer, result);
 }
 
-void sim_note_unfinished_writes(const sim_wave *wave, const sim_transfer *transfer, sim_event *event)
+void sim_note_unfinished_writes(const sim_wave *wave, const sim_transfer *transfer,
+                                sim_event *event)
 {
     SIM_EACH_LANE (lane, transfer->lds_lanes) {
         const sim_place *place = &transfer->places[lane];

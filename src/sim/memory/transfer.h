@@ -49,7 +49,8 @@ void sim_move_data(sim_wave *wave, const sim_transfer *transfer, isa_operand res
 void sim_finish_vector_access(sim_wave *wave, const sim_transfer *transfer, isa_operand data);
 
 /* Adds the LDS bytes of a transfer to those that the event has yet to write. */
-void sim_note_unfinished_writes(const sim_wave *wave, const sim_transfer *transfer, sim_event *event);
+void sim_note_unfinished_writes(const sim_wave *wave, const sim_transfer *transfer,
+                                sim_event *event);
 
 /* Loads into LDS instead of registers: lane n's bytes go to `base` plus n elements. */
 void sim_load_into_lds(sim_wave *wave, const sim_transfer *transfer, uint32_t base);
