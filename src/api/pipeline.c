@@ -100,6 +100,7 @@ const api_pass api_passes[] = {
     {"leave-ssa", .on_mir = backend_leave_ssa},
     {"lower-to-code", .on_compilation = lower_to_code, .takes = WAVEC_FORM_MIR},
     {"tidy-branches", .on_code = backend_tidy_branches},
+    {"interleave", .on_code = backend_interleave, .optional = true},
 
     {"insert-waits", .on_compilation = insert_waits, .takes = WAVEC_FORM_ASSEMBLY},
     {"cure-hazards", .on_code = finish_cure_hazards},

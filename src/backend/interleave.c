@@ -1,0 +1,320 @@
+/* Fill the cycles in which an instruction would wait, and pair instructions for dual issue.
+ *
+ * A wave issues in order, so it idles whenever the next instruction needs a result that is not
+ * ready. We slide a window over each block and run a clock. Of the instructions whose predecessors
+ * have issued, a memory access goes first, then the oldest that would not wait, and otherwise the
+ * one that would wait least. The window is no longer than a machine word, so that every set of
+ * instructions is one mask. Memory accesses keep their order, and a clause moves as one.
+ *
+ * Requires: registers assigned, no waits or hazard cures yet.
+ * Ensures:  every register and every byte of memory sees its reads and writes in the same order.
+ * Cost:     for each instruction, its operands and a look at those that are ready.
+ */
+#include "backend/backend.h"
+#include "backend/dual_issue.h"
+#include "isa/timing.h"
+
+enum { RING = 64, WINDOW = 32 };
+
+/* Stands for all of memory. */
+enum { MEMORY = ISA_NULL };
+
+/* One instruction, or one clause. In its masks, bit N is the node N places after it. */
+typedef struct node {
+    const isa_inst *insts;
+    uint64_t followers;
+    uint64_t consumers; /* the followers that need its result */
+    uint32_t ready;     /* the cycle from which its sources are there */
+    uint16_t latency;
+    uint8_t count, unissued_predecessors;
+    uint8_t passes;
+    isa_timing timing;
+} node;
+
+/* Nodes have numbers that rise through the program, so this never needs clearing. */
+typedef struct register_history {
+    uint32_t writer, last_reader;
+    uint64_t readers; /* since the write. Bit N is the node N places before the last reader */
+} register_history;
+
+typedef struct window {
+    const isa_launch *launch;
+    bool pairs;
+    node nodes[RING];
+    register_history *registers;
+    uint32_t *done; /* by node: the cycle of its result */
+    uint32_t oldest, next;
+    /* Bit N is the node N places after the oldest. */
+    uint64_t unissued, free, accesses, pairable;
+
+    uint32_t now, unit_free[ISA_UNIT_COUNT];
+    isa_inst *out;
+} window;
+
+/* The predecessors of the node that is entering. Bit N is the node N places before it. */
+typedef struct predecessors {
+    uint64_t all, producers;
+    uint32_t ready;
+} predecessors;
+
+static inline void follow_writer(const window *w, predecessors *p, uint32_t writer, bool waits)
+{
+    uint32_t place = writer - w->oldest;
+    if (place < RING && w->unissued >> place & 1) {
+        uint64_t bit = (uint64_t)1 << (w->next - writer);
+        p->all |= bit;
+        p->producers |= waits ? bit : 0;
+    } else if (waits && writer != w->next) {
+        p->ready = MAX(p->ready, w->done[writer]);
+    }
+}
+
+static inline uint64_t readers_before(const window *w, const register_history *history)
+{
+    uint32_t distance = w->next - history->last_reader;
+    return distance < RING ? history->readers << distance : 0;
+}
+
+static inline void note_read(window *w, predecessors *p, unsigned reg, bool waits)
+{
+    register_history *history = &w->registers[reg];
+    follow_writer(w, p, history->writer, waits);
+    history->readers = readers_before(w, history) | 1;
+    history->last_reader = w->next;
+}
+
+static inline void note_write(window *w, predecessors *p, unsigned reg, bool waits)
+{
+    register_history *history = &w->registers[reg];
+    follow_writer(w, p, history->writer, waits);
+    p->all |= readers_before(w, history);
+    *history = (register_history){.writer = w->next};
+}
+
+static void note_registers(window *w, predecessors *p, const isa_inst *inst)
+{
+    isa_accesses accesses;
+    isa_list_accesses(w->launch->chip, w->launch->wave_size, inst, &accesses);
+    for (unsigned i = 0; i < accesses.read_count; i++) {
+        isa_operand read = accesses.reads[i];
+        for (unsigned dword = 0; dword < read.dwords; dword++)
+            note_read(w, p, read.reg + dword, read.reg != ISA_EXEC);
+    }
+    for (unsigned i = 0; i < accesses.write_count; i++) {
+        isa_operand write = accesses.writes[i];
+        for (unsigned dword = 0; dword < write.dwords; dword++)
+            note_write(w, p, write.reg + dword, false);
+    }
+}
+
+static void link_predecessors(window *w, node *entering, const predecessors *p)
+{
+    entering->ready = p->ready;
+    for (uint64_t rest = p->all & low_bits(w->next - w->oldest + 1) & ~(uint64_t)1; rest;
+         rest &= rest - 1) {
+        unsigned distance = lowest_bit(rest);
+        if (!(w->unissued >> (w->next - distance - w->oldest) & 1))
+            continue;
+        node *earlier = &w->nodes[(w->next - distance) % RING];
+        earlier->followers |= (uint64_t)1 << distance;
+        earlier->consumers |= p->producers & (uint64_t)1 << distance;
+        entering->unissued_predecessors++;
+    }
+}
+
+static bool touches_memory(const isa_op_info *info)
+{
+    return info->format == ISA_SMEM || info->format >= ISA_LDSDIR || info->format == ISA_PSEUDO ||
+           info->cycle_class == ISA_CLASS_BARRIER;
+}
+
+static void enter(window *w, const isa_inst *insts, unsigned count)
+{
+    const isa_chip *chip = w->launch->chip;
+    node *entering = &w->nodes[w->next % RING];
+    *entering = (node){.insts = insts,
+                       .count = (uint8_t)count,
+                       .passes = (uint8_t)(isa_pass_count(w->launch, insts) * count),
+                       .timing = isa_timing_of(chip, insts->op)};
+    entering->latency = entering->timing.latency;
+    predecessors p = {0};
+    for (unsigned i = 0; i < count; i++)
+        note_registers(w, &p, &insts[i]);
+    uint64_t bit = (uint64_t)1 << (w->next - w->oldest);
+    if (touches_memory(isa_info(insts->op))) {
+        note_write(w, &p, MEMORY, insts->op == p_drain);
+        entering->latency += (uint16_t)isa_memory_latency(insts);
+        w->accesses |= isa_memory_latency(insts) ? bit : 0;
+    } else if (w->pairs && backend_may_pair(chip, insts)) {
+        w->pairable |= bit;
+    }
+    link_predecessors(w, entering, &p);
+    w->unissued |= bit;
+    w->free |= entering->unissued_predecessors ? 0 : bit;
+    w->next++;
+}
+
+static inline node *node_at(window *w, unsigned place)
+{
+    return &w->nodes[(w->oldest + place) % RING];
+}
+
+static inline uint32_t start_of(const window *w, const node *n)
+{
+    uint32_t start = MAX(n->ready, w->unit_free[n->timing.unit]);
+    return n->timing.complex_cost ? MAX(start, w->unit_free[ISA_UNIT_COMPLEX]) : start;
+}
+
+static unsigned choose(window *w)
+{
+    uint64_t access = w->free & w->accesses;
+    if (access && node_at(w, lowest_bit(access))->ready <= w->now)
+        return lowest_bit(access);
+    unsigned best = 0;
+    uint32_t earliest = UINT32_MAX;
+    for (uint64_t rest = w->free; rest && earliest > w->now; rest &= rest - 1) {
+        uint32_t start = start_of(w, node_at(w, lowest_bit(rest)));
+        if (start < earliest) {
+            earliest = start;
+            best = lowest_bit(rest);
+        }
+    }
+    return best;
+}
+
+/* Runs the clock over a node, and returns when its last pass starts. */
+static uint32_t advance_clock(window *w, const node *n)
+{
+    isa_timing timing = n->timing;
+    uint32_t pace = MAX(MAX(timing.cost, timing.complex_cost), 1);
+    uint32_t start = MAX(w->now, start_of(w, n)) + (n->passes - 1u) * pace;
+    w->unit_free[timing.unit] = start + timing.cost;
+    if (timing.complex_cost)
+        w->unit_free[ISA_UNIT_COMPLEX] = start + timing.complex_cost;
+    w->now = start + (w->launch->chip->generation >= GFX10_1 ? 1 : timing.latency);
+    return start;
+}
+
+static void release_followers(window *w, unsigned place, uint32_t start)
+{
+    const node *issued = node_at(w, place);
+    uint32_t done = w->done[w->oldest + place] = start + issued->latency;
+    w->unissued &= ~((uint64_t)1 << place);
+    w->free &= w->unissued;
+    for (uint64_t rest = issued->followers; rest; rest &= rest - 1) {
+        unsigned distance = lowest_bit(rest);
+        node *follower = node_at(w, place + distance);
+        if (issued->consumers >> distance & 1)
+            follower->ready = MAX(follower->ready, done);
+        if (!--follower->unissued_predecessors)
+            w->free |= (uint64_t)1 << (place + distance);
+    }
+}
+
+static bool issue_as_pair(window *w, unsigned place, uint32_t start)
+{
+    for (uint64_t rest = w->free & w->pairable & ~((uint64_t)1 << place); rest; rest &= rest - 1) {
+        const node *partner = node_at(w, lowest_bit(rest));
+        if (partner->ready <= start &&
+            backend_make_pair(w->launch->chip, node_at(w, place)->insts, partner->insts, w->out)) {
+            w->out += 2;
+            release_followers(w, lowest_bit(rest), start);
+            return true;
+        }
+    }
+    return false;
+}
+
+static void issue_one(window *w)
+{
+    unsigned place = choose(w);
+    const node *chosen = node_at(w, place);
+    uint32_t start = advance_clock(w, chosen);
+    if (!(w->pairable >> place & 1) || !issue_as_pair(w, place, start)) {
+        for (unsigned i = 0; i < chosen->count; i++)
+            *w->out++ = chosen->insts[i];
+    }
+    release_followers(w, place, start);
+
+    unsigned passed = w->unissued ? lowest_bit(w->unissued) : w->next - w->oldest;
+    w->oldest += passed;
+    w->unissued >>= passed;
+    w->free >>= passed;
+    w->accesses >>= passed;
+    w->pairable >>= passed;
+}
+
+/* Nothing passes these: their effects are not all in registers and memory. */
+static bool is_fence(const isa_inst *inst)
+{
+    const isa_op_info *info = isa_info(inst->op);
+    if (info->properties & ISA_SIDE_EFFECT)
+        return !touches_memory(info);
+    return info->properties & (ISA_BRANCH | ISA_ENDS_PATH) || inst->op == s_getpc_b64 ||
+           inst->flags & ISA_INST_ADDRESSES_CONSTANTS || inst->encoding >= ISA_AS_VOPD_X ||
+           (info->properties & ISA_READS_M0 && !touches_memory(info));
+}
+
+static bool overlap(isa_operand a, isa_operand b)
+{
+    return a.reg < b.reg + b.dwords && b.reg < a.reg + a.dwords;
+}
+
+static unsigned clause_length(const isa_inst *head, const isa_inst *end)
+{
+    enum { LONGEST = 32 };
+    const isa_op_info *info = isa_info(head->op);
+    if (info->format != ISA_SMEM && !isa_format_is_vmem(info->format))
+        return 1;
+    const isa_inst *inst = head + 1;
+    while (inst < end && inst - head < LONGEST && isa_info(inst->op)->format == info->format &&
+           isa_info(inst->op)->def_count == info->def_count &&
+           !overlap(inst[-1].defs[0], inst->srcs[0]) && !overlap(inst[-1].defs[0], inst->srcs[1]))
+        inst++;
+    return (unsigned)(inst - head);
+}
+
+static void interleave_block(window *w, const isa_inst *inst, const isa_inst *end)
+{
+    while (inst < end) {
+        bool fences = is_fence(inst);
+        while (fences ? w->unissued != 0 : w->next - w->oldest >= WINDOW)
+            issue_one(w);
+        if (fences) {
+            *w->out++ = *inst++;
+            continue;
+        }
+        unsigned count = clause_length(inst, end);
+        enter(w, inst, count);
+        inst += count;
+    }
+    while (w->unissued)
+        issue_one(w);
+}
+
+void backend_interleave(code_program *code)
+{
+    arena_mark mark = arena_save(code->scratch);
+    uint32_t total = 0, longest = 0;
+    ARRAY_EACH (code_block, block, &code->blocks) {
+        total += block->insts.count;
+        longest = MAX(longest, block->insts.count);
+    }
+    isa_inst *original = ARENA_NEW(code->scratch, isa_inst, longest);
+    window w = {
+        .launch = &code->launch,
+        .pairs = code->launch.chip->has_vopd && code->launch.wave_size == 32,
+        .registers = ARENA_ZEROED(code->scratch, register_history, ISA_XNACK_MASK + 2),
+        .done = ARENA_ZEROED(code->scratch, uint32_t, total + 1),
+        .oldest = 1,
+        .next = 1,
+    };
+    ARRAY_EACH (code_block, block, &code->blocks) {
+        if (block->insts.count < 2)
+            continue;
+        w.out = block->insts.items;
+        memcpy(original, w.out, block->insts.count * sizeof *original);
+        interleave_block(&w, original, original + block->insts.count);
+    }
+    arena_restore(code->scratch, mark);
+}
