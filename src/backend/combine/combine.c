@@ -14,8 +14,6 @@
 #include "backend/backend.h"
 #include "backend/combine/combiner.h"
 
-enum { MAX_DRAFT_OPERANDS = 24 };
-
 static bool is_addition(const mir_inst *inst)
 {
     switch (inst->op) {
@@ -34,15 +32,6 @@ static bool is_addition(const mir_inst *inst)
     }
 }
 
-static void count_extract(const combiner *c, const mir_inst *inst)
-{
-    value_facts *whole = facts_of(c, mir_srcs(inst)[0]);
-    unsigned first = inst->mods.imm / 4, last = (inst->mods.imm + mir_defs(inst)[0].bytes - 1) / 4;
-    whole->joins |= (uint16_t)(low_bits(last) & ~low_bits(first));
-    whole->not_only_added = true;
-    whole->uses++;
-}
-
 static void count_uses(const combiner *c, mir_inst *inst, uint32_t block)
 {
     MIR_EACH_DEF (def, inst) {
@@ -51,16 +40,11 @@ static void count_uses(const combiner *c, mir_inst *inst, uint32_t block)
             facts_of(c, *def)->block = block;
         }
     }
-    if (inst->op == p_extract && mir_is_temp(mir_srcs(inst)[0])) {
-        count_extract(c, inst);
-        return;
-    }
     bool adds = is_addition(inst);
     MIR_EACH_SRC (src, inst) {
         if (mir_is_temp(*src)) {
             value_facts *facts = facts_of(c, *src);
             facts->uses++;
-            facts->read_whole = true;
             facts->not_only_added |= !adds;
         }
     }
@@ -181,15 +165,15 @@ static void choose_encoding(combiner *c)
     }
 }
 
-/* The pieces of a split get smaller, so this does not go deep. */
-static void push_splits_reversed(combiner *c, const mir_inst *inst, mir_inst_array *reversed)
+/* The pieces that follow a def get smaller, so this does not go deep. */
+static void push_followers(combiner *c, const mir_inst *inst, mir_inst_array *reversed)
 {
     for (unsigned i = inst->def_count; i--;) {
         mir_operand def = mir_defs(inst)[i];
-        uint32_t index = mir_is_temp(def) ? facts_of(c, def)->split : 0;
-        if (index && c->splits.items[index - 1]->op) {
-            push_splits_reversed(c, c->splits.items[index - 1], reversed);
-            ARRAY_PUSH(c->program->scratch, reversed, c->splits.items[index - 1]);
+        uint32_t index = mir_is_temp(def) ? facts_of(c, def)->follower : 0;
+        if (index && c->followers.items[index - 1]->op) {
+            push_followers(c, c->followers.items[index - 1], reversed);
+            ARRAY_PUSH(c->program->scratch, reversed, c->followers.items[index - 1]);
         }
     }
 }
@@ -205,12 +189,12 @@ static void walk_backward(combiner *c, mir_block *block, uint32_t start, mir_ins
         c->inst = insts[i];
         if (!c->inst->op)
             continue;
-        push_splits_reversed(c, c->inst, reversed);
+        push_followers(c, c->inst, reversed);
         choose_encoding(c);
         ARRAY_PUSH(c->program->scratch, reversed, c->inst);
     }
     for (uint32_t i = phi_count; i--;)
-        push_splits_reversed(c, insts[i], reversed);
+        push_followers(c, insts[i], reversed);
 
     block->insts.count = phi_count;
     ARRAY_RESERVE(c->program->arena, &block->insts, reversed->count);

@@ -100,8 +100,6 @@ void combine_alias(combiner *c, mir_operand def, mir_operand temp)
 {
     value_facts *from = facts_of(c, def), *to = facts_of(c, temp);
     to->uses += from->uses;
-    to->joins |= from->joins;
-    to->read_whole |= from->read_whole;
     to->not_only_added |= from->not_only_added;
     from->uses = 0;
     from->alias = temp.value;
@@ -134,13 +132,17 @@ void combine_insert(combiner *c, mir_inst *inst)
     ARRAY_PUSH(c->program->scratch, &c->stream, inst);
 }
 
-void combine_add_split(combiner *c, mir_inst *split)
+void combine_widen_load(combiner *c, mir_inst *load, mir_operand wide, mir_op op, mir_list pieces)
 {
-    value_facts *whole = facts_of(c, mir_srcs(split)[0]);
-    ARRAY_PUSH(c->program->scratch, &c->splits, split);
-    whole->split = c->splits.count;
-    split->line = whole->def->line;
-    combine_adopt(c, split, whole->block);
+    mir_inst *follower = mir_make(c->program, op, pieces, MIR_LIST(wide));
+    follower->line = load->line;
+    ARRAY_PUSH(c->program->scratch, &c->followers, follower);
+    value_facts *facts = facts_of(c, wide);
+    facts->def = load;
+    facts->block = facts_of(c, mir_defs(load)[0])->block;
+    facts->follower = c->followers.count;
+    mir_defs(load)[0] = wide;
+    combine_adopt(c, follower, facts->block);
 }
 
 static void copy_inst(mir_inst *to, const mir_inst *from)

@@ -12,16 +12,14 @@
 typedef struct value_facts {
     mir_inst *def;
     uint32_t block, uses;
-    uint32_t alias; /* the temporary that took its place, or 0 */
-    uint32_t split; /* one more than the index of the p_split that is to follow its def, or 0 */
-    uint16_t joins; /* bit N: a piece that is extracted spans dwords N and N + 1 */
-    bool read_whole : 1; /* not only by p_extract */
+    uint32_t alias;    /* the temporary that took its place, or 0 */
+    uint32_t follower; /* one more than the index of what is to come right after its def, or 0 */
     bool not_only_added : 1;
     bool within_exec : 1; /* a mask that is zero for the lanes inactive in its block */
     bool is_ballot : 1;   /* and those zeros are relied on */
 } value_facts;
 
-enum { RECENT_LDS_ACCESSES = 8, RECENT_CONSTANTS = 16 };
+enum { MAX_DRAFT_OPERANDS = 24, RECENT_LDS_ACCESSES = 8, RECENT_CONSTANTS = 16 };
 
 typedef struct combiner {
     mir_program *program;
@@ -29,7 +27,7 @@ typedef struct combiner {
     backend_scopes scopes;
     ARRAY(value_facts) values; /* by temporary */
     mir_inst_array stream;     /* every block's instructions, as the forward walk leaves them */
-    mir_inst_array splits, dying;
+    mir_inst_array followers, dying;
 
     mir_inst *inst, *draft;
     uint32_t block;
@@ -116,8 +114,8 @@ void combine_adopt(combiner *c, mir_inst *inst, uint32_t block);
 /* Puts a new instruction before the current one. Only in the forward walk. */
 void combine_insert(combiner *c, mir_inst *inst);
 
-/* Puts a new p_split after the def of its source. */
-void combine_add_split(combiner *c, mir_inst *split);
+/* Makes a load define `wide`, and puts right after it a p_split or p_extract of that. */
+void combine_widen_load(combiner *c, mir_inst *load, mir_operand wide, mir_op op, mir_list pieces);
 
 /* Exchanges the first two sources of the draft, with their modifiers, if an opcode allows it. */
 bool combine_swap_sources(combiner *c);

@@ -92,10 +92,8 @@ static void pair_loads(combiner *c, mir_inst *earlier, isa_op op, isa_mods mods)
     mir_operand both = combine_new_temp(c, MIR_VGPR, first.bytes * 2u);
     earlier->op = (uint16_t)op;
     earlier->mods = mods;
-    mir_defs(earlier)[0] = both;
-    *facts_of(c, both) = (value_facts){.def = earlier, .block = c->block};
     combine_remove(c, c->inst);
-    combine_add_split(c, mir_make(c->program, p_split, MIR_LIST(first, second), MIR_LIST(both)));
+    combine_widen_load(c, earlier, both, p_split, MIR_LIST(first, second));
 }
 
 /* The earlier store moves down to the later one. */

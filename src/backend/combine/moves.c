@@ -1,8 +1,6 @@
 /* Combiner rules for copies, and for the pieces of vectors. */
 #include "backend/combine/combiner.h"
 
-enum { MAX_SPLIT_DWORDS = 16 };
-
 /* What a temporary is a copy of, if that can be read here; or else unused. */
 static mir_operand copied_source(const combiner *c, mir_operand temp)
 {
@@ -112,7 +110,7 @@ static bool extract_from_concat(combiner *c, const mir_inst *concat)
     unsigned count = 0, covered = 0;
     while (covered < bytes)
         covered += first[count++].bytes;
-    if (!offset && covered == bytes && count <= MAX_SPLIT_DWORDS) {
+    if (!offset && covered == bytes && count <= MAX_DRAFT_OPERANDS - 1) {
         combine_begin(c, p_concat, (mir_list){first, count});
         combine_commit(c);
     }
@@ -133,45 +131,6 @@ static bool extract_through_producer(combiner *c)
            become_piece_of(c, mir_srcs(producer)[0], producer->mods.imm + c->inst->mods.imm);
 }
 
-/* Cuts between all the dwords that no extracted piece holds together. */
-static const mir_inst *split_of(combiner *c, mir_operand whole)
-{
-    const value_facts *facts = facts_of(c, whole);
-    if (facts->split && c->splits.items[facts->split - 1]->op)
-        return c->splits.items[facts->split - 1];
-    unsigned joins = facts->joins, dwords = mir_dwords(whole), count = 0, start = 0;
-    if (facts->read_whole || dwords > MAX_SPLIT_DWORDS || joins == low_bits(dwords - 1))
-        return NULL;
-    mir_operand pieces[MAX_SPLIT_DWORDS];
-    for (unsigned dword = 0; dword < dwords; dword++) {
-        if (joins >> dword & 1)
-            continue;
-        unsigned end = MIN(dword * 4 + 4, whole.bytes);
-        pieces[count++] = combine_new_temp(c, whole.bank, end - start);
-        start = end;
-    }
-    mir_inst *split = mir_make(c->program, p_split, (mir_list){pieces, count}, MIR_LIST(whole));
-    combine_add_split(c, split);
-    return split;
-}
-
-/* A vector that lives on after a p_extract makes that a real copy. One p_split is free. */
-static void extract_through_split(combiner *c)
-{
-    mir_operand whole = combine_src(c, 0);
-    if (!mir_is_temp(whole) || whole.bytes <= 4 || whole.fixed || whole.bank == MIR_LINEAR_VGPR)
-        return;
-    const mir_inst *split = split_of(c, whole);
-    if (!split)
-        return;
-    unsigned offset = c->inst->mods.imm;
-    const mir_operand *piece = mir_defs(split);
-    for (; offset >= piece->bytes; piece++)
-        offset -= piece->bytes;
-    if (offset + mir_defs(c->inst)[0].bytes <= piece->bytes)
-        become_piece_of(c, *piece, offset);
-}
-
 static void simplify_extract(combiner *c)
 {
     enum { MAX_STEPS = 4 };
@@ -182,8 +141,6 @@ static void simplify_extract(combiner *c)
     }
     for (unsigned step = 0; step < MAX_STEPS && extract_through_producer(c); step++)
         continue;
-    if (c->inst->op == p_extract)
-        extract_through_split(c);
 }
 
 /* split(concat(a, b, ...))  =>  a, b, ... */

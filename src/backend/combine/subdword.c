@@ -71,25 +71,29 @@ static const struct {
     {{scratch_load_u8, scratch_load_i8}, 1}, {{scratch_load_u16, scratch_load_i16}, 2},
 };
 
-/* ext(the low bytes of a load of those bytes)  =>  the load, changed if need be and allowed. */
+/* ext(a narrow load)  =>  the load that extends so. If it has other readers, it must be that one.
+ */
 static bool extend_by_loading(combiner *c, field place)
 {
     mir_inst *load = facts_of(c, place.whole)->def;
-    if (place.offset || !mir_has_property(load, ISA_LOAD) || mir_defs(c->inst)[0].fixed)
+    mir_operand def = mir_defs(c->inst)[0], narrow = place.whole;
+    size_t row = 0;
+    while (row < COUNT_OF(extending_loads) && load->op != extending_loads[row].ops[0] &&
+           load->op != extending_loads[row].ops[1])
+        row++;
+    if (row == COUNT_OF(extending_loads) || extending_loads[row].bytes != place.bytes ||
+        place.offset || def.fixed)
         return false;
-    bool is_private =
-        facts_of(c, place.whole)->uses == 1 && facts_of(c, combine_src(c, 0))->uses == 1;
-    for (size_t i = 0; i < COUNT_OF(extending_loads); i++) {
-        const uint16_t *ops = extending_loads[i].ops;
-        if (extending_loads[i].bytes == place.bytes &&
-            (load->op == ops[place.is_signed] ||
-             (load->op == ops[!place.is_signed] && is_private))) {
-            load->op = ops[place.is_signed];
-            combine_alias(c, mir_defs(c->inst)[0], place.whole);
-            return true;
-        }
+    isa_op extending = extending_loads[row].ops[place.is_signed];
+    if (narrow.bytes == 4) {
+        if (load->op == extending)
+            combine_alias(c, def, narrow);
+        return load->op == extending;
     }
-    return false;
+    load->op = (uint16_t)extending;
+    combine_widen_load(c, load, def, p_extract, MIR_LIST(narrow));
+    combine_remove(c, c->inst);
+    return true;
 }
 
 /* Extending a piece of a dword needs no copy of the piece. */
@@ -97,7 +101,7 @@ void combine_extension(combiner *c)
 {
     field place = place_of(c, combine_src(c, 0));
     place.is_signed = c->inst->op == p_sext;
-    if (!mir_is_temp(place.whole) || place.whole.bytes != 4 || extend_by_loading(c, place))
+    if (!mir_is_temp(place.whole) || extend_by_loading(c, place) || place.whole.bytes != 4)
         return;
     mir_operand offset = mir_u32(place.offset * 8), width = mir_u32(place.bytes * 8);
     if (place.offset + place.bytes == 4)
