@@ -84,23 +84,35 @@ static bool is_same(const ir_function *f, const ir_inst *inst, const ir_expr *e,
     return true;
 }
 
+static uint32_t hash_of(const ir_expr *e, const ir_value *srcs)
+{
+    uint64_t hash = hash_add(e->op << 8 | e->size, e->imm.bits);
+    for (uint32_t i = 0; i < e->src_count; i++)
+        hash = hash_add(hash, srcs[i]);
+    return (uint32_t)(hash >> 32);
+}
+
+static inline ir_value find(const ir_builder *b, uint32_t hash, const ir_expr *e,
+                            const ir_value *srcs)
+{
+    IR_TABLE_EACH (entry, &b->values, hash) {
+        if (entry->hash == hash && is_same(b->function, ir_def(b->function, entry->value), e, srcs))
+            return entry->value;
+    }
+    return IR_NONE;
+}
+
 static ir_value find_or_append(ir_builder *b, const ir_expr *e, const ir_value *srcs)
 {
     ir_function *f = b->function;
-    uint64_t wide_hash = hash_add(e->op << 8 | e->size, e->imm.bits);
-    for (uint32_t i = 0; i < e->src_count; i++)
-        wide_hash = hash_add(wide_hash, srcs[i]);
-    uint32_t hash = (uint32_t)(wide_hash >> 32);
-
-    IR_TABLE_EACH (entry, &b->values, hash) {
-        ir_inst *inst = ir_def(f, entry->value);
-        if (entry->hash == hash && is_same(f, inst, e, srcs)) {
-            if (ir_has_property(inst, IR_IS_FLOAT))
-                inst->flags |= b->float_flags;
-            return entry->value;
-        }
+    uint32_t hash = hash_of(e, srcs);
+    ir_value value = find(b, hash, e, srcs);
+    if (value) {
+        if (ir_op_table[e->op].properties & IR_IS_FLOAT)
+            ir_def(f, value)->flags |= b->float_flags;
+        return value;
     }
-    ir_value value = append(b, e, srcs);
+    value = append(b, e, srcs);
     if (!ir_bounds_of(f, value).mask) {
         f->insts.count--;
         return ir_const(b, e->size, 0);
@@ -177,6 +189,20 @@ ir_value ir_binary(ir_builder *b, ir_op op, ir_value x, ir_value y)
     return build(b, &(ir_expr){op, result_size(b->function, op, x, y), 2, {x, y}, {0}});
 }
 
+ir_value ir_binary_imm(ir_builder *b, ir_op op, ir_value x, uint64_t y)
+{
+    bool is_shift = op == ir_op_shl || op == ir_op_ushr || op == ir_op_sshr;
+    return ir_binary(b, op, x, ir_const(b, is_shift ? 4 : ir_size(b->function, x), y));
+}
+
+ir_value ir_find_binary(const ir_builder *b, ir_op op, ir_value x, ir_value y)
+{
+    ir_expr e = {op, result_size(b->function, op, x, y), 2, {x, y}, {0}};
+    if (ir_op_table[op].properties & IR_IS_COMMUTATIVE)
+        order_sources(b->function, &e);
+    return find(b, hash_of(&e, e.src), &e, e.src);
+}
+
 ir_value ir_ternary(ir_builder *b, ir_op op, ir_value x, ir_value y, ir_value z)
 {
     return build(b, &(ir_expr){op, result_size(b->function, op, x, y), 3, {x, y, z}, {0}});
@@ -216,6 +242,22 @@ ir_value ir_concat(ir_builder *b, const ir_value *parts, unsigned count)
         e.size += ir_size(b->function, parts[i]);
     e.src_count = ir_simplify_parts(b, parts, count, simpler);
     return e.src_count == 1 ? simpler[0] : find_or_append(b, &e, simpler);
+}
+
+ir_value ir_pair(ir_builder *b, ir_value low, ir_value high)
+{
+    return ir_concat(b, (ir_value[]){low, high}, 2);
+}
+
+ir_value ir_any_extend(ir_builder *b, ir_value x)
+{
+    const ir_function *f = b->function;
+    if (ir_is(f, x, ir_op_extract)) {
+        unsigned byte = ir_def(f, x)->imm.index;
+        if (byte % 4 == 0 && byte + 4 <= ir_size(f, ir_src(f, x, 0)))
+            return ir_extract(b, ir_src(f, x, 0), byte, 4);
+    }
+    return ir_convert(b, ir_op_zext, 4, x);
 }
 
 ir_value ir_build(ir_builder *b, ir_op op, unsigned size, const ir_value *srcs, unsigned count,

@@ -51,11 +51,21 @@ ir_value ir_unary(ir_builder *b, ir_op op, ir_value x);
 ir_value ir_binary(ir_builder *b, ir_op op, ir_value x, ir_value y);
 ir_value ir_ternary(ir_builder *b, ir_op op, ir_value x, ir_value y, ir_value z);
 
+/* With an integer constant of the right size as the second source. */
+ir_value ir_binary_imm(ir_builder *b, ir_op op, ir_value x, uint64_t y);
+
+/* The value of a binary operation if one is in scope already, and otherwise IR_NONE. */
+ir_value ir_find_binary(const ir_builder *b, ir_op op, ir_value x, ir_value y);
+
 /* zext, sext and the float conversions. To a smaller or equal size, zext and sext truncate. */
 ir_value ir_convert(ir_builder *b, ir_op op, unsigned size, ir_value x);
 
 ir_value ir_extract(ir_builder *b, ir_value x, unsigned byte, unsigned size);
 ir_value ir_concat(ir_builder *b, const ir_value *parts, unsigned count);
+ir_value ir_pair(ir_builder *b, ir_value low, ir_value high);
+
+/* A word whose low bytes are the value and whose others are whatever is cheapest. */
+ir_value ir_any_extend(ir_builder *b, ir_value x);
 
 /* Any operation but control flow and phis. Constant terms of an offset move into imm.memory. */
 ir_value ir_build(ir_builder *b, ir_op op, unsigned size, const ir_value *srcs, unsigned count,

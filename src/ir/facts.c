@@ -126,7 +126,7 @@ static ir_bounds of_arithmetic(const ir_function *f, ir_inst *inst, const ir_val
     case ir_op_sshr: return of_shift(f, inst, x, srcs[1]);
     case ir_op_ubfe: {
         uint32_t field = (uint32_t)low_bits(MIN(ir_bounds_of(f, srcs[2]).max, 31));
-        return (ir_bounds){x.max, by_constant ? field & x.mask >> y.max % 32 : field};
+        return (ir_bounds){x.max, by_constant ? field & x.mask >> y.max % (inst->size * 8) : field};
     }
     default: return anything;
     }
@@ -141,6 +141,7 @@ static ir_bounds of_word(const ir_function *f, ir_inst *inst, ir_value at)
     case ir_op_lane_id:
     case ir_op_count_below: return up_to(f->target.wave_size - 1u);
     case ir_op_bit_count: return up_to(ir_size(f, srcs[0]) * 8);
+    case ir_op_iabs: return up_to(1u << (inst->size * 8 - 1));
     case ir_op_phi: return of_phi(f, inst, at);
     case ir_op_concat: return of_concat(f, inst);
     case ir_op_select: return either(ir_bounds_of(f, srcs[1]), ir_bounds_of(f, srcs[2]));

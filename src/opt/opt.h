@@ -7,6 +7,11 @@
 /* Leaves only what ops.def calls selectable on the function's target. */
 void opt_legalize(ir_function *f);
 
+/* Makes every builder on the function legalise as it goes, so that the next rewrite does the job.
+ */
+void opt_legalize_from_now_on(ir_function *f);
+bool opt_is_selectable(const ir_function *f, ir_value value);
+
 void opt_remove_dead_code(ir_function *f);
 void opt_merge_accesses(ir_function *f);
 

@@ -1,3 +1,5 @@
 wavec_add_test(ir_text text.c fixture.c)
 wavec_add_test(ir_builder builder.c fixture.c)
 wavec_add_test(ir_interpreter interpreter.c fixture.c)
+wavec_add_test(ir_rules rules.c differential.c fixture.c)
+wavec_add_test(ir_legalize legalize.c differential.c fixture.c)
