@@ -18,6 +18,7 @@ typedef struct spirv_options {
     const spirv_specialization *specializations;
     uint32_t specialization_count;
     bool unroll_loops;
+    bool wave32_if_small; /* sets the target's wave size to 32 if the workgroup fits in that */
 } spirv_options;
 
 typedef enum spirv_resource_kind { SPIRV_UNIFORM_BUFFER, SPIRV_STORAGE_BUFFER } spirv_resource_kind;
@@ -31,6 +32,7 @@ typedef struct spirv_resource {
 typedef struct spirv_reflection {
     ARRAY(spirv_resource) resources; /* every binding declared, once, by set and then binding */
     uint32_t push_constant_bytes;
+    const char *entry; /* the entry point's name */
 } spirv_reflection;
 
 /* Fills an empty function. Fails with WAVEC_INVALID_INPUT or WAVEC_UNSUPPORTED. */

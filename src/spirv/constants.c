@@ -1,0 +1,312 @@
+/* Constants and their specialisation.
+ *
+ * Plain constants enter the IR only when they are used, and lookup tables go straight to bytes.
+ * Specialisation constants are worked out as they are declared, since types may depend on them:
+ * their expressions are translated like any instruction, and the builder folds them. */
+#include "spirv/translator.h"
+
+#include "base/bits.h"
+#include "base/half.h"
+
+#include <ctype.h>
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+
+static uint64_t literal_bits(spirv_inst inst, const spirv_type *type)
+{
+    switch (spirv_opcode(inst)) {
+    case SpvOpConstantTrue:
+    case SpvOpSpecConstantTrue: return 1;
+    case SpvOpConstant:
+    case SpvOpSpecConstant:
+        if (type->scalar_size == 8)
+            return inst[3] | (uint64_t)inst[4] << 32;
+        return inst[3] & low_bits(8 * type->scalar_size);
+    default: return 0;
+    }
+}
+
+static bool parse_integer(const char *text, unsigned width, uint64_t *bits)
+{
+    bool is_negative = *text == '-';
+    const char *digits = text + (is_negative || *text == '+');
+    char *end;
+
+    errno = 0;
+    bool is_hex = digits[0] == '0' && (digits[1] == 'x' || digits[1] == 'X');
+    uint64_t magnitude = strtoull(digits, &end, is_hex ? 16 : 10);
+    *bits = is_negative ? -magnitude : magnitude;
+    return isdigit((unsigned char)*digits) && !*end && !errno &&
+           magnitude <= (is_negative ? low_bits(width - 1) + 1 : low_bits(width));
+}
+
+static bool parse_number(const char *text, const spirv_type *type, uint64_t *bits)
+{
+    if (type->kind == SPIRV_FLOAT) {
+        char *end;
+        double value = strtod(text, &end);
+        *bits = type->scalar_size == 2   ? f16_from_f64(value, ROUND_NEAREST_EVEN)
+                : type->scalar_size == 4 ? f32_bits(strtof(text, NULL))
+                                         : f64_bits(value);
+        return end != text && !*end;
+    }
+    if (!strcmp(text, "true") || !strcmp(text, "false")) {
+        *bits = *text == 't';
+        return true;
+    }
+    return parse_integer(text, type->kind == SPIRV_BOOL ? 32 : 8 * type->scalar_size, bits);
+}
+
+static uint64_t specialized_bits(spirv_translator *t, const spirv_type *type)
+{
+    uint64_t bits = literal_bits(t->inst, type);
+    uint32_t spec_id;
+
+    if (!spirv_find_decoration(t, t->inst[2], SpvDecorationSpecId, &spec_id))
+        return bits;
+    for (uint32_t i = 0; i < t->options->specialization_count; i++) {
+        const spirv_specialization *given = &t->options->specializations[i];
+        if (given->id != spec_id)
+            continue;
+        bits = given->bits;
+        if (given->number && !parse_number(given->number, type, &bits))
+            fail_with(t->arena->failure, WAVEC_INVALID_INPUT,
+                      "specialisation constant %u is %s of %u bits, which \"%.64s\" is not",
+                      spec_id,
+                      type->kind == SPIRV_FLOAT ? "a float"
+                      : type->kind == SPIRV_INT ? "an integer"
+                                                : "a boolean",
+                      8 * type->bytes, given->number);
+    }
+    return type->kind == SPIRV_BOOL ? bits != 0 : bits;
+}
+
+static void check_scalar(const spirv_translator *t, const spirv_type *type, bool is_bool)
+{
+    if (is_bool ? type->kind != SPIRV_BOOL : type->kind != SPIRV_INT && type->kind != SPIRV_FLOAT)
+        spirv_invalid(t, "the constant has the wrong type");
+    if (!is_bool)
+        spirv_word(t, type->scalar_size == 8 ? 4 : 3);
+}
+
+static uint32_t constituent(const spirv_translator *t, spirv_inst inst, uint32_t index)
+{
+    bool is_replicated = spirv_opcode(inst) == SPIRV_OP_CONSTANT_REPLICATE ||
+                         spirv_opcode(inst) == SPIRV_OP_SPEC_CONSTANT_REPLICATE;
+    return spirv_word_of(t, inst, is_replicated ? 3 : 3 + index);
+}
+
+/* Parts have shallower types than the whole, which bounds all recursion on constants. */
+static void check_composite(spirv_translator *t, spirv_type *type)
+{
+    if (type->kind < SPIRV_VECTOR || type->kind > SPIRV_STRUCT)
+        spirv_invalid(t, "the constant has the wrong type");
+    spirv_spend(t, type->length);
+    for (uint32_t i = 0; i < type->length; i++) {
+        uint32_t leaf = 0;
+        spirv_type *expected = spirv_part_type(t, type, i, &leaf);
+        const spirv_id *part = spirv_id_at(t, constituent(t, t->inst, i));
+        if (part->kind != SPIRV_ID_CONSTANT || part->value.type->depth >= type->depth)
+            spirv_invalid(t, "part %u is not a constant of the right type", i);
+        if (part->value.type != expected)
+            spirv_check_same_shape(t, part->value.type, expected);
+    }
+}
+
+/* Translates the instruction that an OpSpecConstantOp wraps. */
+static void evaluate_expression(spirv_translator *t)
+{
+    uint32_t length = spirv_length(t->inst) - 1;
+    uint32_t *wrapped = ARENA_NEW(t->arena, uint32_t, length);
+    spirv_inst declaration = t->inst;
+
+    wrapped[0] = length << SpvWordCountShift | (spirv_word(t, 3) & SpvOpCodeMask);
+    memcpy(wrapped + 1, declaration + 1, 2 * sizeof *wrapped);
+    memcpy(wrapped + 3, declaration + 4, (length - 3) * sizeof *wrapped);
+    t->inst = wrapped;
+    t->wrapper = declaration;
+    if (!spirv_translate_arithmetic(t) && !spirv_translate_conversion(t) &&
+        !spirv_translate_composite(t))
+        spirv_unsupported(t, "specialisation constants with this operation");
+    t->inst = declaration;
+    t->wrapper = NULL;
+}
+
+bool spirv_read_constant(spirv_translator *t)
+{
+    uint32_t opcode = spirv_opcode(t->inst);
+
+    switch (opcode) {
+    case SpvOpConstant: check_scalar(t, spirv_result_type(t), false); break;
+    case SpvOpConstantTrue:
+    case SpvOpConstantFalse: check_scalar(t, spirv_result_type(t), true); break;
+    case SpvOpSpecConstant:
+    case SpvOpSpecConstantTrue:
+    case SpvOpSpecConstantFalse: {
+        const spirv_type *type = spirv_result_type(t);
+        check_scalar(t, type, opcode != SpvOpSpecConstant);
+        spirv_word(t, 2);
+        spirv_set_scalar_result(t, ir_const(t->b, type->scalar_size, specialized_bits(t, type)));
+        break;
+    }
+    case SpvOpConstantComposite:
+    case SpvOpSpecConstantComposite:
+    case SPIRV_OP_CONSTANT_REPLICATE:
+    case SPIRV_OP_SPEC_CONSTANT_REPLICATE: check_composite(t, spirv_result_type(t)); break;
+    case SpvOpSpecConstantOp: evaluate_expression(t); break;
+    case SpvOpConstantNull:
+    case SpvOpUndef: break;
+    default: return false;
+    }
+
+    spirv_id *info = spirv_declare(t, spirv_word(t, 2), SPIRV_ID_CONSTANT);
+    info->declaration = t->inst;
+    info->value.type = spirv_result_type(t);
+    info->constant_table = 0;
+    return true;
+}
+
+/* Null pointers into buffers and workgroup memory have an offset that no object has. */
+static void build_null(spirv_translator *t, spirv_type *type, ir_value *leaves)
+{
+    if (type->kind == SPIRV_POINTER && type->leaf_sizes[type->leaves - 1] == 4) {
+        if (type->leaves == 2) {
+            ir_value zero = ir_const(t->b, 8, 0);
+            leaves[0] = ir_concat(t->b, (ir_value[]){zero, zero}, 2);
+        }
+        leaves[type->leaves - 1] = ir_u32(t->b, UINT32_MAX);
+    } else if (type->kind == SPIRV_POINTER || (type->scalar_kind && type->leaves == 1)) {
+        leaves[0] = ir_const(t->b, spirv_leaf_sizes(t, type)[0], 0);
+    }
+    for (uint32_t i = 0; type->leaves && i < type->length; i++) {
+        uint32_t leaf = 0;
+        spirv_type *part = spirv_part_type(t, type, i, &leaf);
+        spirv_spend(t, 1);
+        build_null(t, part, leaves + leaf);
+    }
+}
+
+void spirv_build_constant(spirv_translator *t, uint32_t id)
+{
+    spirv_id *info = &t->ids[id];
+    spirv_type *type = info->value.type;
+    ir_value *leaves = spirv_new_leaves(t, type);
+    uint32_t opcode = spirv_opcode(info->declaration);
+
+    if (opcode == SpvOpUndef) {
+        const uint8_t *sizes = spirv_leaf_sizes(t, type);
+        for (uint32_t i = 0; i < type->leaves; i++)
+            leaves[i] = ir_undef(t->b, sizes[i]);
+    } else if (opcode == SpvOpConstantNull) {
+        build_null(t, type, leaves);
+    } else if (type->kind <= SPIRV_FLOAT) {
+        leaves[0] = ir_const(t->b, type->scalar_size, literal_bits(info->declaration, type));
+    } else {
+        for (uint32_t i = 0; i < type->length; i++) {
+            uint32_t leaf = 0;
+            const spirv_type *part = spirv_part_type(t, type, i, &leaf);
+            const spirv_value *value = spirv_value_of(t, constituent(t, info->declaration, i));
+            memcpy(leaves + leaf, value->leaves, part->leaves * sizeof *leaves);
+        }
+    }
+    info->value.leaves = leaves;
+    info->region = t->constant_region;
+}
+
+uint64_t spirv_constant_bits(spirv_translator *t, uint32_t id)
+{
+    const spirv_id *info = spirv_id_at(t, id);
+    if (info->kind == SPIRV_ID_CONSTANT && spirv_opcode(info->declaration) == SpvOpConstant)
+        return literal_bits(info->declaration, info->value.type);
+
+    const spirv_value *value = spirv_value_of(t, id);
+    uint64_t bits;
+    if (!value->type->scalar_kind || value->type->leaves != 1 ||
+        !ir_match_const(t->f, value->leaves[0], &bits))
+        spirv_invalid(t, "%%%u is not a scalar constant", id);
+    return bits;
+}
+
+typedef struct table_writer {
+    spirv_translator *t;
+    uint8_t *bytes;
+    uint32_t size;
+} table_writer;
+
+static void write_scalar(const table_writer *w, const spirv_pointer *p, uint64_t bits)
+{
+    if ((uint64_t)p->offset + p->pointee->bytes > w->size)
+        spirv_invalid(w->t, "a constant's layout overlaps its end");
+    for (uint32_t i = 0; i < MIN(p->pointee->bytes, 8); i++)
+        w->bytes[p->offset + i] = (uint8_t)(bits >> 8 * i);
+}
+
+static const ir_value *write_leaves(const table_writer *w, const spirv_pointer *p,
+                                    const ir_value *leaves)
+{
+    spirv_spend(w->t, 1);
+    if (p->pointee->kind <= SPIRV_FLOAT || p->pointee->kind == SPIRV_POINTER) {
+        uint64_t bits = 0;
+        ir_match_const(w->t->f, *leaves, &bits);
+        write_scalar(w, p, bits);
+        return leaves + p->pointee->leaves;
+    }
+    for (uint32_t i = 0; i < p->pointee->length; i++) {
+        spirv_pointer part = *p;
+        spirv_step_to_part(&part, i);
+        leaves = write_leaves(w, &part, leaves);
+    }
+    return leaves;
+}
+
+static void write_constant(const table_writer *w, const spirv_pointer *p, uint32_t id)
+{
+    const spirv_id *info = &w->t->ids[id];
+    uint32_t opcode = spirv_opcode(info->declaration);
+
+    spirv_spend(w->t, 1);
+    if (info->value.type == p->pointee && opcode == SpvOpConstant) {
+        write_scalar(w, p, literal_bits(info->declaration, p->pointee));
+    } else if (info->value.type == p->pointee && opcode == SpvOpConstantComposite) {
+        for (uint32_t i = 0; i < p->pointee->length; i++) {
+            spirv_pointer part = *p;
+            spirv_step_to_part(&part, i);
+            write_constant(w, &part, info->declaration[3 + i]);
+        }
+    } else {
+        write_leaves(w, p, spirv_leaves_of(w->t, id, p->pointee));
+    }
+}
+
+spirv_table *spirv_constant_table(spirv_translator *t, uint32_t id)
+{
+    spirv_id *info = &t->ids[id];
+    if (!info->constant_table) {
+        uint32_t size = info->value.type->bytes;
+        spirv_spend(t, size / 4);
+        table_writer writer = {t, arena_alloc_zeroed(t->arena, size), size};
+        write_constant(&writer, &(spirv_pointer){.pointee = info->value.type}, id);
+        ARRAY_PUSH(t->arena, &t->tables, (spirv_table){writer.bytes, size, 0});
+        info->constant_table = t->tables.count;
+    }
+    return &t->tables.items[info->constant_table - 1];
+}
+
+uint32_t spirv_table_address(spirv_translator *t, spirv_table *table)
+{
+    byte_array *data = &t->f->constants;
+    if (!table->address) {
+        uint32_t padding = -data->count % 16;
+        if (data->count + (uint64_t)table->size > SPIRV_MAX_MEMORY)
+            spirv_unsupported(t, "constants of more than %d bytes in all", SPIRV_MAX_MEMORY);
+        /* Whole words, so that a load of the last bytes may be widened. */
+        uint32_t extra = padding + align_up(table->size, 4);
+        ARRAY_RESERVE(t->f->arena, data, extra + 1);
+        memset(data->items + data->count, 0, extra);
+        memcpy(data->items + data->count + padding, table->bytes, table->size);
+        table->address = 1 + data->count + padding;
+        data->count += extra;
+    }
+    return table->address - 1;
+}

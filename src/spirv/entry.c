@@ -1,0 +1,164 @@
+/* Choose the entry point, and apply its execution modes to the function. */
+#include "spirv/translator.h"
+
+#include "base/half.h"
+
+#include <stdio.h>
+#include <string.h>
+
+enum { MAX_WORKGROUP_SIZE = 1024 };
+
+static bool has_name(const spirv_translator *t, spirv_inst entry, const char *name)
+{
+    for (uint32_t i = 0;; i++) {
+        uint8_t byte = (uint8_t)(spirv_word_of(t, entry, 3 + i / 4) >> 8 * (i % 4));
+        if (byte != (uint8_t)name[i])
+            return false;
+        if (!byte)
+            return true;
+    }
+}
+
+static _Noreturn void fail_to_find(const spirv_translator *t, const char *name)
+{
+    char names[256] = "";
+    size_t used = 0;
+
+    for (uint32_t i = 0; i < t->entry_points.count && used < sizeof names; i++) {
+        char other[64];
+        spirv_read_string(t, t->entry_points.items[i], 3, other, sizeof other);
+        used += (size_t)snprintf(names + used, sizeof names - used, "%s%s", i ? ", " : "", other);
+    }
+    fail_with(t->arena->failure, WAVEC_INVALID_INPUT,
+              "no entry point is named \"%.64s\"; the module has %s", name, used ? names : "none");
+}
+
+/* Stages may share a name, and then the compute shader is meant. */
+static spirv_inst find_entry_point(const spirv_translator *t)
+{
+    const char *name = t->options->entry ? t->options->entry : "main";
+    spirv_inst found = NULL;
+
+    if (!t->options->entry && t->entry_points.count == 1)
+        return t->entry_points.items[0];
+    ARRAY_EACH (spirv_inst, entry, &t->entry_points) {
+        if (has_name(t, *entry, name) && (!found || (*entry)[1] == SpvExecutionModelGLCompute))
+            found = *entry;
+    }
+    if (!found)
+        fail_to_find(t, name);
+    return found;
+}
+
+static const char *stage_name(uint32_t model)
+{
+    switch (model) {
+    case SpvExecutionModelVertex: return "vertex";
+    case SpvExecutionModelTessellationControl:
+    case SpvExecutionModelTessellationEvaluation: return "tessellation";
+    case SpvExecutionModelGeometry: return "geometry";
+    case SpvExecutionModelFragment: return "fragment";
+    case SpvExecutionModelKernel: return "OpenCL";
+    case SpvExecutionModelTaskNV:
+    case SpvExecutionModelTaskEXT: return "task";
+    case SpvExecutionModelMeshNV:
+    case SpvExecutionModelMeshEXT: return "mesh";
+    default: return "ray tracing and other non-compute";
+    }
+}
+
+/* What has been asked for halves and doubles, which share their controls in the hardware. */
+typedef struct shared_controls {
+    bool preserves, flushes, rounds_to_even, rounds_to_zero;
+} shared_controls;
+
+static void apply_mode(spirv_translator *t, shared_controls *shared)
+{
+    float_mode *mode = &t->f->float_mode;
+    bool is_single = spirv_length(t->inst) > 3 && t->inst[3] == 32;
+
+    switch (spirv_word(t, 2)) {
+    case SpvExecutionModeLocalSize:
+        for (uint32_t i = 0; i < 3; i++)
+            t->f->workgroup_size[i] = spirv_word(t, 3 + i);
+        break;
+    case SpvExecutionModeLocalSizeId:
+        for (uint32_t i = 0; i < 3; i++)
+            t->f->workgroup_size[i] = spirv_constant_operand(t, 3 + i);
+        break;
+    case SpvExecutionModeDenormPreserve:
+        *(is_single ? &mode->keep_denormals32 : &shared->preserves) = true;
+        break;
+    case SpvExecutionModeDenormFlushToZero: shared->flushes |= !is_single; break;
+    case SpvExecutionModeRoundingModeRTE: shared->rounds_to_even |= !is_single; break;
+    case SpvExecutionModeRoundingModeRTZ:
+        shared->rounds_to_zero |= !is_single;
+        if (is_single)
+            mode->round32 = ROUND_TO_ZERO;
+        break;
+    case SpvExecutionModeSignedZeroInfNanPreserve: t->default_float_flags |= IR_KEEP_SPECIAL; break;
+    case SPIRV_MODE_FAST_MATH_DEFAULT:
+        t->default_float_flags |= spirv_fast_math_flags(spirv_constant_operand(t, 4));
+        break;
+    default: break; /* hints, and guarantees of reconvergence that always hold here */
+    }
+}
+
+static void apply_modes(spirv_translator *t, uint32_t function)
+{
+    shared_controls shared = {0};
+
+    t->f->float_mode = (float_mode){0};
+    memset(t->f->workgroup_size, 0, sizeof t->f->workgroup_size);
+    ARRAY_EACH (spirv_inst, mode, &t->modes) {
+        t->inst = *mode;
+        if (spirv_word(t, 1) == function)
+            apply_mode(t, &shared);
+        if ((shared.preserves && shared.flushes) ||
+            (shared.rounds_to_even && shared.rounds_to_zero))
+            spirv_unsupported(t, "float controls that differ between 16 and 64 bits");
+    }
+    t->f->float_mode.keep_denormals16_64 = !shared.flushes;
+    t->f->float_mode.round16_64 = shared.rounds_to_zero ? ROUND_TO_ZERO : ROUND_NEAREST_EVEN;
+}
+
+/* A constant that is decorated WorkgroupSize overrides the execution mode. */
+static void settle_workgroup_size(spirv_translator *t)
+{
+    uint32_t *size = t->f->workgroup_size;
+
+    if (t->ids[t->workgroup_size_id].kind == SPIRV_ID_CONSTANT) {
+        const spirv_value *value = spirv_value_of(t, t->workgroup_size_id);
+        for (uint32_t i = 0; i < 3; i++) {
+            uint64_t bits;
+            if (value->type->leaves != 3 || !ir_match_const(t->f, value->leaves[i], &bits))
+                spirv_invalid(t, "WorkgroupSize is not a vector of three constants");
+            size[i] = (uint32_t)bits;
+        }
+    }
+    if (!size[0] || !size[1] || !size[2])
+        spirv_invalid(t, "the workgroup size is missing or zero");
+    if ((double)size[0] * size[1] * size[2] > MAX_WORKGROUP_SIZE)
+        spirv_unsupported(t, "workgroups of more than %d invocations, such as %u x %u x %u,",
+                          MAX_WORKGROUP_SIZE, size[0], size[1], size[2]);
+    if (t->options->wave32_if_small && size[0] * size[1] * size[2] <= 32)
+        t->f->target.wave_size = 32;
+}
+
+uint32_t spirv_prepare_entry_point(spirv_translator *t)
+{
+    spirv_inst entry = find_entry_point(t);
+    uint32_t function = spirv_word_of(t, entry, 2);
+
+    if (entry[1] != SpvExecutionModelGLCompute)
+        spirv_unsupported(t, "%s shaders", stage_name(entry[1]));
+    apply_modes(t, function);
+    t->inst = entry;
+    settle_workgroup_size(t);
+
+    size_t capacity = 4 * (size_t)spirv_length(entry);
+    char *name = arena_alloc(t->f->arena, capacity);
+    spirv_read_string(t, entry, 3, name, capacity);
+    t->reflection->entry = name;
+    return function;
+}

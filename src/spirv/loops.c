@@ -1,0 +1,426 @@
+/* Unroll loops by evaluation, or else build them.
+ *
+ * An attempt translates one iteration after another inside a block that the loop's exits leave.
+ * Counters are then constants, so the exit test folds, and in the end it folds to leaving. Other
+ * exits may depend on data. The attempt is rolled back when an iteration has no constant test, when
+ * the test shows that too many are to come, or when the code outgrows its budget. A loop whose
+ * failure cost anything is not tried again, so nests take linear time.
+ *
+ * A real loop has a phi for each slot that its blocks, or the functions that they call, may write.
+ *
+ * In both, `continue` leaves a block around the body, and the continue construct follows it. */
+#include "spirv/translator.h"
+
+#include "base/bits.h"
+
+typedef struct budget {
+    uint32_t iterations, insts;
+} budget;
+
+static const budget plain_budget = {32, 900};
+static const budget array_budget = {64, 8000}; /* unrolling may keep an array out of scratch */
+static const budget hinted_budget = {1024, 100000};
+
+enum {
+    MAX_WORK_FOR_UNROLLING = SPIRV_MAX_WORK / 4,
+    MAX_INSTS_FOR_UNROLLING = SPIRV_MAX_IR_INSTS / 8,
+    NEGLIGIBLE_WORK = 128
+};
+
+struct spirv_loop {
+    uint32_t header, merge, continue_target;
+    u32_array roots; /* the variables and parameters that it may write */
+    bool indexes_array;
+    bool may_test_last; /* the way back to the header is conditional, or cannot be reached */
+    bool has_failed;
+};
+
+/* An id that is defined in an unrolled loop, and may be used after it. */
+typedef struct escape {
+    uint32_t id, first_slot;
+    spirv_value value; /* any of those that it had */
+} escape;
+
+struct spirv_attempt {
+    spirv_loop *loop;
+    budget budget;
+    uint32_t exit_target, first_defined, first_inst, iteration;
+    bool has_constant_test, is_abandoned;
+    int64_t gap, step; /* between the sides of the last test; how much that iteration changed it */
+    ARRAY(escape) escapes;
+};
+
+static bool first_visit(spirv_translator *t, uint32_t id, uint32_t visit)
+{
+    bool is_first = t->ids[id].visit != visit;
+    t->ids[id].visit = visit;
+    return is_first;
+}
+
+/* Functions are listed among the roots at first, so that the list doubles as a worklist. A callee's
+ * own variables are gone when it returns, and its parameters were counted as arguments. */
+static void add_effects(spirv_translator *t, spirv_loop *loop, uint32_t first, uint32_t end,
+                        bool is_in_callee)
+{
+    spirv_spend(t, end - first);
+    for (uint32_t i = first; i < end; i++) {
+        uint32_t id = t->effects.items[i];
+        const spirv_id *info = &t->ids[id];
+        bool is_global = info->kind == SPIRV_ID_FUNCTION ||
+                         (info->kind == SPIRV_ID_VARIABLE && !info->variable->function);
+        if (id == SPIRV_INDEXES_ARRAY)
+            loop->indexes_array |= !is_in_callee;
+        else if ((is_global || !is_in_callee) && first_visit(t, id, t->last_visit))
+            ARRAY_PUSH(t->arena, &loop->roots, id);
+    }
+}
+
+static void survey_blocks(spirv_translator *t, spirv_loop *loop)
+{
+    uint32_t visit = ++t->last_visit;
+
+    t->ids[loop->merge].visit = visit;
+    t->worklist.count = 0;
+    ARRAY_PUSH(t->arena, &t->worklist, loop->header);
+    while (t->worklist.count) {
+        uint32_t label = t->worklist.items[--t->worklist.count];
+        const spirv_block *block = spirv_block_at(t, label);
+        if (!first_visit(t, label, visit))
+            continue;
+        add_effects(t, loop, block->first_effect, block->end_effect, false);
+        spirv_push_successors(t, block);
+        if (spirv_opcode(block->terminator) == SpvOpBranch && block->terminator[1] == loop->header)
+            loop->may_test_last = false;
+    }
+}
+
+static spirv_loop *survey_loop(spirv_translator *t, uint32_t header)
+{
+    spirv_inst merge = t->ids[header].block->merge;
+    spirv_loop *loop = ARENA_NEW(t->arena, spirv_loop, 1);
+
+    t->inst = merge;
+    *loop = (spirv_loop){
+        .header = header, .merge = merge[1], .continue_target = merge[2], .may_test_last = true};
+    spirv_block_at(t, loop->merge);
+    spirv_block_at(t, loop->continue_target);
+    if (loop->merge == header || loop->merge == loop->continue_target)
+        spirv_invalid(t, "the loop's merge block is inside it");
+    survey_blocks(t, loop);
+    for (uint32_t i = 0; i < loop->roots.count; i++) {
+        const spirv_id *info = &t->ids[loop->roots.items[i]];
+        if (info->kind == SPIRV_ID_FUNCTION)
+            add_effects(t, loop, info->function->first_effect, info->function->end_effect, true);
+    }
+    return loop;
+}
+
+static void walk_from_header(spirv_translator *t, const spirv_loop *loop, uint32_t until)
+{
+    uint32_t next = spirv_walk_block(t, loop->header, until);
+    if (next)
+        spirv_walk(t, next, until);
+}
+
+/* Ends, if control still flows, on the way back to the header. */
+static void walk_iteration(spirv_translator *t, const spirv_loop *loop)
+{
+    if (loop->continue_target == loop->header) {
+        walk_from_header(t, loop, loop->header);
+        return;
+    }
+
+    spirv_block *continue_block = t->ids[loop->continue_target].block;
+    uint32_t outer_target = continue_block->target;
+    continue_block->target = 1 + spirv_begin_block(t);
+    walk_from_header(t, loop, loop->continue_target);
+    continue_block->target = outer_target;
+    spirv_end(t);
+    spirv_walk(t, loop->continue_target, loop->header);
+}
+
+/* Real loops */
+
+static void carry_slots(spirv_translator *t, uint32_t first, uint32_t count)
+{
+    spirv_spend(t, count);
+    for (uint32_t slot = first; slot < first + count; slot++) {
+        ir_value phi = ir_loop_phi(t->b, spirv_read_slot(t, slot));
+        spirv_write_slot(t, slot, phi);
+        ARRAY_PUSH(t->arena, &t->carried, (spirv_write){slot, phi});
+    }
+}
+
+/* Puts on the worklist the first slot, and the number of slots, of all that may be written. */
+static void list_carried(spirv_translator *t, const spirv_loop *loop)
+{
+    const spirv_block *header = t->ids[loop->header].block;
+    uint32_t visit = ++t->last_visit;
+
+    t->worklist.count = 0;
+    for (t->inst = header->first; t->inst != header->phis_end; t->inst += spirv_length(t->inst)) {
+        if (spirv_opcode(t->inst) != SpvOpPhi)
+            continue;
+        spirv_type *type = spirv_result_type(t);
+        uint32_t first = spirv_slots_of(t, spirv_word(t, 2), type, t->function);
+        ARRAY_PUSH(t->arena, &t->worklist, first);
+        ARRAY_PUSH(t->arena, &t->worklist, type->leaves);
+    }
+    ARRAY_EACH (uint32_t, root, &loop->roots) {
+        const spirv_variable *variable = spirv_promoted_variable(t, *root);
+        if (variable && first_visit(t, variable->id, visit)) {
+            ARRAY_PUSH(t->arena, &t->worklist, variable->address);
+            ARRAY_PUSH(t->arena, &t->worklist, variable->type->leaves);
+        }
+    }
+}
+
+static void build_loop(spirv_translator *t, const spirv_loop *loop)
+{
+    uint32_t first_carried = t->carried.count;
+
+    list_carried(t, loop);
+    t->ids[loop->merge].block->target = 1 + spirv_begin_loop(t);
+    for (uint32_t i = 0; i < t->worklist.count; i += 2)
+        carry_slots(t, t->worklist.items[i], t->worklist.items[i + 1]);
+
+    t->attempt = NULL;
+    walk_iteration(t, loop);
+    for (uint32_t i = first_carried; t->b->reachable && i < t->carried.count; i++) {
+        spirv_write carried = t->carried.items[i];
+        ir_set_back_edge(t->b, carried.value, spirv_read_slot(t, carried.slot));
+    }
+    t->carried.count = first_carried;
+    spirv_end(t);
+}
+
+/* Values that leave an unrolled loop. Each exit sees another iteration's, so they need phis, and
+ * travel in slots. A pointer travels as its base and its offset. */
+
+static escape *find_escape(spirv_translator *t, spirv_attempt *attempt, uint32_t id)
+{
+    spirv_spend(t, attempt->escapes.count / 4);
+    ARRAY_EACH (escape, known, &attempt->escapes) {
+        if (known->id == id)
+            return known;
+    }
+
+    spirv_value value = t->ids[id].value;
+    escape added = {.id = id, .value = value};
+    if (value.pointer) {
+        uint8_t sizes[] = {value.pointer->base ? ir_size(t->f, value.pointer->base) : 4, 4};
+        added.first_slot = spirv_new_slots(t, sizes, 2, t->function);
+    } else {
+        added.first_slot =
+            spirv_new_slots(t, spirv_leaf_sizes(t, value.type), value.type->leaves, t->function);
+    }
+    ARRAY_PUSH(t->arena, &attempt->escapes, added);
+    return &ARRAY_LAST(&attempt->escapes);
+}
+
+static void save_escape(spirv_translator *t, escape *e)
+{
+    const spirv_value *value = &t->ids[e->id].value;
+    const spirv_pointer *p = value->pointer;
+
+    if (value->type != e->value.type || !p != !e->value.pointer ||
+        (p && (p->space != e->value.pointer->space || !p->base != !e->value.pointer->base)))
+        spirv_invalid(t, "%%%u changes its type from one iteration to the next", e->id);
+    if (p)
+        spirv_write_slots(t, e->first_slot, (ir_value[]){p->base, spirv_pointer_offset(t, p)}, 2);
+    else
+        spirv_write_slots(t, e->first_slot, value->leaves, value->type->leaves);
+}
+
+static void restore_escape(spirv_translator *t, const escape *e)
+{
+    spirv_value value = e->value;
+    if (value.pointer) {
+        spirv_pointer *p = ARENA_NEW(t->arena, spirv_pointer, 1);
+        *p = *value.pointer;
+        ir_value base = p->base ? spirv_read_slot(t, e->first_slot) : IR_NONE;
+        spirv_move_pointer(t, p, base, spirv_read_slot(t, e->first_slot + 1));
+        spirv_write_slots(t, e->first_slot, (ir_value[]){IR_NONE, IR_NONE}, 2);
+        value.pointer = p;
+    } else {
+        value.leaves = spirv_take_slots(t, e->first_slot, value.type);
+    }
+    spirv_define(t, e->id, value);
+}
+
+/* All that follows a loop is laid out after its merge block's label. */
+void spirv_note_exit(spirv_translator *t, uint32_t target)
+{
+    spirv_attempt *attempt = t->attempt;
+    if (!attempt || target != attempt->exit_target ||
+        (!t->targets.items[target].edge_count && spirv_can_fall_out(t, target)))
+        return;
+
+    uint32_t after_loop = (uint32_t)(t->ids[attempt->loop->merge].block->first - t->words);
+    spirv_spend(t, t->defined.count - attempt->first_defined);
+    for (uint32_t i = attempt->first_defined; i < t->defined.count; i++) {
+        uint32_t id = t->defined.items[i];
+        if (t->ids[id].kind == SPIRV_ID_UNSET && spirv_last_use(t, id) >= after_loop &&
+            spirv_is_available(t, &t->ids[id]))
+            save_escape(t, find_escape(t, attempt, id));
+    }
+}
+
+/* Judging an attempt */
+
+static void abandon(spirv_translator *t, spirv_attempt *attempt)
+{
+    attempt->is_abandoned = true;
+    t->leaving = attempt->exit_target + 1;
+}
+
+/* Whether the label is the loop's merge block, or a block that goes straight there. */
+static bool is_exit(const spirv_translator *t, const spirv_loop *loop, uint32_t label)
+{
+    spirv_inst branch = spirv_block_at(t, label)->terminator;
+    return label == loop->merge ||
+           (spirv_opcode(branch) == SpvOpBranch && spirv_word_of(t, branch, 1) == loop->merge);
+}
+
+/* The difference between the sides of the integer comparison that the block branches on. */
+static bool measure_gap(spirv_translator *t, const spirv_block *block, int64_t *gap)
+{
+    spirv_inst test = t->last_comparison;
+    uint64_t sides[2];
+
+    if (!test || test[2] != block->terminator[1])
+        return false;
+    for (uint32_t i = 0; i < 2; i++) {
+        const spirv_value *side = spirv_value_of(t, test[3 + i]);
+        if (side->type->kind != SPIRV_INT || !ir_match_const(t->f, side->leaves[0], &sides[i]))
+            return false;
+    }
+    *gap = sign_extend(sides[1] - sides[0], 32);
+    return true;
+}
+
+/* Two equal steps foretell the number of iterations, so a long loop is given up after two. */
+static bool foretells_too_many(spirv_translator *t, spirv_attempt *attempt,
+                               const spirv_block *block)
+{
+    int64_t gap;
+    if (!measure_gap(t, block, &gap))
+        return false;
+
+    int64_t step = attempt->gap - gap;
+    bool is_steady = attempt->iteration >= 2 && step && step == attempt->step;
+    attempt->gap = gap;
+    attempt->step = step;
+    if (!is_steady || gap / step <= 0)
+        return false;
+
+    uint64_t iterations = attempt->iteration + (uint64_t)(gap / step);
+    uint64_t insts_so_far = t->f->insts.count - attempt->first_inst;
+    /* The first iterations also make the constants and the invariant values for the rest. */
+    return iterations > attempt->budget.iterations ||
+           insts_so_far * iterations / attempt->iteration > 2 * (uint64_t)attempt->budget.insts;
+}
+
+void spirv_note_test(spirv_translator *t, const spirv_block *block, ir_value condition)
+{
+    spirv_attempt *attempt = t->attempt;
+    spirv_inst branch = block->terminator;
+
+    if (!attempt || attempt->has_constant_test ||
+        (!is_exit(t, attempt->loop, branch[2]) && !is_exit(t, attempt->loop, branch[3])))
+        return;
+    for (uint32_t i = attempt->exit_target; i < t->targets.count; i++) {
+        if (t->targets.items[i].kind != SPIRV_BLOCK)
+            return; /* not every invocation makes this test */
+    }
+
+    if (!ir_is(t->f, condition, ir_op_const)) {
+        if (!attempt->loop->may_test_last)
+            abandon(t, attempt);
+    } else if (t->ids[branch[1]].kind != SPIRV_ID_CONSTANT) {
+        attempt->has_constant_test = true;
+        if (foretells_too_many(t, attempt, block))
+            abandon(t, attempt);
+    }
+}
+
+static bool may_go_on(const spirv_translator *t, const spirv_attempt *attempt)
+{
+    /* The last iteration of most loops is only the test that ends it, and the first is free. */
+    return attempt->has_constant_test && attempt->iteration <= attempt->budget.iterations &&
+           (attempt->iteration == 1 ||
+            t->f->insts.count - attempt->first_inst <= attempt->budget.insts) &&
+           t->work < MAX_WORK_FOR_UNROLLING && t->f->insts.count < MAX_INSTS_FOR_UNROLLING;
+}
+
+static void walk_iterations(spirv_translator *t, spirv_attempt *attempt)
+{
+    for (;;) {
+        t->defined.count = attempt->first_defined;
+        attempt->has_constant_test = false;
+        walk_iteration(t, attempt->loop);
+        if (!spirv_is_flowing(t))
+            return;
+        attempt->iteration++;
+        if (!may_go_on(t, attempt)) {
+            abandon(t, attempt);
+            return;
+        }
+    }
+}
+
+static bool try_unrolling(spirv_translator *t, spirv_loop *loop, bool is_hinted)
+{
+    spirv_attempt *attempt = ARENA_NEW(t->arena, spirv_attempt, 1);
+    spirv_attempt *outer = t->attempt;
+    spirv_checkpoint checkpoint = spirv_save(t);
+    size_t work_before = t->work;
+
+    *attempt = (spirv_attempt){.loop = loop,
+                               .budget = is_hinted             ? hinted_budget
+                                         : loop->indexes_array ? array_budget
+                                                               : plain_budget,
+                               .first_inst = t->f->insts.count,
+                               .first_defined = t->defined.count};
+    attempt->exit_target = spirv_begin_block(t);
+    t->ids[loop->merge].block->target = 1 + attempt->exit_target;
+    t->attempt = attempt;
+    t->open_attempts++;
+    walk_iterations(t, attempt);
+    t->open_attempts--;
+    t->attempt = outer;
+
+    if (attempt->is_abandoned) {
+        spirv_roll_back(t, &checkpoint);
+        t->defined.count = attempt->first_defined;
+        loop->has_failed = t->work - work_before > NEGLIGIBLE_WORK;
+        return false;
+    }
+    spirv_end(t);
+    for (uint32_t i = 0; t->b->reachable && i < attempt->escapes.count; i++)
+        restore_escape(t, &attempt->escapes.items[i]);
+    return true;
+}
+
+void spirv_walk_loop(spirv_translator *t, uint32_t header)
+{
+    spirv_block *block = t->ids[header].block;
+    if (!block->loop)
+        block->loop = survey_loop(t, header);
+
+    spirv_loop *loop = block->loop;
+    spirv_block *merge = t->ids[loop->merge].block;
+    uint32_t outer_target = merge->target;
+    uint32_t hints = block->merge[3];
+    spirv_attempt *outer = t->attempt;
+
+    /* From inside, only the end of the continue construct may come back here. */
+    block->guards++;
+    bool may_unroll =
+        t->options->unroll_loops && !loop->has_failed && !(hints & SpvLoopControlDontUnrollMask);
+    if (!may_unroll || !try_unrolling(t, loop, hints & SpvLoopControlUnrollMask))
+        build_loop(t, loop);
+    block->guards--;
+    merge->target = outer_target;
+    t->attempt = outer;
+}

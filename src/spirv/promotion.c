@@ -1,0 +1,150 @@
+/* Loads and stores of variables that have become values.
+ *
+ * A dynamic index reaches a known set of places. Few of them are told apart by selects. If all hold
+ * constants, a load reads a table instead. Otherwise the variable needs scratch: see translate.c.
+ */
+#include "spirv/translator.h"
+
+#include "base/bits.h"
+#include "spirv/expressions.h"
+
+#include <string.h>
+
+enum { MIN_TABLE_ENTRIES = 5 };
+
+/* IR_NONE if the variable has no such leaf of that size, which only a wild index can ask for. */
+static ir_value read_leaf(spirv_translator *t, const spirv_pointer *p, uint64_t leaf, unsigned size)
+{
+    const spirv_variable *variable = p->variable;
+    if (leaf >= variable->type->leaves)
+        return IR_NONE;
+
+    ir_value value = p->space == SPIRV_IN_SLOTS
+                         ? spirv_read_slot(t, variable->address + (uint32_t)leaf)
+                         : spirv_built_in(t, variable->built_in, (uint32_t)leaf);
+    if (p->space == SPIRV_IN_BUILT_IN && size != 4)
+        spirv_invalid(t, "the built-in is not made of 32-bit integers");
+    return size_of(t->b, value) == size ? value : IR_NONE;
+}
+
+static uint64_t leaf_at(const spirv_pointer *p, uint32_t index, uint32_t leaf)
+{
+    return p->offset + (uint64_t)index * p->stride + leaf;
+}
+
+static bool is_cheap(const spirv_pointer *p)
+{
+    return (p->max_index + 1ull) * p->pointee->leaves <= SPIRV_MAX_SELECTS;
+}
+
+static void ask_for_scratch(spirv_translator *t, const spirv_pointer *p)
+{
+    if (p->space != SPIRV_IN_SLOTS)
+        spirv_invalid(t, "the built-in is too large");
+    p->variable->needs_scratch = true;
+    t->needs_another_pass = true;
+}
+
+static spirv_table *intern_table(spirv_translator *t, spirv_table table)
+{
+    spirv_spend(t, t->tables.count);
+    ARRAY_EACH (spirv_table, known, &t->tables) {
+        if (known->size == table.size && !memcmp(known->bytes, table.bytes, table.size))
+            return known;
+    }
+    ARRAY_PUSH(t->arena, &t->tables, table);
+    return &ARRAY_LAST(&t->tables);
+}
+
+/* Tabulates a scalar or a vector for each index, if all are constants. */
+static bool load_from_table(spirv_translator *t, const spirv_pointer *p, ir_value *leaves)
+{
+    const spirv_type *type = p->pointee;
+    unsigned size = type->scalar_size;
+    uint32_t entries = p->max_index + 1;
+    if (type->kind < SPIRV_INT || type->kind > SPIRV_VECTOR || size == IR_BOOL ||
+        entries < MIN_TABLE_ENTRIES)
+        return false;
+
+    uint32_t count = entries * type->leaves;
+    uint8_t *bytes = NULL;
+    for (uint32_t i = 0; i < count; i++) {
+        ir_value value = read_leaf(t, p, leaf_at(p, i / type->leaves, i % type->leaves), size);
+        uint64_t bits = 0;
+        spirv_spend(t, 1);
+        if (!value || !ir_match_const(t->f, value, &bits))
+            return false;
+        if (!bytes)
+            bytes = arena_alloc(t->arena, (size_t)count * size);
+        for (unsigned byte = 0; byte < size; byte++)
+            bytes[i * size + byte] = (uint8_t)(bits >> 8 * byte);
+    }
+
+    spirv_table *table = intern_table(t, (spirv_table){bytes, count * size, 0});
+    spirv_pointer entry = {.pointee = p->pointee,
+                           .index = with_int(t->b, ir_op_imul, p->index, type->bytes),
+                           .offset = spirv_table_address(t, table),
+                           .space = IR_SPACE_CONSTANT,
+                           .qualifiers = SPIRV_NON_WRITABLE,
+                           .align = 16};
+    spirv_load(t, &entry, (ir_memory){0}, leaves);
+    return true;
+}
+
+static ir_value select_leaf(spirv_translator *t, const spirv_pointer *p, uint32_t leaf,
+                            unsigned size)
+{
+    ir_value result = IR_NONE;
+    for (uint32_t index = 0; index <= p->max_index; index++) {
+        ir_value value = read_leaf(t, p, leaf_at(p, index, leaf), size);
+        if (value && result)
+            result = choose(t->b, with_int(t->b, ir_op_ieq, p->index, index), value, result);
+        else if (value)
+            result = value;
+    }
+    return result ? result : ir_undef(t->b, size);
+}
+
+void spirv_load_promoted(spirv_translator *t, const spirv_pointer *p, ir_value *leaves)
+{
+    const uint8_t *sizes = spirv_leaf_sizes(t, p->pointee);
+
+    if (p->index && load_from_table(t, p, leaves))
+        return;
+    if (p->index && !is_cheap(p)) {
+        /* This pass will be thrown away. Until then, any value that does not fold will do. */
+        ask_for_scratch(t, p);
+        spirv_pointer stand_in = {
+            .pointee = p->pointee, .index = p->index, .space = IR_SPACE_SCRATCH, .align = 1};
+        spirv_load(t, &stand_in, (ir_memory){0}, leaves);
+        return;
+    }
+    for (uint32_t i = 0; i < p->pointee->leaves; i++)
+        leaves[i] = select_leaf(t, p, i, sizes[i]);
+}
+
+void spirv_store_promoted(spirv_translator *t, const spirv_pointer *p, const ir_value *leaves)
+{
+    const spirv_variable *variable = p->variable;
+
+    if (p->space != SPIRV_IN_SLOTS)
+        spirv_invalid(t, "a built-in cannot be written");
+    if (p->index && !is_cheap(p)) {
+        ask_for_scratch(t, p);
+        return;
+    }
+    spirv_spend(t, p->pointee->leaves);
+    for (uint32_t index = 0; index <= p->max_index; index++) {
+        ir_value is_chosen = p->index ? with_int(t->b, ir_op_ieq, p->index, index) : IR_NONE;
+        for (uint32_t i = 0; i < p->pointee->leaves; i++) {
+            uint64_t leaf = leaf_at(p, index, i);
+            uint32_t slot = variable->address + (uint32_t)leaf;
+            ir_value value = leaves[i];
+            if (leaf >= variable->type->leaves || t->slots.items[slot].size != size_of(t->b, value))
+                continue;
+            if (is_chosen)
+                value = choose(t->b, is_chosen, value, spirv_read_slot(t, slot));
+            spirv_write_slot(t, slot, value);
+        }
+    }
+}

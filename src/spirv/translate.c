@@ -1,0 +1,52 @@
+/* Translate a module's entry point straight into final-form SSA.
+ *
+ * Every Function and Private variable is first assumed to become values. Whether an array is still
+ * indexed dynamically shows only after unrolling, so a pass that meets one too large for selects
+ * notes it and goes on, and the next pass keeps all that were noted in scratch. What is loaded from
+ * scratch is no longer constant, which can make more indices dynamic: the last pass does not wait
+ * to see, and keeps every large variable there.
+ *
+ * Ensures: the function is valid IR, with calls inlined and no composite values.
+ * Cost:    one pass over the module, and one over the instructions that inlining and unrolling
+ *          yield; two or three of those for a shader that needs scratch. */
+#include "spirv/spirv.h"
+
+#include "spirv/translator.h"
+
+static void begin_pass(spirv_translator *t)
+{
+    t->pass++;
+    t->needs_another_pass = false;
+    t->defined.count = 0;
+    t->b->float_flags = 0;
+    t->f->shared_bytes = t->f->scratch_bytes = t->f->constants.count = 0;
+    ARRAY_EACH (spirv_table, table, &t->tables)
+        table->address = 0;
+}
+
+void spirv_translate(const spirv_options *options, ir_function *f, spirv_reflection *reflection)
+{
+    arena_mark mark = arena_save(f->scratch);
+    spirv_translator translator = {
+        .options = options, .reflection = reflection, .f = f, .arena = f->scratch};
+    spirv_translator *t = &translator;
+
+    t->b = &t->builder;
+    ir_builder_init(t->b, f);
+    spirv_init_joins(t);
+    spirv_read_module(t);
+    uint32_t function = spirv_prepare_entry_point(t);
+    spirv_inst entry_point = t->inst;
+    spirv_reflect(t);
+
+    spirv_checkpoint start = spirv_save(t);
+    do {
+        if (t->pass)
+            spirv_roll_back(t, &start);
+        begin_pass(t);
+        t->inst = entry_point;
+        spirv_initialize_globals(t);
+        spirv_walk_function(t, function);
+    } while (t->needs_another_pass);
+    arena_restore(f->scratch, mark);
+}

@@ -1,0 +1,276 @@
+/* Decide where each variable lives, and make the pointer to it.
+ *
+ * A variable gets its place when it is first used, so that what specialisation has left unused
+ * takes no memory. */
+#include "spirv/translator.h"
+
+#include "base/bits.h"
+#include "spirv/expressions.h"
+
+#include <stdlib.h>
+
+enum {
+    LAST_PASS = 3,
+    MAX_PROMOTED_LEAVES = 1024,
+    MIN_TABLE_LEAVES = 17,
+    BUFFER_ALIGN = 4, /* all that a descriptor promises */
+    MAX_ALIGN = 16
+};
+
+static bool is_buffer(const spirv_variable *variable)
+{
+    return variable->storage_class == SpvStorageClassUniform ||
+           variable->storage_class == SpvStorageClassStorageBuffer;
+}
+
+static const spirv_type *block_of(const spirv_variable *variable)
+{
+    return variable->type->kind == SPIRV_ARRAY ? variable->type->element : variable->type;
+}
+
+static bool is_uniform_buffer(const spirv_variable *variable)
+{
+    return variable->storage_class == SpvStorageClassUniform &&
+           !block_of(variable)->is_buffer_block;
+}
+
+void spirv_read_variable(spirv_translator *t, uint32_t function)
+{
+    spirv_type *pointer = spirv_result_type(t);
+    spirv_variable *variable = ARENA_NEW(t->arena, spirv_variable, 1);
+
+    *variable = (spirv_variable){.id = spirv_word(t, 2),
+                                 .storage_class = spirv_word(t, 3),
+                                 .initializer = spirv_length(t->inst) > 4 ? t->inst[4] : 0,
+                                 .type = spirv_pointee(t, pointer),
+                                 .function = function,
+                                 .built_in = SpvBuiltInMax};
+    if (variable->storage_class != pointer->storage_class ||
+        (variable->storage_class == SpvStorageClassFunction) != (function != 0))
+        spirv_invalid(t, "the variable has the wrong storage class");
+    variable->writes = variable->initializer != 0;
+    variable->stored_id = variable->initializer;
+
+    spirv_id *info = spirv_declare(t, variable->id, SPIRV_ID_VARIABLE);
+    info->variable = variable;
+    info->value.type = pointer;
+    if (function)
+        return;
+    spirv_find_decoration(t, variable->id, SpvDecorationDescriptorSet, &variable->set);
+    spirv_find_decoration(t, variable->id, SpvDecorationBinding, &variable->binding);
+    spirv_find_decoration(t, variable->id, SpvDecorationBuiltIn, &variable->built_in);
+    ARRAY_PUSH(t->arena, &t->globals, variable);
+}
+
+/* Large variables are aligned for the widest access. */
+static uint32_t allocate(spirv_translator *t, uint32_t *used, const spirv_type *type)
+{
+    uint32_t address = align_up(*used, type->bytes >= MAX_ALIGN ? MAX_ALIGN : MAX(type->align, 4));
+    if ((uint64_t)address + type->bytes > SPIRV_MAX_MEMORY)
+        spirv_unsupported(t, "variables of more than %d bytes in all", SPIRV_MAX_MEMORY);
+    *used = align_up(address + type->bytes, 4);
+    return address;
+}
+
+/* Blocks in workgroup memory all start at zero: they are views of the same bytes. */
+static void place_shared(spirv_translator *t, spirv_variable *variable)
+{
+    uint32_t used = variable->type->is_block ? 0 : t->f->shared_bytes;
+    variable->space = IR_SPACE_SHARED;
+    variable->address = allocate(t, &used, variable->type);
+    t->f->shared_bytes = MAX(t->f->shared_bytes, used);
+}
+
+/* Whether its only write gives it a constant, as compilers write their lookup tables. To read it
+ * before that write is undefined, so the order does not matter. */
+static bool is_table(const spirv_translator *t, const spirv_variable *variable)
+{
+    if (variable->writes != 1 || !variable->stored_id || variable->type->leaves < MIN_TABLE_LEAVES)
+        return false;
+    const spirv_id *stored = spirv_id_at(t, variable->stored_id);
+    return stored->kind == SPIRV_ID_CONSTANT && stored->value.type == variable->type;
+}
+
+static void place_local(spirv_translator *t, spirv_variable *variable)
+{
+    spirv_type *type = variable->type;
+    bool may_need_scratch = t->pass >= LAST_PASS && type->leaves > SPIRV_MAX_SELECTS;
+
+    if (is_table(t, variable)) {
+        variable->space = IR_SPACE_CONSTANT;
+    } else if (variable->needs_scratch || may_need_scratch || type->leaves > MAX_PROMOTED_LEAVES) {
+        variable->space = IR_SPACE_SCRATCH;
+        variable->address = allocate(t, &t->f->scratch_bytes, type);
+    } else {
+        variable->space = SPIRV_IN_SLOTS;
+        variable->address = spirv_slots_of(t, variable->id, type, variable->function);
+    }
+}
+
+static void place(spirv_translator *t, spirv_variable *variable)
+{
+    if (variable->address_pass == t->pass)
+        return;
+    if (variable->type->unsupported)
+        spirv_unsupported(t, "%s", variable->type->unsupported);
+
+    variable->address_pass = t->pass;
+    variable->address = 0;
+    switch (variable->storage_class) {
+    case SpvStorageClassFunction:
+    case SpvStorageClassPrivate: place_local(t, variable); break;
+    case SpvStorageClassWorkgroup: place_shared(t, variable); break;
+    case SpvStorageClassInput: variable->space = SPIRV_IN_BUILT_IN; break;
+    case SpvStorageClassPushConstant: variable->space = IR_SPACE_PUSH; break;
+    case SpvStorageClassUniform:
+    case SpvStorageClassStorageBuffer: variable->space = IR_SPACE_BUFFER; break;
+    default: spirv_unsupported(t, "variables of storage class %u", variable->storage_class);
+    }
+}
+
+ir_value spirv_descriptor(spirv_translator *t, const spirv_variable *variable, ir_value index)
+{
+    ir_imm imm = {.binding = {variable->set, variable->binding}};
+    return ir_build(t->b, ir_op_descriptor, 16, &index, 1, imm);
+}
+
+/* The pointer needs nothing from the IR, so it is valid everywhere. It gets its descriptor, or the
+ * address of its table, when it is followed. */
+void spirv_build_variable(spirv_translator *t, uint32_t id)
+{
+    spirv_id *info = &t->ids[id];
+    spirv_variable *variable = info->variable;
+    spirv_pointer *p = ARENA_NEW(t->arena, spirv_pointer, 1);
+
+    if (variable->function && variable->function != t->function)
+        spirv_invalid(t, "%%%u is a variable of another function", id);
+    place(t, variable);
+    *p = (spirv_pointer){.pointee = variable->type,
+                         .variable = variable,
+                         .offset = variable->space == SPIRV_IN_SLOTS ? 0 : variable->address,
+                         .stride = 1,
+                         .space = variable->space,
+                         .qualifiers = info->qualifiers,
+                         .align = is_buffer(variable) ? BUFFER_ALIGN : MAX_ALIGN};
+    if (is_uniform_buffer(variable) || p->space == IR_SPACE_PUSH || p->space == IR_SPACE_CONSTANT)
+        p->qualifiers = SPIRV_NON_WRITABLE;
+    info->value.pointer = p;
+    info->region = t->constant_region;
+}
+
+const spirv_variable *spirv_promoted_variable(spirv_translator *t, uint32_t root)
+{
+    const spirv_id *info = &t->ids[root];
+    spirv_variable *variable = NULL;
+
+    if (info->kind == SPIRV_ID_VARIABLE)
+        variable = info->variable;
+    else if (info->kind == SPIRV_ID_PARAMETER && spirv_value_of(t, root)->pointer)
+        variable = info->value.pointer->variable;
+    if (!variable || variable->type->unsupported)
+        return NULL;
+    place(t, variable);
+    return variable->space == SPIRV_IN_SLOTS ? variable : NULL;
+}
+
+void spirv_initialize_variable(spirv_translator *t, spirv_variable *variable)
+{
+    if (!variable->initializer || variable->type->unsupported)
+        return;
+    const spirv_pointer *p = spirv_value_of(t, variable->id)->pointer;
+    if (p->space != IR_SPACE_CONSTANT)
+        spirv_store(t, p, (ir_memory){0}, spirv_leaves_of(t, variable->initializer, p->pointee));
+}
+
+/* Invocations take turns to clear the first `bytes`, a multiple of 16. */
+static void clear_shared_memory(spirv_translator *t, uint32_t bytes)
+{
+    ir_builder *b = t->b;
+    const uint32_t *size = t->f->workgroup_size;
+    ir_value index = spirv_built_in(t, SpvBuiltInLocalInvocationIndex, 0);
+    ir_value start = with_int(b, ir_op_imul, index, MAX_ALIGN);
+    ir_value zero = ir_const(b, 8, 0);
+    ir_value zeros = ir_concat(b, (ir_value[]){zero, zero}, 2);
+    ir_memory memory = {.space = IR_SPACE_SHARED, .align = MAX_ALIGN};
+
+    ir_value loop = ir_begin_loop(b);
+    ir_value offset = ir_loop_phi(b, start);
+    ir_begin_if(b, with_int(b, ir_op_uge, offset, bytes));
+    ir_break(b, loop);
+    ir_end(b);
+    ir_build(b, ir_op_store, IR_VOID, (ir_value[]){IR_NONE, offset, zeros}, 3,
+             (ir_imm){.memory = memory});
+    ir_set_back_edge(b, offset,
+                     with_int(b, ir_op_iadd, offset, size[0] * size[1] * size[2] * MAX_ALIGN));
+    ir_end(b);
+    spirv_barrier(t, IR_SCOPE_WORKGROUP, IR_SCOPE_WORKGROUP,
+                  SpvMemorySemanticsAcquireReleaseMask | SpvMemorySemanticsWorkgroupMemoryMask);
+}
+
+/* Vulkan allows workgroup variables no initialiser but null. Those that have it come first. */
+void spirv_initialize_globals(spirv_translator *t)
+{
+    ARRAY_EACH (spirv_variable *, variable, &t->globals) {
+        if ((*variable)->storage_class == SpvStorageClassPrivate)
+            spirv_initialize_variable(t, *variable);
+        else if ((*variable)->storage_class == SpvStorageClassWorkgroup && (*variable)->initializer)
+            place(t, *variable);
+    }
+    if (t->f->shared_bytes) {
+        t->f->shared_bytes = align_up(t->f->shared_bytes, MAX_ALIGN);
+        clear_shared_memory(t, t->f->shared_bytes);
+    }
+}
+
+static int compare_resources(const void *left, const void *right)
+{
+    const spirv_resource *x = left;
+    const spirv_resource *y = right;
+    if (x->set != y->set)
+        return x->set < y->set ? -1 : 1;
+    return (x->binding > y->binding) - (x->binding < y->binding);
+}
+
+/* Variables that share a binding need the most that any of them does. */
+static void merge_aliases(spirv_reflection *reflection)
+{
+    spirv_resource *items = reflection->resources.items;
+    uint32_t count = 0;
+
+    qsort(items, reflection->resources.count, sizeof *items, compare_resources);
+    ARRAY_EACH (spirv_resource, resource, &reflection->resources) {
+        if (!count || compare_resources(&items[count - 1], resource)) {
+            items[count++] = *resource;
+            continue;
+        }
+        spirv_resource *kept = &items[count - 1];
+        kept->count = kept->count && resource->count ? MAX(kept->count, resource->count) : 0;
+        if (resource->kind == SPIRV_STORAGE_BUFFER)
+            kept->kind = SPIRV_STORAGE_BUFFER;
+    }
+    reflection->resources.count = count;
+}
+
+void spirv_reflect(spirv_translator *t)
+{
+    spirv_reflection *reflection = t->reflection;
+
+    ARRAY_EACH (spirv_variable *, each, &t->globals) {
+        const spirv_variable *variable = *each;
+        if (variable->storage_class == SpvStorageClassPushConstant)
+            reflection->push_constant_bytes =
+                MAX(reflection->push_constant_bytes, variable->type->bytes);
+        if (!is_buffer(variable))
+            continue;
+        if (block_of(variable)->kind != SPIRV_STRUCT)
+            spirv_invalid(t, "buffer %%%u is not a block or an array of blocks", variable->id);
+        spirv_resource resource = {
+            .set = variable->set,
+            .binding = variable->binding,
+            .count = variable->type->kind == SPIRV_ARRAY ? variable->type->length : 1,
+            .kind = is_uniform_buffer(variable) ? SPIRV_UNIFORM_BUFFER : SPIRV_STORAGE_BUFFER};
+        ARRAY_PUSH(t->f->arena, &reflection->resources, resource);
+    }
+    if (reflection->resources.count)
+        merge_aliases(reflection);
+}
