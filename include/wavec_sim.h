@@ -43,8 +43,9 @@ typedef struct wavec_sim wavec_sim;
 WAVEC_SIM_API wavec_sim_status wavec_sim_create(const char *target, wavec_sim **device);
 WAVEC_SIM_API void wavec_sim_destroy(wavec_sim *device);
 
-/* The caller lays out the addresses below this one. From here on lies the scratch ring, which is
- * the simulator's own. Waves find their part of it as they do in hardware:
+/* Addresses have 48 bits, and those of the upper half may be sign-extended. The caller lays them
+ * out, but for the 2^40 bytes from this one on: they are the scratch ring, which is the simulator's
+ * own. Waves find their part of it as they do in hardware:
  *
  * - Up to GFX10.3, pass this address in user SGPRs, as the flat scratch base or as the base of a
  *   buffer descriptor. Bit 0 of RSRC2 adds the system SGPR with the wave's offset in the ring.

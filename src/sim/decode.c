@@ -188,10 +188,11 @@ static void prepare(sim_wave *wave, sim_inst *inst)
 
 static void fetch(sim_wave *wave, sim_inst *inst)
 {
-    const sim_mapping *mapping = sim_find_mapping(wave->core->job->device, inst->address);
-    if (!mapping || !sim_mapping_holds(mapping, inst->address, 4) || inst->address % 4)
+    uint64_t address = sim_virtual_address(inst->address);
+    const sim_mapping *mapping = sim_find_mapping(wave->core->job->device, address);
+    if (!mapping || !sim_mapping_holds(mapping, address, 4) || address % 4)
         sim_fault(wave, WAVEC_SIM_BAD_ADDRESS, SIM_WHOLE_WAVE, "no code is mapped here");
-    uint64_t offset = inst->address - mapping->address;
+    uint64_t offset = address - mapping->address;
     uint32_t words[MAX_INST_WORDS];
     size_t count = MIN((mapping->size - offset) / 4, MAX_INST_WORDS);
     memcpy(words, mapping->memory + offset, count * sizeof *words);

@@ -70,7 +70,9 @@ wavec_sim_status wavec_sim_map(wavec_sim *device, uint64_t address, void *memory
 {
     if (!device || !memory || !size || flags & ~(uint32_t)WAVEC_SIM_MAP_READ_ONLY)
         return WAVEC_SIM_INVALID_ARGUMENT;
-    if (address >= WAVEC_SIM_SCRATCH_ADDRESS || size > WAVEC_SIM_SCRATCH_ADDRESS - address)
+    address = sim_virtual_address(address);
+    uint64_t limit = address < WAVEC_SIM_SCRATCH_ADDRESS ? WAVEC_SIM_SCRATCH_ADDRESS : 1ull << 48;
+    if (sim_is_in_scratch_ring(address) || address >= limit || size > limit - address)
         return WAVEC_SIM_INVALID_ARGUMENT;
     if (((uintptr_t)memory ^ address) % 8)
         return WAVEC_SIM_INVALID_ARGUMENT;
@@ -88,6 +90,7 @@ wavec_sim_status wavec_sim_map(wavec_sim *device, uint64_t address, void *memory
 
 wavec_sim_status wavec_sim_unmap(wavec_sim *device, uint64_t address)
 {
+    address = sim_virtual_address(address);
     size_t count = device ? count_up_to(device, address) : 0;
     if (!count || device->mappings[count - 1].address != address)
         return WAVEC_SIM_INVALID_ARGUMENT;

@@ -20,6 +20,17 @@ struct wavec_sim {
     uint32_t garbage[SIM_GARBAGE_WORDS]; /* what registers, LDS and scratch are filled from */
 };
 
+/* Undoes the sign extension of an address in the upper half. */
+static inline uint64_t sim_virtual_address(uint64_t address)
+{
+    return address >> 47 == 0x1ffff ? address << 16 >> 16 : address;
+}
+
+static inline bool sim_is_in_scratch_ring(uint64_t address)
+{
+    return address >> 40 == WAVEC_SIM_SCRATCH_ADDRESS >> 40;
+}
+
 /* The mapping that holds this byte, or null. */
 const sim_mapping *sim_find_mapping(const wavec_sim *device, uint64_t address);
 

@@ -11,7 +11,7 @@ static uint64_t scratch_base(const sim_wave *wave)
 static void place_in_scratch(sim_wave *wave, sim_transfer *transfer, unsigned lane, uint32_t offset)
 {
     uint64_t base = scratch_base(wave);
-    if (base >> 40 != WAVEC_SIM_SCRATCH_ADDRESS >> 40)
+    if (!sim_is_in_scratch_ring(base))
         sim_fault(wave, WAVEC_SIM_BAD_ADDRESS, (int)lane, "%s",
                   wave->chip->has_architected_scratch ? "RSRC2 does not enable scratch"
                                                       : "FLAT_SCRATCH has not been set up");

@@ -38,8 +38,9 @@ static const sim_mapping *look_up(sim_wave *wave, int lane, uint64_t address, ui
 uint8_t *sim_translate(sim_wave *wave, int lane, uint64_t address, uint32_t size, bool writes)
 {
     const sim_mapping *mapping = wave->core->recent_mapping;
+    address = sim_virtual_address(address);
     if (!mapping || !sim_mapping_holds(mapping, address, size)) {
-        if (address >> 40 == WAVEC_SIM_SCRATCH_ADDRESS >> 40)
+        if (sim_is_in_scratch_ring(address))
             return translate_scratch(wave, lane, address, size, writes);
         mapping = look_up(wave, lane, address, size, writes);
     }
@@ -73,7 +74,7 @@ void sim_place_interleaved(sim_wave *wave, sim_transfer *transfer, unsigned lane
     place->phase = place->gap ? address % 4 : 0;
     uint32_t extent = bytes + (place->phase + bytes - 1) / 4 * place->gap;
     place->memory = sim_translate(wave, (int)lane, address, extent, access->writes);
-    transfer->scratch_lanes |= (uint64_t)(address >= WAVEC_SIM_SCRATCH_ADDRESS) << lane;
+    transfer->scratch_lanes |= (uint64_t)sim_is_in_scratch_ring(address) << lane;
 }
 
 void sim_place_global(sim_wave *wave, sim_transfer *transfer, unsigned lane, uint64_t address,

@@ -33,6 +33,7 @@ static extent locate(sim_wave *wave, const sim_inst *inst)
 /* Compilers widen scalar loads, knowing that memory comes in pages. */
 static uint32_t mapped_bytes(sim_wave *wave, extent at, uint8_t *loaded)
 {
+    at.address = sim_virtual_address(at.address);
     const sim_mapping *mapping = sim_find_mapping(wave->core->job->device, at.address);
     if (!mapping || sim_mapping_holds(mapping, at.address, at.bytes))
         return at.bytes;
