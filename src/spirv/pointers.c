@@ -175,12 +175,9 @@ static void step_promoted(spirv_translator *t, spirv_pointer *p, ir_value index)
     p->stride = unit;
 }
 
-/* An index that is in bounds cannot make the offset wrap. */
 static void step_in_memory(spirv_translator *t, spirv_pointer *p, ir_value index, uint32_t stride)
 {
-    t->b->float_flags = p->qualifiers & SPIRV_MAY_WRAP ? 0 : IR_NO_WRAP;
     p->index = add_to_index(t, p, with_int(t->b, ir_op_imul, index, stride));
-    t->b->float_flags = 0;
 }
 
 /* A step through global memory that may go backwards, or further than 32 bits reach. */

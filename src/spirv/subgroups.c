@@ -5,7 +5,7 @@
 #include "base/bits.h"
 #include "spirv/expressions.h"
 
-enum { QUAD = 4, SWIZZLE_LANES = 32 };
+enum { QUAD = 4 };
 
 static ir_value lane_id(spirv_translator *t)
 {
@@ -220,10 +220,10 @@ typedef struct lane_choice {
     ir_imm imm;
 } lane_choice;
 
-static lane_choice by_swizzle(uint32_t keep, uint32_t set, uint32_t flip)
+static lane_choice by_swizzle(const spirv_translator *t, uint32_t keep, uint32_t set, uint32_t flip)
 {
     lane_choice choice = {.op = ir_op_swizzle};
-    choice.imm.swizzle.keep = (uint8_t)(keep % SWIZZLE_LANES);
+    choice.imm.swizzle.keep = (uint8_t)(keep % t->f->target.wave_size);
     choice.imm.swizzle.set = (uint8_t)set;
     choice.imm.swizzle.flip = (uint8_t)flip;
     return choice;
@@ -262,8 +262,6 @@ static lane_choice choose_lane(spirv_translator *t, uint32_t opcode)
     case SpvOpGroupNonUniformBroadcast: return by_broadcast(t, operand);
     case SpvOpGroupNonUniformShuffle: return by_index(t, operand);
     case SpvOpGroupNonUniformShuffleXor:
-        if (constant < SWIZZLE_LANES)
-            return by_swizzle(~0u, 0, (uint32_t)constant);
         return by_index(t, ir_binary(b, ir_op_xor, lane_id(t), operand));
     case SpvOpGroupNonUniformShuffleUp:
         return by_index(t, ir_binary(b, ir_op_isub, lane_id(t), operand));
@@ -271,12 +269,12 @@ static lane_choice choose_lane(spirv_translator *t, uint32_t opcode)
         return by_index(t, ir_binary(b, ir_op_iadd, lane_id(t), operand));
     case SpvOpGroupNonUniformQuadBroadcast:
         if (constant < QUAD)
-            return by_swizzle(~(QUAD - 1u), (uint32_t)constant, 0);
+            return by_swizzle(t, ~(QUAD - 1u), (uint32_t)constant, 0);
         return within_cluster(t, QUAD, operand);
     case SpvOpGroupNonUniformQuadSwap:
         if (constant > 2)
             spirv_invalid(t, "the direction of a swap must be 0, 1 or 2");
-        return by_swizzle(~0u, 0, (uint32_t)constant + 1);
+        return by_swizzle(t, ~0u, 0, (uint32_t)constant + 1);
     default: {
         uint32_t cluster =
             spirv_length(t->inst) > 6 ? cluster_operand(t, 6) : t->f->target.wave_size;
