@@ -17,7 +17,22 @@ typedef struct step {
     uint32_t outer_end; /* the same for the innermost loop around this block */
 } step;
 
-static void find_loops(const code_program *code, step *steps)
+/* A loop whose last block was moved to its top may end in an inner loop, which jumps there. */
+static void find_loop_ends(const code_program *code, step *steps)
+{
+    for (uint32_t index = code->blocks.count; index--;) {
+        uint32_t end = 0;
+        ARRAY_EACH (const uint32_t, pred, &code->blocks.items[index].preds) {
+            if (*pred >= index)
+                end = MAX(end, *pred + 1);
+        }
+        for (uint32_t inner = index + 1; inner < end; inner = MAX(inner + 1, steps[inner].loop_end))
+            end = MAX(end, steps[inner].loop_end);
+        steps[index].loop_end = end;
+    }
+}
+
+static void nest_loops(const code_program *code, step *steps)
 {
     uint32_t count = code->blocks.count, depth = 0;
     uint32_t *open_ends = ARENA_NEW(code->scratch, uint32_t, count + 1);
@@ -25,10 +40,6 @@ static void find_loops(const code_program *code, step *steps)
     for (uint32_t index = 0; index < count; index++) {
         while (open_ends[depth] <= index)
             depth--;
-        ARRAY_EACH (const uint32_t, pred, &code->blocks.items[index].preds) {
-            if (*pred >= index)
-                steps[index].loop_end = MAX(steps[index].loop_end, *pred + 1);
-        }
         if (steps[index].loop_end) {
             open_ends[++depth] = steps[index].loop_end;
             steps[index].loops++;
@@ -77,7 +88,8 @@ const double *analysis_weigh_blocks(const code_program *code, arena *memory)
     double *weights = ARENA_NEW(memory, double, count);
     arena_mark mark = arena_save(code->scratch);
     step *steps = ARENA_ZEROED(code->scratch, step, count + 1);
-    find_loops(code, steps);
+    find_loop_ends(code, steps);
+    nest_loops(code, steps);
     step sum = {0};
     for (uint32_t index = 0; index < count; index++) {
         sum.loops += steps[index].loops;
