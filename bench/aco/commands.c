@@ -1,0 +1,153 @@
+/* The command processor: as much of PM4 as compute work needs. Packets that only synchronise or
+ * set up graphics are passed over. */
+#include "gpu.h"
+#include "isa/chip.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    DISPATCH_DIRECT = 0x15,
+    DISPATCH_INDIRECT = 0x16,
+    INDIRECT_BUFFER = 0x3f,
+    DMA_DATA = 0x50,
+    SET_SH_REG = 0x76,
+    SET_SH_REG_INDEX = 0x9b,
+    SET_SH_REG_PAIRS = 0xba,
+    SET_SH_REG_PAIRS_PACKED = 0xbb,
+    SET_SH_REG_PAIRS_PACKED_N = 0xbd
+};
+
+/* In dwords from the first shader register. */
+enum {
+    COMPUTE_START = 0x204,
+    COMPUTE_NUM_THREAD = 0x207,
+    COMPUTE_PGM = 0x20c,
+    COMPUTE_PGM_RSRC1 = 0x212,
+    COMPUTE_PGM_RSRC2 = 0x213,
+    COMPUTE_TMPRING_SIZE = 0x218,
+    COMPUTE_PGM_RSRC3 = 0x228,
+    COMPUTE_USER_DATA = 0x240,
+    REGISTER_COUNT = 0x400
+};
+
+enum { PARTIAL_GROUPS = 1 << 1, STARTS_AT_ZERO = 1 << 2, WAVE32 = 1 << 15 };
+
+static uint32_t registers[REGISTER_COUNT];
+
+static uint64_t join(const uint32_t *words)
+{
+    return words[0] | (uint64_t)words[1] << 32;
+}
+
+static void set_register(uint32_t index, uint32_t value)
+{
+    registers[index % REGISTER_COUNT] = value;
+}
+
+static void print_trace(void *user, const char *line)
+{
+    (void)user;
+    puts(line);
+}
+
+/* The driver passes its own ring in the first two user SGPRs, and the simulator has one too. */
+static void set_up_scratch(wavec_sim_dispatch *dispatch)
+{
+    const isa_chip *chip = isa_find_chip(getenv("WAVEC_TARGET"));
+    uint32_t units = registers[COMPUTE_TMPRING_SIZE] >> 12;
+    dispatch->scratch_bytes_per_wave = units * (chip->generation >= GFX11 ? 256 : 1024);
+    if (dispatch->rsrc2 & 1 && !chip->has_architected_scratch) {
+        dispatch->user_sgprs[0] = (uint32_t)WAVEC_SIM_SCRATCH_ADDRESS;
+        dispatch->user_sgprs[1] &= 0xffff0000;
+        dispatch->user_sgprs[1] |= WAVEC_SIM_SCRATCH_ADDRESS >> 32;
+    }
+}
+
+static void run_dispatch(const uint32_t *ends, uint32_t initiator)
+{
+    const char *seed = getenv("WAVEC_SEED");
+    wavec_sim_dispatch dispatch = {
+        .size = sizeof dispatch,
+        .code_address = (uint64_t)((int64_t)(join(&registers[COMPUTE_PGM]) << 24) >> 16),
+        .rsrc1 = registers[COMPUTE_PGM_RSRC1],
+        .rsrc2 = registers[COMPUTE_PGM_RSRC2],
+        .rsrc3 = registers[COMPUTE_PGM_RSRC3],
+        .wave_size = initiator & WAVE32 ? 32 : 64,
+        .skipped_checks = getenv("WAVEC_ALLOW_RACES") ? WAVEC_SIM_SKIP_RACES : 0,
+        .seed = seed ? strtoull(seed, NULL, 0) : 0,
+        .trace = getenv("WAVEC_TRACE") ? print_trace : NULL,
+    };
+    if (initiator & PARTIAL_GROUPS)
+        gpu_fail("partial workgroups are not simulated");
+    for (unsigned axis = 0; axis < 3; axis++) {
+        dispatch.workgroup_size[axis] = registers[COMPUTE_NUM_THREAD + axis] & 0x1fff;
+        dispatch.first_group[axis] =
+            initiator & STARTS_AT_ZERO ? 0 : registers[COMPUTE_START + axis];
+        dispatch.group_count[axis] = ends[axis] - dispatch.first_group[axis];
+    }
+    memcpy(dispatch.user_sgprs, &registers[COMPUTE_USER_DATA], 16 * sizeof *registers);
+    set_up_scratch(&dispatch);
+
+    wavec_sim_report report = {.size = sizeof report};
+    if (wavec_sim_run(gpu_device(), &dispatch, &report))
+        gpu_fail("%s", report.message);
+    if (getenv("WAVEC_COUNT"))
+        printf("%" PRIu64 " instructions executed\n", report.instructions);
+}
+
+/* Drivers fill and copy buffers with it, and prefetch by copying to nowhere or in place. */
+static void copy_or_fill(const uint32_t *body)
+{
+    enum { FROM_DATA = 2, TO_NOWHERE = 2 };
+    uint32_t size = body[5] & 0x3ffffff;
+    if (!size || (body[0] >> 20 & 3) == TO_NOWHERE || join(body + 1) == join(body + 3))
+        return;
+    char *to = gpu_memory(join(body + 3), size);
+    if ((body[0] >> 29 & 3) != FROM_DATA)
+        memmove(to, gpu_memory(join(body + 1), size), size);
+    else
+        for (uint32_t i = 0; i + 4 <= size; i += 4)
+            memcpy(to + i, &body[1], 4);
+}
+
+static void run_packet(unsigned opcode, const uint32_t *body, uint32_t count)
+{
+    switch (opcode) {
+    case SET_SH_REG:
+    case SET_SH_REG_INDEX:
+        for (uint32_t i = 1; i < count; i++)
+            set_register(body[0] + i - 1, body[i]);
+        break;
+    case SET_SH_REG_PAIRS:
+        for (uint32_t i = 0; i + 1 < count; i += 2)
+            set_register(body[i], body[i + 1]);
+        break;
+    case SET_SH_REG_PAIRS_PACKED:
+    case SET_SH_REG_PAIRS_PACKED_N:
+        for (uint32_t i = 1; i + 2 < count; i += 3) {
+            set_register(body[i], body[i + 1]);
+            set_register(body[i] >> 16, body[i + 2]);
+        }
+        break;
+    case DISPATCH_DIRECT: run_dispatch(body, body[3]); break;
+    case DISPATCH_INDIRECT: gpu_fail("indirect dispatches are not simulated");
+    case INDIRECT_BUFFER: gpu_run_commands(join(body), body[2] & 0xfffff); break;
+    case DMA_DATA: copy_or_fill(body); break;
+    default: break;
+    }
+}
+
+void gpu_run_commands(uint64_t address, uint32_t dwords)
+{
+    const uint32_t *words = gpu_memory(address, 4 * (uint64_t)dwords), *end = words + dwords;
+    while (words < end) {
+        uint32_t header = *words++;
+        uint32_t count = header >> 30 == 3 ? ((header >> 16) + 1) & 0x3fff : 0;
+        if (count)
+            run_packet(header >> 8 & 0xff, words, count);
+        words += count;
+    }
+}
