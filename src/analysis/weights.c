@@ -49,14 +49,21 @@ static void nest_loops(const code_program *code, step *steps)
     }
 }
 
-/* Where the `else` ends, if a side that ends before `target` jumps over one. */
-static uint32_t end_of_else(const code_program *code, uint32_t target, uint32_t limit)
+/* Where the `else` ends, if the side from `first` to `target` does not fall through: where its last
+ * jump beyond that leads. */
+static uint32_t end_of_else(const code_program *code, uint32_t first, uint32_t target,
+                            uint32_t limit)
 {
-    const isa_inst_array *side = &code->blocks.items[target - 1].insts;
-    if (!side->count || ARRAY_LAST(side).op != s_branch)
+    const isa_inst_array *last = &code->blocks.items[target - 1].insts;
+    if (!last->count || ARRAY_LAST(last).op != s_branch)
         return target;
-    uint32_t end = ARRAY_LAST(side).mods.target;
-    return end > target && end < limit ? end : target;
+    for (uint32_t index = target; index-- > first;) {
+        ARRAY_EACH (const uint32_t, succ, &code->blocks.items[index].succs) {
+            if (*succ > target && *succ < limit)
+                return *succ;
+        }
+    }
+    return target;
 }
 
 static void note_skip(const code_program *code, step *steps, uint32_t from, const isa_inst *branch)
@@ -69,7 +76,7 @@ static void note_skip(const code_program *code, step *steps, uint32_t from, cons
         steps[target].divergent--;
     } else {
         steps[from + 1].uniform++;
-        steps[end_of_else(code, target, limit)].uniform--;
+        steps[end_of_else(code, from + 1, target, limit)].uniform--;
     }
 }
 
