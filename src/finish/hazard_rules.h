@@ -48,13 +48,14 @@ typedef enum hazard_condition {
 } hazard_condition;
 
 typedef enum hazard_flag {
-    HAZARD_ENDS_ON_REWRITE = 1 << 0, /* a VALU's write to a VGPR takes it out */
+    HAZARD_SUPERSEDED = 1 << 0, /* a later VALU takes out the VGPRs that it writes, or uses if that is the role */
     HAZARD_USED_UP = 1 << 1,         /* a mark that ends where it opens a rule */
     HAZARD_INHERITS = 1 << 2,        /* keeps the mark's registers and distance */
     HAZARD_NEEDS_BOTH = 1 << 3,      /* broken by using the mark's VGPRs along with its own */
     HAZARD_COUNTS_TRANS = 1 << 4,
     HAZARD_ENDS_AT_SECOND_TRANS = 1 << 5, /* after the opener */
-    HAZARD_REMEMBERS_OPCODE = 1 << 6
+    HAZARD_REMEMBERS_OPCODE = 1 << 6,
+    HAZARD_LENIENTLY_ENDS_ON_SALU_WRITE = 1 << 7
 } hazard_flag;
 
 typedef struct open_hazard {

@@ -127,8 +127,7 @@ static void open_after_mark(opening *o, open_hazard open, const register_set *re
             return;
     }
     if (used_up) {
-        mark->scalars.low &= ~open.scalars.low;
-        mark->scalars.high &= ~open.scalars.high;
+        mark->scalars = scalar_difference(mark->scalars, open.scalars);
         mark->left = scalar_any(mark->scalars);
     }
     ARRAY_PUSH(o->state->arena, &o->state->open, open);
@@ -200,7 +199,7 @@ static uint32_t end_hazards(hazard_state *state, uint64_t traits)
 }
 
 /* Takes the written registers off either end of the range. False if none of it is left. */
-static bool survives_write(isa_operand *range, isa_operand written)
+static bool survives_cut(isa_operand *range, isa_operand written)
 {
     if (!finish_overlap(*range, written))
         return true;
@@ -210,6 +209,15 @@ static bool survives_write(isa_operand *range, isa_operand written)
     else if (written_end >= end)
         *range = isa_reg(range->reg, written.reg - range->reg);
     return range->dwords;
+}
+
+static bool survives_valu(open_hazard *open, const isa_inst *inst, bool reads_count)
+{
+    for (unsigned slot = 0; reads_count && slot < COUNT_OF(inst->srcs); slot++)
+        if (!survives_cut(&open->vectors, inst->srcs[slot]))
+            return false;
+    return survives_cut(&open->vectors, inst->defs[0]) &&
+           survives_cut(&open->marked_vectors, inst->defs[0]);
 }
 
 static bool survives_step(const hazard_state *state, open_hazard *open, hazard_step step)
@@ -225,9 +233,17 @@ static bool survives_step(const hazard_state *state, open_hazard *open, hazard_s
             return false;
         open->trans = MIN(open->trans + 1, 2);
     }
-    if (step.traits & TRAIT(VALU) && rule->flags & HAZARD_ENDS_ON_REWRITE)
-        return survives_write(&open->vectors, step.inst->defs[0]) &&
-               survives_write(&open->marked_vectors, step.inst->defs[0]);
+    if (rule->flags & HAZARD_LENIENTLY_ENDS_ON_SALU_WRITE && !state->strict &&
+        step.traits & TRAIT(SALU)) {
+        register_set written;
+        finish_registers(state->launch, step.inst, ROLE_WRITES, &written);
+        open->scalars = scalar_difference(open->scalars, written.scalars);
+        return scalar_any(open->scalars);
+    }
+    if (step.traits & TRAIT(VALU) && rule->flags & HAZARD_SUPERSEDED)
+        return survives_valu(open, step.inst, rule->first.role == ROLE_USES) &&
+               (!(step.traits & TRAIT(PAIR)) ||
+                survives_valu(open, step.inst + 1, rule->first.role == ROLE_USES));
     return true;
 }
 

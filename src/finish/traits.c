@@ -147,7 +147,7 @@ static uint64_t control_traits(const isa_chip *chip, bool strict, const isa_inst
         return TRAIT(BRANCH) | TRAIT(VCCZ_BRANCH) |
                trait_if(!strict, TRAIT(SA_SDST) | TRAIT(VA_VCC));
     if (finish_has(inst, ISA_BRANCH))
-        return TRAIT(BRANCH) | trait_if(finish_has(inst, ISA_READS_EXEC), TRAIT(SALU_READS_EXEC)) |
+        return TRAIT(BRANCH) | trait_if(finish_has(inst, ISA_READS_EXEC), TRAIT(EXEC_BRANCH)) |
                trait_if(!strict && finish_has(inst, ISA_READS_SCC), TRAIT(SA_SDST));
     if (finish_releases_vgprs(chip, inst))
         return trait_if(!previous || previous->op != s_nop, TRAIT(BARE_RELEASE));

@@ -40,6 +40,7 @@ typedef enum finish_trait {
     TRAIT_SETPRIO,
     TRAIT_BRANCH,
     TRAIT_VCCZ_BRANCH,
+    TRAIT_EXEC_BRANCH,
     TRAIT_CALL,
     TRAIT_JUMP,
     TRAIT_SENDS_M0, /* GDS, messages, trace data */
@@ -123,6 +124,11 @@ void finish_registers(const isa_launch *launch, const isa_inst *inst, finish_rol
 static inline scalar_set scalar_intersection(scalar_set a, scalar_set b)
 {
     return (scalar_set){a.low & b.low, a.high & b.high};
+}
+
+static inline scalar_set scalar_difference(scalar_set a, scalar_set b)
+{
+    return (scalar_set){a.low & ~b.low, a.high & ~b.high};
 }
 
 static inline bool scalar_any(scalar_set set)

@@ -190,12 +190,15 @@ static void demand_rule(const wait_walk *walk, uint32_t events, wait_rule rule, 
     finish_demand_events(walk, events, &finish_wait_rules[rule], demand);
 }
 
-static void demand_for_barrier(const wait_walk *walk, wait_demand *demand)
+static void demand_for_barrier(const wait_walk *walk, finish_site site, wait_demand *demand)
 {
     const isa_chip *chip = walk->code->launch.chip;
     const finish_options *options = walk->options;
+    finish_cause cause = {.rule = &finish_wait_rules[WAIT_BARRIER]};
 
-    demand_rule(walk, EVENTS_LDS_MEMORY, WAIT_BARRIER, demand);
+    ARRAY_EACH (const pending_access, access, &walk->state.accesses)
+        if (EVENTS_LDS_MEMORY >> access->event & 1 && is_confirmed(walk, site, access, cause))
+            require(walk, access, cause, demand);
     if (options->fences)
         demand_rule(walk, EVENTS_VMEM_STORES | EVENT_BIT(LDS_DMA), WAIT_FENCE, demand);
     /* These chips cannot back out of a barrier to take a memory fault. */
@@ -216,12 +219,13 @@ static void demand_for_jump(const wait_walk *walk, const isa_inst *inst, wait_de
     }
 }
 
-static void demand_order(const wait_walk *walk, const isa_inst *inst, wait_demand *demand)
+static void demand_order(const wait_walk *walk, finish_site site, wait_demand *demand)
 {
+    const isa_inst *inst = finish_inst_at(walk->code, site);
     const isa_chip *chip = walk->code->launch.chip;
 
     if (finish_is_barrier(inst))
-        demand_for_barrier(walk, demand);
+        demand_for_barrier(walk, site, demand);
     else if (finish_is_jump(inst))
         demand_for_jump(walk, inst, demand);
     else if (finish_releases_vgprs(chip, inst))
@@ -247,7 +251,7 @@ void finish_demand_for(const wait_walk *walk, finish_site site, wait_demand *dem
         return;
     if (walk->state.events & EVENT_BIT(LDS_DMA))
         demand_lds_dma(walk, site, demand);
-    demand_order(walk, inst, demand);
+    demand_order(walk, site, demand);
 }
 
 /* Issue */

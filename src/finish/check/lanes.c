@@ -46,10 +46,25 @@ bool finish_assume_active(lane_facts *facts)
     return assume(facts, ISA_EXEC, BIT_SET);
 }
 
-bool finish_assume_edge(lane_facts *facts, const isa_inst *branch, bool taken)
+/* The branch that would be taken if control goes this way, or isa_no_op. */
+static isa_op test_on_edge(const code_program *code, uint32_t from, uint32_t to)
 {
-    isa_op test = taken ? branch->op : isa_info(branch->op)->inverse;
-    switch (test) {
+    const isa_inst_array *insts = &code->blocks.items[from].insts;
+    uint32_t count = insts->count, otherwise = from + 1;
+    if (count && insts->items[count - 1].op == s_branch)
+        otherwise = insts->items[--count].mods.target;
+    if (!count || !finish_has(&insts->items[count - 1], ISA_BRANCH))
+        return isa_no_op;
+
+    const isa_inst *branch = &insts->items[count - 1];
+    if (branch->mods.target == otherwise)
+        return isa_no_op;
+    return to == otherwise ? isa_info(branch->op)->inverse : branch->op;
+}
+
+bool finish_assume_edge(lane_facts *facts, const code_program *code, uint32_t from, uint32_t to)
+{
+    switch (test_on_edge(code, from, to)) {
     case s_cbranch_execz: return assume(facts, ISA_EXEC, BIT_CLEAR);
     case s_cbranch_vccz: return assume(facts, ISA_VCC, BIT_CLEAR);
     case s_cbranch_scc0: return assume(facts, SCC_BIT, BIT_CLEAR);
@@ -57,14 +72,10 @@ bool finish_assume_edge(lane_facts *facts, const isa_inst *branch, bool taken)
     }
 }
 
-static bool contains(scalar_set set, scalar_set subset)
-{
-    return !(subset.low & ~set.low) && !(subset.high & ~set.high);
-}
-
 bool finish_facts_imply(const lane_facts *facts, const lane_facts *implied)
 {
-    return contains(facts->set, implied->set) && contains(facts->clear, implied->clear);
+    return !scalar_any(scalar_difference(implied->set, facts->set)) &&
+           !scalar_any(scalar_difference(implied->clear, facts->clear));
 }
 
 /* Bitwise instructions */
@@ -184,4 +195,50 @@ unsigned finish_lane_before(const isa_launch *launch, const isa_inst *inst, lane
     if (finish_has(inst, ISA_WRITES_SCC))
         forget(before, SCC_BIT);
     return !compare_says_active(inst, after) || finish_assume_active(before);
+}
+
+/* Looking further back */
+
+enum { DEEPEST_FORK = 24, MOST_STEPS = 1024 };
+
+static bool knows_only_exec(lane_facts facts)
+{
+    forget(&facts, ISA_EXEC);
+    return !scalar_any(facts.set) && !scalar_any(facts.clear);
+}
+
+/* Depth first. Whatever is not settled within the bounds counts as possible. */
+static bool is_possible(const code_program *code, finish_site site, lane_facts facts,
+                        unsigned depth, unsigned *steps)
+{
+    if (depth > DEEPEST_FORK || knows_only_exec(facts))
+        return true;
+    while (site.index && ++*steps < MOST_STEPS) {
+        site.index--;
+        lane_facts before[4];
+        unsigned count = finish_lane_before(&code->launch, finish_inst_at(code, site), facts, before);
+        if (!count)
+            return false;
+        while (--count)
+            if (is_possible(code, site, before[count], depth + 1, steps))
+                return true;
+        facts = before[0];
+    }
+    if (++*steps >= MOST_STEPS || !site.block)
+        return true;
+
+    ARRAY_EACH (const uint32_t, pred, &code->blocks.items[site.block].preds) {
+        lane_facts before = facts;
+        finish_site end = {*pred, code->blocks.items[*pred].insts.count};
+        if (finish_assume_edge(&before, code, *pred, site.block) &&
+            is_possible(code, end, before, depth + 1, steps))
+            return true;
+    }
+    return !code->blocks.items[site.block].preds.count;
+}
+
+bool finish_may_be_active(const code_program *code, finish_site site, lane_facts facts)
+{
+    unsigned steps = 0;
+    return finish_assume_active(&facts) && is_possible(code, site, facts, 0, &steps);
 }

@@ -14,7 +14,10 @@ typedef struct lane_facts {
 
 /* Each of these returns false if it contradicts the facts. */
 bool finish_assume_active(lane_facts *facts);
-bool finish_assume_edge(lane_facts *facts, const isa_inst *branch, bool taken);
+bool finish_assume_edge(lane_facts *facts, const code_program *code, uint32_t from, uint32_t to);
+
+/* False if the code shortly before the site rules out an active lane with these facts. */
+bool finish_may_be_active(const code_program *code, finish_site site, lane_facts facts);
 
 /* Given the facts after an instruction, the alternatives before it. Returns their number. */
 unsigned finish_lane_before(const isa_launch *launch, const isa_inst *inst, lane_facts after,

@@ -3,6 +3,7 @@
 #include "finish/check/lanes.h"
 #include "finish/kinds.h"
 #include "finish/open_hazards.h"
+#include "finish/wait_rules.h"
 
 enum { NO_NODE = UINT32_MAX, FULL_SLACK = 255, MOST_NODES = 4096, MOST_STEPS = 1 << 16 };
 
@@ -55,16 +56,24 @@ static bool touches(const tracer *t, const isa_inst *inst, finish_role role, isa
     return !reg.dwords || finish_overlap(inst->defs[0], reg);
 }
 
+/* The waves of one CU reach their LDS in order, so ACO lets a barrier pass once the accesses have
+ * been handed over. */
+static bool orders_lds_enough(const tracer *t, const isa_inst *inst)
+{
+    return inst->op == s_waitcnt_depctr && !(inst->mods.imm & DEPCTR_VM_VSRC) &&
+           t->cause->rule == &finish_wait_rules[WAIT_BARRIER] && !t->counters.strict &&
+           !t->code->launch.wgp_mode;
+}
+
 static verdict inspect_for_wait(const tracer *t, const isa_inst *inst, node *n)
 {
     const isa_chip *chip = t->code->launch.chip;
     finish_event event = lowest_bit(t->cause->events);
     uint32_t events = finish_events(chip, inst);
     finish_role role = t->cause->events & EVENTS_LATE_READS ? ROLE_READS : ROLE_WRITES;
-    lane_facts facts = n->facts;
 
     if (events & t->cause->events && touches(t, inst, role, t->cause->reg) &&
-        (!t->needs_active_producer || finish_assume_active(&facts)))
+        (!t->needs_active_producer || finish_may_be_active(t->code, n->site, n->facts)))
         return FOUND;
     if (events & t->counters.in_order_with[event] && n->slack != FULL_SLACK)
         n->slack--;
@@ -74,7 +83,7 @@ static verdict inspect_for_wait(const tracer *t, const isa_inst *inst, node *n)
         if (!count || t->trusts_counts)
             n->slack = MIN(n->slack, count);
     }
-    return n->slack && !finish_is_call(inst) ? GO_ON : DEAD_END;
+    return n->slack && !finish_is_call(inst) && !orders_lds_enough(t, inst) ? GO_ON : DEAD_END;
 }
 
 static verdict inspect_for_hazard(const tracer *t, const isa_inst *inst, node *n)
@@ -112,18 +121,6 @@ static void add_node(tracer *t, node added)
     ARRAY_PUSH(t->code->scratch, &t->nodes, added);
 }
 
-/* Whether the lane can go from the end of `from` to `to`, and what that says about it. */
-static bool follow_edge(const code_block *from, uint32_t from_index, uint32_t to, lane_facts *facts)
-{
-    uint32_t count = from->insts.count, other = from_index + 1;
-    if (count && from->insts.items[count - 1].op == s_branch)
-        other = from->insts.items[--count].mods.target;
-    if (!count || !finish_has(&from->insts.items[count - 1], ISA_BRANCH))
-        return true;
-    const isa_inst *branch = &from->insts.items[count - 1];
-    return branch->mods.target == other || finish_assume_edge(facts, branch, to != other);
-}
-
 static void add_predecessors(tracer *t, node n)
 {
     uint32_t block = n.site.block;
@@ -131,7 +128,7 @@ static void add_predecessors(tracer *t, node n)
         const code_block *from = &t->code->blocks.items[*pred];
         node before = n;
         before.site = (finish_site){*pred, from->insts.count};
-        if (!t->follows_lane || follow_edge(from, *pred, block, &before.facts))
+        if (!t->follows_lane || finish_assume_edge(&before.facts, t->code, *pred, block))
             add_node(t, before);
     }
 }
