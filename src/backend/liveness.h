@@ -10,7 +10,8 @@
 #include "backend/temp_set.h"
 #include "mir/mir.h"
 
-/* In dwords. Linear VGPRs count as VGPRs; SCC counts as nothing. */
+/* In dwords. Linear VGPRs count as VGPRs. SCC counts as an SGPR, which keeps one free for the
+ * copies that could otherwise work only by overwriting SCC. */
 typedef struct mir_demand {
     int32_t sgprs, vgprs;
 } mir_demand;
@@ -49,6 +50,31 @@ static inline const u32_array *mir_succs(const mir_block *block, mir_cfg cfg)
     return cfg == MIR_LOGICAL ? &block->logical_succs : &block->linear_succs;
 }
 
+/* For a loop over the CFGs that a block is part of. */
+static inline unsigned mir_cfg_count(const mir_block *block)
+{
+    return block->logical ? MIR_CFG_COUNT : 1;
+}
+
+static inline mir_cfg mir_cfg_of_phi(const mir_inst *phi)
+{
+    return phi->op == p_linear_phi ? MIR_LINEAR : MIR_LOGICAL;
+}
+
+/* Which source of the block's phis comes from this predecessor. */
+static inline uint32_t mir_pred_index(const mir_block *block, mir_cfg cfg, uint32_t pred)
+{
+    uint32_t edge = 0;
+    while (mir_preds(block, cfg)->items[edge] != pred)
+        edge++;
+    return edge;
+}
+
+static inline bool mir_is_loop_header(const mir_block *block, uint32_t index, mir_cfg cfg)
+{
+    return mir_preds(block, cfg)->count && ARRAY_LAST(mir_preds(block, cfg)) >= index;
+}
+
 static inline mir_demand demand_add(mir_demand a, mir_demand b)
 {
     return (mir_demand){a.sgprs + b.sgprs, a.vgprs + b.vgprs};
@@ -72,7 +98,7 @@ static inline bool demand_fits(mir_demand demand, isa_register_count budget)
 /* In dwords: what the number of a value's first register must be a multiple of. */
 static inline unsigned backend_alignment(const isa_chip *chip, mir_bank bank, unsigned bytes)
 {
-    if (bytes <= 4)
+    if (bytes <= 4 && bank != MIR_LINEAR_VGPR)
         return 1;
     if (bank == MIR_SGPR)
         return bytes > 8 ? 4 : 2;
@@ -85,9 +111,7 @@ static inline mir_demand backend_demand_of(const isa_chip *chip, mir_bank bank, 
 {
     unsigned spare = backend_alignment(chip, bank, bytes) - 1;
     int32_t dwords = (int32_t)(((bytes + 3) / 4 + spare) & ~spare);
-    if (bank == MIR_SGPR)
-        return (mir_demand){dwords, 0};
-    return (mir_demand){0, bank == MIR_SCC ? 0 : dwords};
+    return bank == MIR_SGPR || bank == MIR_SCC ? (mir_demand){dwords, 0} : (mir_demand){0, dwords};
 }
 
 /* The source at whose register def 0 must start, or null. */
@@ -102,6 +126,12 @@ static inline mir_operand *backend_tied_source(const mir_inst *inst)
                    ? &mir_srcs(inst)[info->src_count - 1]
                    : NULL;
     return info->format == ISA_MUBUF || info->format == ISA_MIMG ? &mir_srcs(inst)[3] : NULL;
+}
+
+/* Whether a tied source must first be copied, because the def cannot simply take it over. */
+static inline bool backend_tie_needs_copy(const mir_inst *inst, const mir_operand *tied)
+{
+    return !mir_is_temp(*tied) || !tied->kill || tied->bank != mir_defs(inst)[0].bank;
 }
 
 /* An instruction's effect on the demand, as its flags tell it. Not for phis. */

@@ -42,4 +42,35 @@ static inline bool temp_set_is(temp_set a, temp_set b)
     return a.count == b.count && (!a.count || a.chunks == b.chunks);
 }
 
+/* A set while it changes. The work is in proportion to its members, not to all temporaries. */
+typedef struct temp_set_builder {
+    uint64_t *words;
+    uint64_t *summary; /* a bit for each word that may not be zero */
+    uint32_t summary_words;
+    temp_chunk *buffer;
+    temp_set frozen; /* what it held when last loaded or frozen */
+    bool changed;
+} temp_set_builder;
+
+temp_set_builder temp_set_begin(arena *scratch, uint32_t temp_count);
+
+/* Makes the builder hold exactly this set. */
+void temp_set_load(temp_set_builder *builder, temp_set set);
+
+/* What the builder holds, in memory from `lasting` unless it is the set last loaded or frozen. */
+temp_set temp_set_freeze(temp_set_builder *builder, arena *lasting);
+
+static inline void temp_set_add(temp_set_builder *builder, uint32_t id)
+{
+    bitset_add(builder->words, id);
+    bitset_add(builder->summary, id / 64);
+    builder->changed = true;
+}
+
+static inline void temp_set_remove(temp_set_builder *builder, uint32_t id)
+{
+    bitset_remove(builder->words, id);
+    builder->changed = true;
+}
+
 #endif

@@ -1,0 +1,323 @@
+/* Make room for defs that do not fit between the live values, by moving some of those.
+ *
+ * Around one instruction every value is an item that needs its registers before the instruction,
+ * after it, or both. The largest item without a place takes the run of registers that is cheapest
+ * to clear, and is pinned there; what it displaces joins the queue. Each step pins an item, so this
+ * ends. Should the pinned items leave no run, all are packed afresh, the most aligned first. That
+ * leaves no gaps, so it succeeds whenever the demand fits the budget. */
+#include "backend/regalloc/allocator.h"
+
+typedef enum side { BEFORE, AFTER, SIDE_COUNT } side;
+enum { BOTH_SIDES = 1 << BEFORE | 1 << AFTER, BANK_DWORDS = 256 };
+
+/* A live temporary, a dword of parts, or a def. Positions are in dwords. */
+typedef struct item {
+    mir_operand *def;
+    uint16_t from; /* RA_NOWHERE for a def that is not tied */
+    uint16_t to, wanted;
+    uint8_t dwords, alignment, sides;
+    uint8_t dying_parts;
+    bool fixed, pinned;
+} item;
+
+typedef struct room {
+    ra_state *ra;
+    bool vector;
+    unsigned first; /* of the bank */
+    ARRAY(item) items;
+    u32_array queue;
+    ra_set taken[SIDE_COUNT];
+    uint16_t holders[SIDE_COUNT][BANK_DWORDS]; /* valid where taken */
+} room;
+
+void ra_allow(ra_state *ra, isa_register_count budget)
+{
+    for (unsigned i = 0; i < budget.sgprs; i += 64)
+        ra_set_add(&ra->allowed, ISA_SGPR0 + i, MIN(budget.sgprs - i, 64));
+    for (unsigned i = 0; i < budget.vgprs; i += 64)
+        ra_set_add(&ra->allowed, ISA_VGPR0 + i, MIN(budget.vgprs - i, 64));
+}
+
+static void put(room *r, item *it, unsigned dword)
+{
+    it->to = (uint16_t)dword;
+    for (side s = 0; s < SIDE_COUNT; s++) {
+        if (!(it->sides >> s & 1))
+            continue;
+        ra_set_add(&r->taken[s], dword, it->dwords);
+        for (unsigned i = 0; i < it->dwords; i++)
+            r->holders[s][dword - r->first + i] = (uint16_t)(it - r->items.items);
+    }
+}
+
+static void lift(room *r, item *it)
+{
+    for (side s = 0; s < SIDE_COUNT && it->to != RA_NOWHERE; s++) {
+        if (it->sides >> s & 1)
+            ra_set_remove(&r->taken[s], it->to, it->dwords);
+    }
+    it->to = RA_NOWHERE;
+    r->queue.items[r->queue.count++] = (uint32_t)(it - r->items.items);
+}
+
+static item *holder(room *r, side s, unsigned dword)
+{
+    return bitset_has(r->taken[s].words, dword) ? &r->items.items[r->holders[s][dword - r->first]]
+                                                : NULL;
+}
+
+/* The items */
+
+static item *add_item(room *r, mir_bank bank, unsigned bytes, unsigned sides)
+{
+    item *it = &r->items.items[r->items.count++];
+    *it = (item){.from = RA_NOWHERE,
+                 .to = RA_NOWHERE,
+                 .wanted = RA_NOWHERE,
+                 .dwords = (uint8_t)ra_dwords(bytes),
+                 .alignment = (uint8_t)backend_alignment(r->ra->chip, bank, bytes),
+                 .sides = (uint8_t)sides};
+    return it;
+}
+
+static void add_live_values(room *r)
+{
+    const ra_file *file = r->ra->file;
+    unsigned end = r->vector ? RA_DWORDS : ISA_CONST_ZERO;
+    for (unsigned dword = r->first; (dword = bitset_next(file->taken.words, end, dword)) < end;) {
+        mir_class class = r->ra->program->temps.items[ra_owner(file, dword)];
+        item *it = add_item(r, class.bank, class.bytes, BOTH_SIDES);
+        it->from = (uint16_t)dword;
+        it->fixed = it->pinned = class.bank == MIR_LINEAR_VGPR;
+        put(r, it, dword);
+        dword += it->dwords;
+    }
+}
+
+static bool is_in_bank(const room *r, const mir_operand *operand)
+{
+    return mir_is_temp(*operand) && operand->bank != MIR_SCC && mir_is_vgpr(*operand) == r->vector;
+}
+
+static void note_sources(room *r, const mir_inst *inst, const mir_operand *tied)
+{
+    MIR_EACH_SRC (src, inst) {
+        if (!is_in_bank(r, src))
+            continue;
+        item *it = holder(r, BEFORE, src->reg / 4);
+        it->fixed = it->pinned = it->fixed || src->fixed;
+        if (!src->first_kill || src->late || (tied && tied->value == src->value))
+            continue;
+        it->dying_parts |= ra_is_part(src->bytes) ? ra_byte_mask(src->reg, src->bytes) : 0;
+        if (it->dying_parts == r->ra->file->parts[it->from]) {
+            ra_set_remove(&r->taken[AFTER], it->from, it->dwords);
+            it->sides = 1 << BEFORE;
+        }
+    }
+}
+
+static void add_def(room *r, mir_operand *def, const mir_operand *tied)
+{
+    if (tied) {
+        holder(r, BEFORE, tied->reg / 4)->def = def;
+        return;
+    }
+    item *it = add_item(r, def->bank, def->bytes, 1 << AFTER);
+    it->def = def;
+    it->fixed = def->fixed;
+    if (def->reg != RA_NOWHERE)
+        it->wanted = def->reg / 4;
+    lift(r, it);
+}
+
+/* Eviction */
+
+enum { NEVER = 1 << 20 };
+
+/* Vectors are dear: they need a run in their turn. So are the members of groups, which will have to
+ * be moved back. */
+static int cost_of_lifting(const room *r, const item *it)
+{
+    if (it->pinned)
+        return NEVER;
+    const ra_temp *temp = ra_temp_of(r->ra, ra_owner(r->ra->file, it->from));
+    return it->dwords * (it->dwords > 1 ? 6 : 4) + (temp->parent ? 3 * it->dwords : 0);
+}
+
+static int cost_of_run(room *r, const item *it, unsigned first)
+{
+    if (first % it->alignment || first < r->first || first + it->dwords > r->first + BANK_DWORDS ||
+        (!it->fixed && ra_set_bits(&r->ra->allowed, first, it->dwords) != low_bits(it->dwords)))
+        return NEVER;
+    int cost = first == it->wanted ? -2 * it->dwords : 0;
+    for (side s = SIDE_COUNT; s--;) {
+        const item *last = NULL;
+        for (unsigned i = 0; i < it->dwords && (it->sides >> s & 1); i++) {
+            const item *other = holder(r, s, first + i);
+            bool counted = s == BEFORE && other && (it->sides & other->sides) == BOTH_SIDES;
+            if (other && other != last && !counted)
+                cost += cost_of_lifting(r, other);
+            last = other;
+        }
+    }
+    return cost;
+}
+
+static unsigned find_free_run(const room *r, const item *it, const ra_set *allowed)
+{
+    const ra_set *one = &r->taken[lowest_bit(it->sides)],
+                 *other = &r->taken[highest_bit(it->sides)];
+    return ra_find_run(allowed, one, other, r->vector, it->dwords, it->alignment);
+}
+
+static unsigned find_cheapest_run(room *r, const item *it)
+{
+    int best_cost = it->wanted == RA_NOWHERE ? NEVER : cost_of_run(r, it, it->wanted);
+    unsigned best = best_cost < NEVER / 2 ? it->wanted : RA_NOWHERE;
+    if (it->fixed || best_cost < 0)
+        return best;
+
+    ra_set unreserved = r->ra->allowed;
+    for (unsigned i = 0; i < COUNT_OF(unreserved.words); i++)
+        unreserved.words[i] &= ~r->ra->reserved.words[i];
+    unsigned free = find_free_run(r, it, &unreserved);
+    if (free != RA_NOWHERE || (free = find_free_run(r, it, &r->ra->allowed)) != RA_NOWHERE)
+        return free;
+
+    best_cost = MIN(best_cost, NEVER / 2);
+    for (unsigned first = r->first; bitset_has(r->ra->allowed.words, first);
+         first += it->alignment) {
+        int cost = cost_of_run(r, it, first);
+        if (cost < best_cost) {
+            best = first;
+            best_cost = cost;
+        }
+    }
+    return best;
+}
+
+static unsigned urgency(const item *it)
+{
+    return (unsigned)it->fixed << 10 | it->dwords << 2 | (it->sides == BOTH_SIDES) << 1 |
+           (it->wanted != RA_NOWHERE);
+}
+
+static item *pop_most_urgent(room *r)
+{
+    uint32_t *best = r->queue.items;
+    ARRAY_EACH (uint32_t, index, &r->queue) {
+        if (urgency(&r->items.items[*index]) > urgency(&r->items.items[*best]))
+            best = index;
+    }
+    item *it = &r->items.items[*best];
+    *best = r->queue.items[--r->queue.count];
+    return it;
+}
+
+static bool evict(room *r)
+{
+    while (r->queue.count) {
+        item *it = pop_most_urgent(r);
+        unsigned first = find_cheapest_run(r, it);
+        if (first == RA_NOWHERE)
+            return false;
+        for (side s = 0; s < SIDE_COUNT; s++) {
+            for (unsigned i = 0; i < it->dwords && (it->sides >> s & 1); i++) {
+                if (holder(r, s, first + i))
+                    lift(r, holder(r, s, first + i));
+            }
+        }
+        put(r, it, first);
+        it->pinned = true;
+    }
+    return true;
+}
+
+/* Compaction */
+
+static bool pack_items(room *r, unsigned alignment, bool on_both_sides)
+{
+    ARRAY_EACH (item, it, &r->items) {
+        if (it->fixed || it->alignment != alignment || (it->sides == BOTH_SIDES) != on_both_sides)
+            continue;
+        unsigned first = find_free_run(r, it, &r->ra->allowed);
+        if (first == RA_NOWHERE)
+            return false;
+        put(r, it, first);
+    }
+    return true;
+}
+
+static bool compact(room *r)
+{
+    memset(r->taken, 0, sizeof r->taken);
+    ARRAY_EACH (item, it, &r->items) {
+        if (it->fixed)
+            put(r, it, it->from == RA_NOWHERE ? it->wanted : it->from);
+    }
+    for (unsigned alignment = 4; alignment; alignment /= 2) {
+        if (!pack_items(r, alignment, true) || !pack_items(r, alignment, false))
+            return false;
+    }
+    return true;
+}
+
+static void request_moves(const room *r, const item *it)
+{
+    ra_state *ra = r->ra;
+    unsigned parts = ra->file->parts[it->from];
+    for (unsigned rest = parts ? parts : 1; rest;) {
+        unsigned byte = lowest_bit(rest);
+        uint32_t id = ra->file->owners[it->from][byte];
+        ra_move move = {id, (uint16_t)(it->from * 4 + byte), (uint16_t)(it->to * 4 + byte)};
+        ARRAY_PUSH(ra->program->scratch, &ra->moves, move);
+        rest &= parts ? ~ra_byte_mask(byte, ra_bytes_of(ra, id)) : 0;
+    }
+}
+
+/* Fixed registers can leave gaps that defeat compaction. Then a wave per SIMD has to go. */
+static void place_items(room *r)
+{
+    ra_state *ra = r->ra;
+    bool tests_compaction = ra->program->starve_registers && ra->shortage_count++ % 2;
+    if ((!tests_compaction && evict(r)) || compact(r))
+        return;
+    ra_allow(ra, backend_register_limit(ra->program));
+    if (!compact(r))
+        fail_with(ra->program->arena->failure, WAVEC_INTERNAL_ERROR,
+                  "b%u needs more %s than there are", ra->block, r->vector ? "VGPRs" : "SGPRs");
+}
+
+void ra_make_room(ra_state *ra, const mir_inst *inst, mir_operand *const *defs, unsigned def_count)
+{
+    const mir_operand *tied = inst ? backend_tied_source(inst) : NULL;
+    ARRAY_RESERVE(ra->program->scratch, &ra->moves, 4 * RA_DWORDS);
+    for (unsigned vector = 0; vector < 2; vector++) {
+        room r = {.ra = ra, .vector = vector, .first = vector ? ISA_VGPR0 : ISA_SGPR0};
+        bool has_defs = false;
+        for (unsigned i = 0; i < def_count; i++)
+            has_defs |= is_in_bank(&r, defs[i]);
+        if (!has_defs)
+            continue;
+
+        arena_mark mark = arena_save(ra->program->scratch);
+        r.items.items = ARENA_NEW(ra->program->scratch, item, BANK_DWORDS + def_count);
+        r.queue.items = ARENA_NEW(ra->program->scratch, uint32_t, BANK_DWORDS + def_count);
+        add_live_values(&r);
+        if (inst)
+            note_sources(&r, inst, tied);
+        for (unsigned i = 0; i < def_count; i++) {
+            if (is_in_bank(&r, defs[i]))
+                add_def(&r, defs[i], i ? NULL : tied);
+        }
+        place_items(&r);
+
+        ARRAY_EACH (const item, it, &r.items) {
+            if (it->def)
+                it->def->reg = it->to * 4;
+            if (it->from != RA_NOWHERE && it->from != it->to)
+                request_moves(&r, it);
+        }
+        arena_restore(ra->program->scratch, mark);
+    }
+}
