@@ -14,6 +14,7 @@ typedef enum hazard_cure {
     CURE_NONE,
     CURE_RAISE_PRIORITY,
     CURE_EXPORT_SEQUENCE,
+    CURE_EXPORT_WAIT,
     CURE_STORE_WAIT,
     CURE_SCALAR_MOVE,
     CURE_VCC_MOVE,
@@ -25,7 +26,7 @@ typedef enum hazard_cure {
     CURE_NOPS
 } hazard_cure;
 
-typedef enum hazard_unit { UNIT_NONE, UNIT_WAIT_STATES, UNIT_VALUS, UNIT_SALUS } hazard_unit;
+typedef enum hazard_unit { UNIT_NONE, UNIT_WAIT_STATES, UNIT_NOPS, UNIT_VALUS, UNIT_SALUS } hazard_unit;
 
 typedef enum hazard_registers {
     ON_NOTHING,

@@ -153,6 +153,7 @@ static void apply_remedy(hazard_solver *s, const remedy *r, hazard_step *step)
     case CURE_NONE: break;
     case CURE_RAISE_PRIORITY: insert(s, r, finish_new_sopp(s_setprio, 2)); break;
     case CURE_EXPORT_SEQUENCE: insert_export_sequence(s, r, step->inst); break;
+    case CURE_EXPORT_WAIT: insert(s, r, new_zero_wait(s_waitcnt_expcnt)); break;
     case CURE_STORE_WAIT: insert(s, r, new_zero_wait(s_waitcnt_vscnt)); break;
     case CURE_SCALAR_MOVE:
         insert(s, r, new_move(s_mov_b32, isa_reg(ISA_NULL, 1), isa_reg(ISA_CONST_ZERO, 1)));

@@ -173,10 +173,11 @@ unsigned finish_hazard_units(const isa_chip *chip, hazard_unit unit, hazard_step
     switch (unit) {
     case UNIT_VALUS: return (step.traits & TRAIT(VALU)) != 0;
     case UNIT_SALUS: return (step.traits & TRAIT(SALU)) != 0;
+    case UNIT_NOPS:
     case UNIT_WAIT_STATES:
         if (step.inst->op == s_nop)
             return (step.inst->mods.imm & (finish_longest_nop(chip) - 1)) + 1;
-        return (step.traits & TRAIT(ANY)) != 0;
+        return unit == UNIT_WAIT_STATES && step.traits & TRAIT(ANY);
     default: return 0;
     }
 }

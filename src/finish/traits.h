@@ -38,6 +38,7 @@ typedef enum finish_trait {
     TRAIT_RFE,
     TRAIT_DENORM_MODE,
     TRAIT_SETPRIO,
+    TRAIT_NOP,
     TRAIT_BRANCH,
     TRAIT_VCCZ_BRANCH,
     TRAIT_EXEC_BRANCH,
@@ -70,8 +71,11 @@ typedef enum finish_trait {
     TRAIT_LOADS_DONE,
     TRAIT_STORES_DONE,
     TRAIT_DS_DONE,
-    TRAIT_WAITCNT_ZERO
+    TRAIT_WAITCNT_ZERO,
+    TRAIT_COUNT
 } finish_trait;
+
+_Static_assert(TRAIT_COUNT <= 64, "traits are the bits of one word");
 
 #define TRAIT(name) ((uint64_t)1 << TRAIT_##name)
 

@@ -14,6 +14,7 @@ const finish_rule finish_wait_rules[WAIT_RULE_COUNT] = {
     [WAIT_ENTRY] = {"pending-at-entry", "starts a function whose caller may have loads in flight"},
     [WAIT_VCCZ] = {"smem-at-vccz", "tests VCCZ, which a returning scalar load corrupts"},
     [WAIT_GS_DONE] = {"store-at-gs-done", "ends the stage before a memory access has finished"},
+    [WAIT_POSITION] = {"store-at-position", "lets pixels start before a store has finished"},
     [WAIT_ORDERED_GDS] = {"gds-order", "may overtake an earlier GDS access"},
     [WAIT_SCRATCH_RELEASE] = {"scratch-at-release", "frees scratch that a store has yet to reach"},
 };
@@ -190,15 +191,29 @@ static void demand_rule(const wait_walk *walk, uint32_t events, wait_rule rule, 
     finish_demand_events(walk, events, &finish_wait_rules[rule], demand);
 }
 
+static void demand_confirmed(const wait_walk *walk, finish_site site, uint32_t events,
+                             wait_rule rule, wait_demand *demand)
+{
+    finish_cause cause = {.rule = &finish_wait_rules[rule]};
+    ARRAY_EACH (const pending_access, access, &walk->state.accesses)
+        if (events >> access->event & 1 && is_confirmed(walk, site, access, cause))
+            require(walk, access, cause, demand);
+}
+
+/* GFX11 passes attributes through memory, and its pixel waves do not wait for them. */
+static bool starts_pixels(const isa_chip *chip, const isa_inst *inst)
+{
+    return inst->op == export && inst->mods.exp.done &&
+           (chip->generation == GFX11 || chip->generation == GFX11_5) &&
+           finish_events(chip, inst) & (EVENT_BIT(EXPORT_POSITION) | EVENT_BIT(EXPORT_PRIMITIVE));
+}
+
 static void demand_for_barrier(const wait_walk *walk, finish_site site, wait_demand *demand)
 {
     const isa_chip *chip = walk->code->launch.chip;
     const finish_options *options = walk->options;
-    finish_cause cause = {.rule = &finish_wait_rules[WAIT_BARRIER]};
 
-    ARRAY_EACH (const pending_access, access, &walk->state.accesses)
-        if (EVENTS_LDS_MEMORY >> access->event & 1 && is_confirmed(walk, site, access, cause))
-            require(walk, access, cause, demand);
+    demand_confirmed(walk, site, EVENTS_LDS_MEMORY, WAIT_BARRIER, demand);
     if (options->fences)
         demand_rule(walk, EVENTS_VMEM_STORES | EVENT_BIT(LDS_DMA), WAIT_FENCE, demand);
     /* These chips cannot back out of a barrier to take a memory fault. */
@@ -230,6 +245,8 @@ static void demand_order(const wait_walk *walk, finish_site site, wait_demand *d
         demand_for_jump(walk, inst, demand);
     else if (finish_releases_vgprs(chip, inst))
         demand_rule(walk, EVENT_BIT(SCRATCH_STORE), WAIT_SCRATCH_RELEASE, demand);
+    else if (starts_pixels(chip, inst))
+        demand_confirmed(walk, site, EVENT_BIT(STORE), WAIT_POSITION, demand);
     else if (!walk->options->strict)
         return;
     else if (finish_is_invalidate(inst) && !chip->has_split_counters)

@@ -16,6 +16,7 @@ typedef enum wait_rule {
     WAIT_ENTRY,
     WAIT_VCCZ,
     WAIT_GS_DONE,
+    WAIT_POSITION,
     WAIT_ORDERED_GDS,
     WAIT_SCRATCH_RELEASE,
     WAIT_RULE_COUNT

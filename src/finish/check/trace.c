@@ -45,6 +45,8 @@ tracer *finish_new_tracer(const code_program *code, bool strict)
 
 static bool touches(const tracer *t, const isa_inst *inst, finish_role role, isa_operand reg)
 {
+    if (!reg.dwords)
+        return true;
     register_set registers;
     finish_registers(&t->code->launch, inst, role, &registers);
     if (finish_is_scalar(reg))
@@ -53,7 +55,7 @@ static bool touches(const tracer *t, const isa_inst *inst, finish_role role, isa
     for (unsigned i = 0; i < registers.vector_count; i++)
         if (finish_overlap(registers.vectors[i], reg))
             return true;
-    return !reg.dwords || finish_overlap(inst->defs[0], reg);
+    return finish_overlap(inst->defs[0], reg);
 }
 
 /* The waves of one CU reach their LDS in order, so ACO lets a barrier pass once the accesses have
