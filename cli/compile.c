@@ -19,6 +19,7 @@ static const cli_option own_options[] = {
     {"o", "FILE|DIR/", "where the output goes"},
     {"j", "N", "compile this many files at once"},
     {"verify", NULL, "run every validator, and the checker on the final bytes"},
+    {"warn", NULL, "warn of spills, scratch arrays, non-uniform descriptors, occupancy cliffs"},
     {"repeat", "N", "time the fastest of this many compiles"},
     {"time-passes", NULL, "print the time that each pass takes"},
     {0},
@@ -61,7 +62,7 @@ static int compile_file(const cli_found_file *file, void *user)
 {
     const request *r = user;
     cli_input input = cli_read_input(file->path);
-    cli_need_spirv(&input, r->arguments, false);
+    cli_need_spirv(&input, r->arguments, r->options.flags & WAVEC_WANT_WARNINGS);
     wavec_context *context = cli_create_context();
 
     cli_statistics statistics = {
@@ -80,6 +81,7 @@ static int compile_file(const cli_found_file *file, void *user)
     statistics.items = shader->statistics;
     statistics.count = shader->statistic_count;
 
+    cli_print_warnings(file->path, shader);
     bool meets_budget = cli_meets_budget(r->arguments, &statistics);
     if (r->output && meets_budget)
         write_output(r, file, shader);
@@ -134,6 +136,8 @@ static void ask_for_results(request *r)
         r->options.abi = WAVEC_ABI_HSA;
     if (r->statistics != CLI_STATS_NONE || cli_value(r->arguments, "fail-if"))
         r->options.flags |= WAVEC_WANT_STATISTICS;
+    if (cli_value(r->arguments, "warn"))
+        r->options.flags |= WAVEC_WANT_WARNINGS;
 }
 
 static int compare_strings(const void *a, const void *b)

@@ -96,14 +96,19 @@ cli_statistics_format cli_read_statistics_format(const cli_arguments *arguments)
     return (cli_statistics_format)cli_choice(arguments, "stats", formats, CLI_STATS_NONE);
 }
 
+void cli_print_heading(FILE *out, const cli_statistics *s)
+{
+    fprintf(out, "%s: ", s->file);
+    if (s->kernel)
+        fprintf(out, "%s, ", s->kernel);
+    if (s->stage)
+        fprintf(out, "%s, ", s->stage);
+    fprintf(out, "%s, wave%u\n", cli_target_name(s->target), s->wave_size);
+}
+
 static void print_text(const cli_statistics *s)
 {
-    printf("%s: ", s->file);
-    if (s->kernel)
-        printf("%s, ", s->kernel);
-    if (s->stage)
-        printf("%s, ", s->stage);
-    printf("%s, wave%u\n", cli_target_name(s->target), s->wave_size);
+    cli_print_heading(stdout, s);
     for (uint32_t i = 0; i < s->count; i++)
         printf("  %-20s%10" PRIu64 "\n", s->items[i].title, s->items[i].value);
     if (s->compile_us > 0)
@@ -228,5 +233,15 @@ void cli_print_statistics(const cli_statistics *statistics, cli_statistics_forma
     case CLI_STATS_CSV: print_csv(statistics, with_header); break;
     case CLI_STATS_RGA: print_rga(statistics, with_header); break;
     case CLI_STATS_NONE: break;
+    }
+}
+
+void cli_print_warnings(const char *file, const wavec_shader *shader)
+{
+    fflush(stdout);
+    for (uint32_t i = 0; i < shader->warning_count; i++) {
+        const wavec_warning *warning = &shader->warnings[i];
+        fprintf(stderr, "%s%s%.0u: warning: %s [%s]\n", file, warning->line ? ":" : "",
+                warning->line, warning->message, warning->name);
     }
 }

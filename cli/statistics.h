@@ -4,6 +4,8 @@
 
 #include "cli.h"
 
+#include <stdio.h>
+
 typedef enum cli_statistics_format {
     CLI_STATS_TEXT,
     CLI_STATS_JSON,
@@ -29,12 +31,18 @@ extern const cli_option cli_statistics_options[]; /* --stats, --fail-if */
 /* Also checks the form of each --fail-if. */
 cli_statistics_format cli_read_statistics_format(const cli_arguments *arguments);
 
+/* One line that says which shader this is. */
+void cli_print_heading(FILE *out, const cli_statistics *s);
+
 /* The tables start with one line of column names, if `with_header`. */
 void cli_print_statistics(const cli_statistics *statistics, cli_statistics_format format,
                           bool with_header);
 
 /* Reports each --fail-if that holds, and returns whether there was none. */
 bool cli_meets_budget(const cli_arguments *arguments, const cli_statistics *statistics);
+
+/* To the standard error. */
+void cli_print_warnings(const char *file, const wavec_shader *shader);
 
 /* Null if it is unknown. */
 const wavec_statistic *cli_find_statistic(const cli_statistics *statistics, const char *name);

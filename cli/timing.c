@@ -20,7 +20,7 @@ static double microseconds(void)
 
 static void leave_out_extras(wavec_options *options)
 {
-    options->flags &= ~(uint32_t)(WAVEC_VERIFY | WAVEC_WANT_LISTING | WAVEC_WANT_STATISTICS);
+    options->flags &= WAVEC_FORCE_WAITS | WAVEC_STARVE_REGISTERS;
     options->dumped_passes = NULL;
     options->after_pass = NULL;
 }

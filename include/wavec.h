@@ -125,9 +125,10 @@ typedef enum wavec_format {
 typedef enum wavec_flag {
     WAVEC_WANT_LISTING = 1 << 0,
     WAVEC_WANT_STATISTICS = 1 << 1,
-    WAVEC_VERIFY = 1 << 2,          /* validate after every pass, and check the final bytes */
-    WAVEC_FORCE_WAITS = 1 << 3,     /* to find a fault: wait for every memory access at once */
-    WAVEC_STARVE_REGISTERS = 1 << 4 /* to find a fault: allocate as few as will work */
+    WAVEC_WANT_WARNINGS = 1 << 2,
+    WAVEC_VERIFY = 1 << 3,          /* validate after every pass, and check the final bytes */
+    WAVEC_FORCE_WAITS = 1 << 4,     /* to find a fault: wait for every memory access at once */
+    WAVEC_STARVE_REGISTERS = 1 << 5 /* to find a fault: allocate as few as will work */
 } wavec_flag;
 
 typedef struct wavec_specialization {
@@ -201,6 +202,13 @@ typedef struct wavec_statistic {
     uint64_t value;
 } wavec_statistic;
 
+/* Something slow that the shader's author may be able to fix. */
+typedef struct wavec_warning {
+    const char *name; /* "spill", "scratch-array", "non-uniform-descriptor", "occupancy-cliff" */
+    const char *message;
+    uint32_t line; /* of the source, or 0 */
+} wavec_warning;
+
 /* Later versions may add fields at the end. */
 typedef struct wavec_shader {
     wavec_stage stage;
@@ -237,6 +245,8 @@ typedef struct wavec_shader {
     const char *listing; /* llvm-mc assembles it to the binary */
     const wavec_statistic *statistics;
     uint32_t statistic_count;
+    const wavec_warning *warnings;
+    uint32_t warning_count;
 } wavec_shader;
 
 /* Compiling ------------------------------------------------------------------------------------ */

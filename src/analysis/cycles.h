@@ -1,41 +1,26 @@
-/* An estimate of the time that a program takes, for comparing two compilations of one shader. */
+/* The cycle model of a whole program. */
 #ifndef WAVEC_ANALYSIS_CYCLES_H
 #define WAVEC_ANALYSIS_CYCLES_H
 
-#include "isa/code.h"
-#include "isa/timing.h"
+#include "analysis/clock.h"
+#include "analysis/flow.h"
 
-typedef enum analysis_stall {
-    STALL_NONE,
-    STALL_MEMORY,  /* a wait, or a full counter */
-    STALL_RESULT,  /* a source that the ALU is still computing */
-    STALL_UNIT,    /* its unit is busy */
-    STALL_BARRIER, /* the other waves of the workgroup */
-} analysis_stall;
+typedef struct analysis_timing {
+    uint32_t cycle;  /* at which it issues, from the start of its block */
+    uint32_t cycles; /* that the clock moves on, the stall included */
+    analysis_stall stall;
+} analysis_timing;
 
-typedef struct analysis_issue {
-    uint32_t cycle; /* from the start of its block */
-    uint32_t stall; /* the cycles lost just before */
-    analysis_stall cause;
-} analysis_issue;
-
-typedef struct analysis_block_time {
-    double weight; /* how often it is assumed to run */
-    uint32_t cycles;
-    const analysis_issue *issues; /* by instruction */
-} analysis_block_time;
-
-typedef struct analysis_cycles {
-    double latency;            /* of one wave by itself */
-    double inverse_throughput; /* cycles for each 64 invocations on one SIMD */
+/* All but the timings are weighted. */
+typedef struct analysis_estimate {
+    unsigned waves_per_simd;
+    double latency;
     double busy[ISA_UNIT_COUNT];
-    const analysis_block_time *blocks;
-} analysis_cycles;
+    double inverse_throughput; /* cycles for 64 invocations on one SIMD */
+    isa_unit bottleneck;       /* ISA_NO_UNIT if there are too few waves to fill any */
+    analysis_timing *timings;  /* by instruction, in scratch */
+} analysis_estimate;
 
-/* The code must have its waits, and its blocks linked. The result is in its lasting arena. */
-analysis_cycles analysis_estimate_cycles(const code_program *code, unsigned waves_per_simd);
-
-/* By block: how often it is assumed to run, from the loops and branches around it. */
-const double *analysis_weigh_blocks(const code_program *code, arena *memory);
+analysis_estimate analysis_estimate_cycles(const analysis_flow *flow, unsigned waves_per_simd);
 
 #endif

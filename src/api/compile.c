@@ -50,6 +50,54 @@ static wavec_shader *describe_shader(const compilation *c, const code_binary *bi
     return shader;
 }
 
+analysis_statistics api_compiler_statistics(const compilation *c, const wavec_shader *shader)
+{
+    analysis_statistics s = {0};
+    analysis_set(&s, statistic_code_size, shader->code_bytes);
+    analysis_set(&s, statistic_spilled_sgprs, c->program.spilled.sgprs);
+    analysis_set(&s, statistic_spilled_vgprs, c->program.spilled.vgprs);
+    analysis_set(&s, statistic_lds_bytes, align_up(shader->lds_bytes, c->chip->lds_granule));
+    analysis_set(&s, statistic_scratch_bytes, shader->scratch_bytes_per_wave);
+    analysis_set(&s, statistic_copies, analysis_count_copies(&c->code));
+    analysis_set(&s, statistic_presched_sgprs, c->program.before_scheduling.sgprs);
+    analysis_set(&s, statistic_presched_vgprs, c->program.before_scheduling.vgprs);
+    analysis_set(&s, statistic_hash, analysis_crc32(shader->binary, shader->binary_bytes));
+    return s;
+}
+
+static void add_extras(compilation *c, wavec_shader *shader)
+{
+    if (c->options.flags & WAVEC_WANT_LISTING) {
+        text listing = {.arena = c->code.arena};
+        code_print(&c->code, &listing);
+        shader->listing = text_string(&listing);
+    }
+    if (c->options.flags & WAVEC_WANT_STATISTICS) {
+        const wavec_analysis *analysis =
+            analysis_report(&c->code, api_compiler_statistics(c, shader), 0, WAVEC_DETAIL_SUMMARY);
+        shader->statistics = analysis->statistics;
+        shader->statistic_count = analysis->statistic_count;
+    }
+    if (c->options.flags & WAVEC_WANT_WARNINGS)
+        api_find_warnings(c, shader);
+}
+
+const wavec_shader *api_compile(compilation *c)
+{
+    api_run_pipeline(c);
+    c->last_pass = "encode";
+    code_binary binary = code_encode(&c->code);
+    if (c->options.after_pass)
+        c->options.after_pass(c->options.user, c->last_pass, NULL);
+    if (c->options.flags & WAVEC_VERIFY)
+        verify_binary(c, &binary);
+
+    stage_count_input_registers(&c->interface, &c->code.registers);
+    wavec_shader *shader = describe_shader(c, &binary);
+    add_extras(c, shader);
+    return shader;
+}
+
 typedef struct compile_call {
     compilation compilation;
     span spirv;
@@ -60,25 +108,9 @@ typedef struct compile_call {
 static void compile(wavec_context *context, void *user)
 {
     compile_call *call = user;
-    compilation *c = &call->compilation;
-    api_begin_compilation(c, context, call->spirv.chars, call->spirv.length, call->options);
-    api_run_pipeline(c);
-
-    c->last_pass = "encode";
-    code_binary binary = code_encode(&c->code);
-    if (c->options.after_pass)
-        c->options.after_pass(c->options.user, c->last_pass, NULL);
-    if (c->options.flags & WAVEC_VERIFY)
-        verify_binary(c, &binary);
-
-    stage_count_input_registers(&c->interface, &c->code.registers);
-    wavec_shader *shader = describe_shader(c, &binary);
-    if (c->options.flags & WAVEC_WANT_LISTING) {
-        text listing = {.arena = &context->arena};
-        code_print(&c->code, &listing);
-        shader->listing = text_string(&listing);
-    }
-    call->shader = shader;
+    api_begin_compilation(&call->compilation, context, call->spirv.chars, call->spirv.length,
+                          call->options);
+    call->shader = api_compile(&call->compilation);
 }
 
 wavec_status wavec_compile(wavec_context *context, const void *spirv, size_t spirv_bytes,

@@ -2,6 +2,7 @@
 #ifndef WAVEC_API_PIPELINE_H
 #define WAVEC_API_PIPELINE_H
 
+#include "analysis/report.h"
 #include "api/context.h"
 #include "mir/mir.h"
 #include "spirv/spirv.h"
@@ -43,8 +44,15 @@ extern const uint32_t api_pass_count;
 void api_begin_compilation(compilation *c, wavec_context *context, const void *input,
                            size_t input_bytes, const wavec_options *options);
 
-/* From SPIR-V to finished code. */
+/* From SPIR-V, or from a function that the caller has built, to finished code. */
 void api_run_pipeline(compilation *c);
+
+/* Runs the pipeline, encodes, and describes the result as the options ask. */
+const wavec_shader *api_compile(compilation *c);
+
+/* The statistics that machine code cannot tell. */
+analysis_statistics api_compiler_statistics(const compilation *c, const wavec_shader *shader);
+void api_find_warnings(const compilation *c, wavec_shader *shader);
 
 /* Adds the pass to the message of an internal error. Returns the status. */
 wavec_status api_name_failed_pass(wavec_status status, const compilation *c);

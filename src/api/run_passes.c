@@ -162,7 +162,8 @@ static bool is_linked(const api_pass *pass)
 
 void api_run_pipeline(compilation *c)
 {
-    for (const api_pass *pass = api_passes; pass < api_passes + api_pass_count; pass++) {
+    const api_pass *first = api_passes + (c->form != WAVEC_FORM_SPIRV);
+    for (const api_pass *pass = first; pass < api_passes + api_pass_count; pass++) {
         if (!pass->optional || (c->options.level != WAVEC_O0 && is_linked(pass) &&
                                 !is_listed(c->options.skipped_passes, pass->name)))
             run_pass(c, pass);

@@ -25,7 +25,7 @@ static bool uses_xdl(const isa_chip *chip, const isa_inst *mfma)
     }
 }
 
-static unsigned passes(const isa_chip *chip, const isa_inst *mfma)
+unsigned finish_mfma_passes(const isa_chip *chip, const isa_inst *mfma)
 {
     const char *name = isa_info(mfma->op)->name;
     if (strstr(name, "_4x4x"))
@@ -40,14 +40,15 @@ static unsigned xdl_lag(const isa_chip *chip, const isa_inst *mfma)
 {
     if (!uses_xdl(chip, mfma))
         return 0;
-    return chip->family == ISA_GFX950 && passes(chip, mfma) > 2 ? 2 : 1;
+    return chip->family == ISA_GFX950 && finish_mfma_passes(chip, mfma) > 2 ? 2 : 1;
 }
 
 unsigned finish_states_until_result(const isa_chip *chip, const isa_inst *mfma)
 {
     if (finish_is_f64_mfma(mfma->op))
         return is_small_f64(mfma) ? 6 : 11;
-    return passes(chip, mfma) + 2 + (chip->family < ISA_GFX942 ? 1 : xdl_lag(chip, mfma));
+    return finish_mfma_passes(chip, mfma) + 2 +
+           (chip->family < ISA_GFX942 ? 1 : xdl_lag(chip, mfma));
 }
 
 unsigned finish_states_until_stored(const isa_chip *chip, const isa_inst *mfma)
@@ -61,28 +62,28 @@ unsigned finish_states_until_same_accumulator(const isa_chip *chip, const isa_in
 {
     if (finish_is_f64_mfma(mfma->op))
         return is_small_f64(mfma) ? 4 : 0;
-    return chip->family >= ISA_GFX942 && passes(chip, mfma) == 2 ? 2 : 0;
+    return chip->family >= ISA_GFX942 && finish_mfma_passes(chip, mfma) == 2 ? 2 : 0;
 }
 
 unsigned finish_states_until_accumulator(const isa_chip *chip, const isa_inst *mfma)
 {
     if (finish_is_f64_mfma(mfma->op))
         return chip->family < ISA_GFX942 ? 0 : finish_states_until_f64_accumulator(chip, mfma);
-    return passes(chip, mfma) + xdl_lag(chip, mfma);
+    return finish_mfma_passes(chip, mfma) + xdl_lag(chip, mfma);
 }
 
 unsigned finish_states_until_f64_accumulator(const isa_chip *chip, const isa_inst *mfma)
 {
     if (finish_is_f64_mfma(mfma->op))
         return is_small_f64(mfma) ? 4 : 9;
-    return passes(chip, mfma) + (chip->family < ISA_GFX942 ? 1 : xdl_lag(chip, mfma));
+    return finish_mfma_passes(chip, mfma) + (chip->family < ISA_GFX942 ? 1 : xdl_lag(chip, mfma));
 }
 
 unsigned finish_states_while_reading_accumulator(const isa_chip *chip, const isa_inst *mfma)
 {
     if (finish_is_f64_mfma(mfma->op) || (chip->family >= ISA_GFX942 && !uses_xdl(chip, mfma)))
         return 0;
-    return passes(chip, mfma) - 1;
+    return finish_mfma_passes(chip, mfma) - 1;
 }
 
 unsigned finish_states_after_f64_mfma(const isa_chip *chip, const isa_inst *mfma)

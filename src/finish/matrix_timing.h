@@ -6,6 +6,9 @@
 
 bool finish_is_f64_mfma(isa_op op);
 
+/* The turns, of four cycles each, that it takes on the matrix unit. */
+unsigned finish_mfma_passes(const isa_chip *chip, const isa_inst *mfma);
+
 /* Before the result may be used by a VALU or as a factor, and before memory may read it. */
 unsigned finish_states_until_result(const isa_chip *chip, const isa_inst *mfma);
 unsigned finish_states_until_stored(const isa_chip *chip, const isa_inst *mfma);

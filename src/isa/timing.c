@@ -14,7 +14,7 @@ static const isa_timing timings[ISA_CLASS_BARRIER + 1][2] = {
     [ISA_CLASS_F64_TRANS] = {{64, ISA_UNIT_VALU, 64, 0}, {24, ISA_UNIT_VALU, 16, 16}},
     [ISA_CLASS_SCALAR_TRANS] = {{0}, {7, ISA_UNIT_VALU, 1, 1}},
     [ISA_CLASS_WMMA] = {{0}, {36, ISA_UNIT_VALU, 32, 0}},
-    [ISA_CLASS_MFMA] = {{32, ISA_UNIT_VALU, 32, 0}, {0}},
+    [ISA_CLASS_MFMA] = {{4, ISA_UNIT_VALU, 4, 0}, {0}},
     [ISA_CLASS_SALU] = {{4, ISA_UNIT_SCALAR, 4, 0}, {2, ISA_UNIT_SCALAR, 1, 0}},
     [ISA_CLASS_SCALAR_FLOAT] = {{0}, {4, ISA_UNIT_SCALAR, 1, 0}},
     [ISA_CLASS_SMEM] = {{4, ISA_UNIT_SCALAR, 4, 0}, {0, ISA_UNIT_SCALAR, 1, 0}},
@@ -27,13 +27,22 @@ static const isa_timing timings[ISA_CLASS_BARRIER + 1][2] = {
     [ISA_CLASS_BARRIER] = {{4, ISA_NO_UNIT, 0, 0}, {0, ISA_NO_UNIT, 0, 0}},
 };
 
+/* CDNA runs 64-bit arithmetic and integer multiplication at full rate. */
+static isa_class class_on(const isa_chip *chip, isa_class kind)
+{
+    if (kind == ISA_CLASS_FMA && chip->generation < GFX10_1 && !chip->has_fast_fma32)
+        return ISA_CLASS_QUARTER_RATE;
+    if (chip->column != ISA_COLUMN_CDNA)
+        return kind;
+    bool is_full_rate = kind == ISA_CLASS_INT64 || kind == ISA_CLASS_QUARTER_RATE ||
+                        (kind >= ISA_CLASS_F64_CONVERT && kind <= ISA_CLASS_F64);
+    return is_full_rate ? ISA_CLASS_VALU : kind == ISA_CLASS_F64_TRANS ? ISA_CLASS_TRANS : kind;
+}
+
 isa_timing isa_timing_of(const isa_chip *chip, isa_op op)
 {
     const isa_op_info *info = isa_info(op);
-    bool slow_fma = info->cycle_class == ISA_CLASS_FMA && !chip->has_fast_fma32;
-    bool is_rdna = chip->generation >= GFX10_1;
-    isa_timing timing =
-        timings[slow_fma && !is_rdna ? ISA_CLASS_QUARTER_RATE : info->cycle_class][is_rdna];
+    isa_timing timing = timings[class_on(chip, info->cycle_class)][chip->generation >= GFX10_1];
     if (info->cycle_class == ISA_CLASS_WMMA) {
         bool of_halves = info->src_types[0] == ISA_B256 || info->src_types[0] == ISA_B128;
         timing.cost = chip->generation >= GFX12       ? (of_halves ? 16 : 8)
@@ -106,7 +115,7 @@ unsigned isa_memory_latency(const isa_inst *inst)
         bool has_offset = inst->srcs[1].reg < ISA_CONST_ZERO && inst->srcs[1].reg != ISA_NULL;
         return inst->defs[0].dwords && (inst->srcs[0].dwords <= 2 || !has_offset) ? 30 : 200;
     }
-    case ISA_DS: return 20;
+    case ISA_DS: return ISA_LDS_LATENCY;
     case ISA_LDSDIR: return 13;
     case ISA_EXP: return 16;
     default: return isa_format_is_vmem(format) ? 320 : 0;

@@ -11,6 +11,7 @@ typedef enum isa_unit {
     ISA_UNIT_BRANCH,
     ISA_UNIT_VALU,
     ISA_UNIT_COMPLEX, /* the part of the VALU for slow operations, from GFX10 on */
+    ISA_UNIT_MATRIX,  /* CDNA's */
     ISA_UNIT_LDS,
     ISA_UNIT_EXPORT,
     ISA_UNIT_VMEM,
@@ -28,6 +29,8 @@ isa_timing isa_timing_of(const isa_chip *chip, isa_op op);
 
 /* How often an instruction issues: from GFX10 on, most vector ones twice in wave64. */
 unsigned isa_pass_count(const isa_launch *launch, const isa_inst *inst);
+
+enum { ISA_LDS_LATENCY = 20 };
 
 /* Cycles until a memory access or an export is done; 0 for anything else. */
 unsigned isa_memory_latency(const isa_inst *inst);

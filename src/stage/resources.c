@@ -179,6 +179,9 @@ static ir_value access_through(ir_builder *b, const ir_inst *inst, const ir_valu
 static ir_value access_in_turns(ir_builder *b, const stage_lowering *s, const ir_inst *inst,
                                 const ir_value *srcs, const stage_known_descriptor *known)
 {
+    if (!s->interface->non_uniform_accesses++)
+        s->interface->first_non_uniform_line = inst->line;
+
     ir_value loop = ir_begin_loop(b), agrees = IR_NONE;
     ir_value first = read_first_lane(b, known ? known->index : srcs[0], &agrees);
     uint64_t always;

@@ -36,6 +36,8 @@ typedef struct stage_interface {
     bool has_workgroup_id[3], has_workgroup_info;
     uint32_t local_id_axes;
     isa_register_count registers; /* that hold something at the start */
+
+    uint32_t non_uniform_accesses, first_non_uniform_line; /* for a warning */
 } stage_interface;
 
 typedef struct stage_registers {
