@@ -238,6 +238,18 @@ static void follow(wave *w, const isa_inst *inst)
         forget_results(w, inst);
 }
 
+/* A pixel shader that has discarded all of its lanes jumps to a last export of its own. */
+static bool is_early_end(const code_program *code, uint32_t index)
+{
+    if (!index || index >= code->blocks.count)
+        return false;
+    const code_block *block = &code->blocks.items[index], *before = block - 1;
+    bool exports = false;
+    for (uint32_t i = 0; i < MIN(block->insts.count, 4); i++)
+        exports |= block->insts.items[i].op == export;
+    return exports && !block->succs.count && !before->succs.count;
+}
+
 /* A branch on the lanes that remain in a loop, or in the shader, shows which mask they are. */
 static void follow_branch(wave *w, uint32_t index)
 {
@@ -248,7 +260,7 @@ static void follow_branch(wave *w, uint32_t index)
     bool tests_exec = branch->op == s_cbranch_execz || branch->op == s_cbranch_execnz;
     bool tests_scc = branch->op == s_cbranch_scc0 || branch->op == s_cbranch_scc1;
     mask *remaining = tests_exec ? w->registers[ISA_EXEC] : tests_scc ? w->tested : NULL;
-    const mask *level = tests_scc && !blocks[branch->mods.target].succs.count ? w->all : NULL;
+    const mask *level = is_early_end(w->flow->code, branch->mods.target) ? w->all : NULL;
     ARRAY_EACH (const uint32_t, succ, &blocks[index].succs) {
         uint32_t left = analysis_loop_left(w->flow, index, *succ);
         if (left != ANALYSIS_NO_BLOCK && w->at_start[left])
