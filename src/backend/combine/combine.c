@@ -118,15 +118,20 @@ static void simplify(combiner *c)
 
 static void walk_forward(combiner *c, const mir_block *block)
 {
-    c->lds_count = 0;
+    c->lds_count = c->in_scc = 0;
     for (uint32_t i = 0; i < block->insts.count; i++) {
         c->inst = block->insts.items[i];
         if (!mir_is_phi(c->inst)) {
             follow_aliases(c, c->inst);
             simplify(c);
         }
-        if (c->inst->op)
-            ARRAY_PUSH(c->program->scratch, &c->stream, c->inst);
+        if (!c->inst->op)
+            continue;
+        ARRAY_PUSH(c->program->scratch, &c->stream, c->inst);
+        if (mir_has_property(c->inst, ISA_WRITES_SCC))
+            c->in_scc = mir_defs(c->inst)[c->inst->def_count - 1].value;
+        else if (mir_has_property(c->inst, ISA_SIDE_EFFECT))
+            c->in_scc = 0;
     }
 }
 

@@ -168,6 +168,18 @@ static bool fuse_shift(combiner *c, unsigned slot)
     return combine_commit(c);
 }
 
+/* x + (scc ? 1 : 0)  =>  x + 0 + carry, and likewise for a subtraction. */
+static bool carry_in(combiner *c, isa_op op, unsigned slot)
+{
+    if (combine_op_of(c, combine_src(c, slot)) != s_cselect_b32)
+        return false;
+    const mir_operand *srcs = mir_srcs(facts_of(c, combine_src(c, slot))->def);
+    if (!is_constant(srcs[0], 1) || !is_constant(srcs[1], 0) || srcs[2].value != c->in_scc)
+        return false;
+    combine_begin(c, op, MIR_LIST(combine_src(c, !slot), mir_u32(0), srcs[2]));
+    return combine_commit(c);
+}
+
 /* a * b + x  =>  s_fmac(a, b, x), or s_fmaak if x is a constant */
 static bool fuse_product(combiner *c, unsigned slot)
 {
@@ -187,8 +199,14 @@ void combine_scalar(combiner *c)
     switch (c->inst->op) {
     case s_add_u32:
     case s_add_i32:
-        if (combine_only_result_is_used(c, c->inst) && !fuse_shift(c, 0))
+        if (combine_only_result_is_used(c, c->inst) && !carry_in(c, s_addc_u32, 0) &&
+            !carry_in(c, s_addc_u32, 1) && !fuse_shift(c, 0))
             fuse_shift(c, 1);
+        break;
+    case s_sub_u32:
+    case s_sub_i32:
+        if (combine_only_result_is_used(c, c->inst))
+            carry_in(c, s_subb_u32, 1);
         break;
     case s_add_f32:
         if (!fuse_product(c, 0))
