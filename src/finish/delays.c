@@ -12,8 +12,9 @@
 #include "finish/finish.h"
 #include "finish/kinds.h"
 #include "finish/traits.h"
+#include "isa/timing.h"
 
-typedef enum alu_unit { BY_SALU, BY_VALU, BY_TRANS, UNIT_COUNT } alu_unit;
+typedef enum alu_unit { BY_SALU, BY_VALU, BY_TRANS, ALU_COUNT } alu_unit;
 
 typedef struct result {
     uint32_t ready;       /* cycle */
@@ -24,7 +25,7 @@ typedef struct result {
 typedef struct alu_clock {
     const code_program *code;
     uint32_t now;
-    uint32_t issued[UNIT_COUNT];
+    uint32_t issued[ALU_COUNT];
     uint32_t vectors_ready, scalars_ready; /* when all results of the kind are */
     result results[ISA_AGPR0];
 
@@ -36,29 +37,14 @@ typedef struct alu_clock {
 /* For each unit, how many instructions back the awaited one is, or for SALU how many cycles. */
 typedef struct stall {
     uint32_t until;
-    uint32_t distance[UNIT_COUNT];
+    uint32_t distance[ALU_COUNT];
 } stall;
 
 enum { FARTHEST_SKIP = 5, SKIP_SHIFT = 4, SECOND_CONDITION_SHIFT = 7, TAKEN_BRANCH_CYCLES = 32 };
 
 static const struct {
     uint8_t first_code, farthest;
-} conditions[UNIT_COUNT] = {[BY_VALU] = {1, 4}, [BY_TRANS] = {5, 3}, [BY_SALU] = {9, 3}};
-
-static const struct {
-    uint8_t latency, issue_cycles;
-} timing[ISA_CLASS_BARRIER + 1] = {
-    [ISA_CLASS_VALU] = {5, 1},         [ISA_CLASS_FMA] = {5, 1},
-    [ISA_CLASS_INT64] = {6, 2},        [ISA_CLASS_QUARTER_RATE] = {8, 4},
-    [ISA_CLASS_TRANS] = {10, 1},       [ISA_CLASS_F64_CONVERT] = {22, 16},
-    [ISA_CLASS_F64_ADD] = {22, 16},    [ISA_CLASS_F64] = {22, 16},
-    [ISA_CLASS_F64_TRANS] = {24, 16},  [ISA_CLASS_SCALAR_TRANS] = {7, 1},
-    [ISA_CLASS_WMMA] = {20, 16},       [ISA_CLASS_SALU] = {2, 1},
-    [ISA_CLASS_SCALAR_FLOAT] = {4, 1}, [ISA_CLASS_SMEM] = {0, 1},
-    [ISA_CLASS_BRANCH] = {0, 3},       [ISA_CLASS_SENDMSG] = {0, 3},
-    [ISA_CLASS_DS] = {0, 1},           [ISA_CLASS_EXPORT] = {0, 1},
-    [ISA_CLASS_VMEM] = {0, 1},
-};
+} conditions[ALU_COUNT] = {[BY_VALU] = {1, 4}, [BY_TRANS] = {5, 3}, [BY_SALU] = {9, 3}};
 
 static void await_result(const alu_clock *c, result r, stall *s)
 {
@@ -105,7 +91,7 @@ static void add_condition(alu_clock *c, uint32_t index, unsigned condition,
 static void announce_stall(alu_clock *c, uint32_t index, const stall *s)
 {
     unsigned announced = 0;
-    for (unsigned unit = UNIT_COUNT; unit-- > 0 && announced < 2;) {
+    for (unsigned unit = ALU_COUNT; unit-- > 0 && announced < 2;) {
         if (!s->distance[unit])
             continue;
         add_condition(c, index, conditions[unit].first_code + s->distance[unit] - 1,
@@ -115,10 +101,9 @@ static void announce_stall(alu_clock *c, uint32_t index, const stall *s)
     c->now = s->until;
 }
 
-static void note_results(alu_clock *c, const isa_inst *inst, alu_unit unit)
+static void note_results(alu_clock *c, const isa_inst *inst, alu_unit unit, uint32_t ready)
 {
     const isa_op_info *info = isa_info(inst->op);
-    uint32_t ready = c->now + timing[info->cycle_class].latency;
 
     for (unsigned slot = 0; slot < info->def_count; slot++) {
         isa_operand def = inst->defs[slot];
@@ -132,7 +117,8 @@ static void note_results(alu_clock *c, const isa_inst *inst, alu_unit unit)
     }
 }
 
-static void issue_alu(alu_clock *c, const isa_inst *inst, uint32_t index, alu_unit unit)
+static void issue_alu(alu_clock *c, const isa_inst *inst, uint32_t index, alu_unit unit,
+                      unsigned latency)
 {
     uint32_t length = finish_issue_length(inst);
     stall s = {0};
@@ -146,7 +132,7 @@ static void issue_alu(alu_clock *c, const isa_inst *inst, uint32_t index, alu_un
         announce_stall(c, index, &s);
     c->issued[unit]++;
     for (uint32_t half = 0; half < length; half++)
-        note_results(c, inst + half, unit);
+        note_results(c, inst + half, unit, c->now + latency);
 }
 
 /* Memory instructions, and waits, let the ALUs run dry. */
@@ -169,18 +155,20 @@ static void issue_other(alu_clock *c, const isa_inst *inst)
 
 static void visit_block(alu_clock *c, const isa_inst_array *insts)
 {
+    const isa_launch *launch = &c->code->launch;
     c->half_free = false;
     for (uint32_t index = 0; index < insts->count;) {
         const isa_inst *inst = &insts->items[index];
         isa_class cycle_class = isa_info(inst->op)->cycle_class;
+        isa_timing timing = isa_timing_of(launch->chip, inst->op);
+        bool is_trans = cycle_class == ISA_CLASS_TRANS || cycle_class == ISA_CLASS_SCALAR_TRANS;
+        alu_unit unit = is_trans ? BY_TRANS : timing.unit == ISA_UNIT_SCALAR ? BY_SALU : BY_VALU;
 
-        if (cycle_class == ISA_CLASS_TRANS || cycle_class == ISA_CLASS_SCALAR_TRANS)
-            issue_alu(c, inst, index, BY_TRANS);
-        else if (timing[cycle_class].latency)
-            issue_alu(c, inst, index, cycle_class >= ISA_CLASS_SALU ? BY_SALU : BY_VALU);
+        if (timing.latency)
+            issue_alu(c, inst, index, unit, timing.latency);
         else
             issue_other(c, inst);
-        c->now += timing[cycle_class].issue_cycles;
+        c->now += timing.cost * (launch->wave_size == 64 ? isa_pass_count(launch, inst) : 1);
         c->since_last_delay++;
         index += finish_issue_length(inst);
     }

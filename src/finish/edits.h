@@ -26,7 +26,7 @@ typedef struct finish_options {
     /* Where ACO and LLVM differ, ask for what either needs instead of what both need. */
     bool strict;
     bool rewrites;     /* existing instructions may be changed or removed */
-    bool optimises;    /* a wait may move to the head of a clause or out of a loop */
+    bool optimises;    /* one wait may cover more than the next instruction needs */
     bool forces_waits; /* every access finishes before the next instruction */
     bool fences;       /* a barrier also publishes the stores before it */
     bool xnack;        /* a faulting run of accesses is replayed */

@@ -208,4 +208,4 @@ const hazard_rule finish_hazard_rules[] = {
 
 const unsigned finish_hazard_rule_count = COUNT_OF(finish_hazard_rules);
 
-_Static_assert(COUNT_OF(finish_hazard_rules) <= MAX_HAZARD_RULES, "raise MAX_HAZARD_RULES");
+_Static_assert(COUNT_OF(finish_hazard_rules) <= 256, "a row is named by one byte");

@@ -26,7 +26,13 @@ typedef enum hazard_cure {
     CURE_NOPS
 } hazard_cure;
 
-typedef enum hazard_unit { UNIT_NONE, UNIT_WAIT_STATES, UNIT_NOPS, UNIT_VALUS, UNIT_SALUS } hazard_unit;
+typedef enum hazard_unit {
+    UNIT_NONE,
+    UNIT_WAIT_STATES,
+    UNIT_NOPS,
+    UNIT_VALUS,
+    UNIT_SALUS
+} hazard_unit;
 
 typedef enum hazard_registers {
     ON_NOTHING,
@@ -49,10 +55,11 @@ typedef enum hazard_condition {
 } hazard_condition;
 
 typedef enum hazard_flag {
-    HAZARD_SUPERSEDED = 1 << 0, /* a later VALU takes out the VGPRs that it writes, or uses if that is the role */
-    HAZARD_USED_UP = 1 << 1,         /* a mark that ends where it opens a rule */
-    HAZARD_INHERITS = 1 << 2,        /* keeps the mark's registers and distance */
-    HAZARD_NEEDS_BOTH = 1 << 3,      /* broken by using the mark's VGPRs along with its own */
+    HAZARD_SUPERSEDED =
+        1 << 0, /* a later VALU takes out the VGPRs that it writes, or uses if that is the role */
+    HAZARD_USED_UP = 1 << 1,    /* a mark that ends where it opens a rule */
+    HAZARD_INHERITS = 1 << 2,   /* keeps the mark's registers and distance */
+    HAZARD_NEEDS_BOTH = 1 << 3, /* broken by using the mark's VGPRs along with its own */
     HAZARD_COUNTS_TRANS = 1 << 4,
     HAZARD_ENDS_AT_SECOND_TRANS = 1 << 5, /* after the opener */
     HAZARD_REMEMBERS_OPCODE = 1 << 6,
@@ -95,7 +102,7 @@ typedef struct hazard_rule {
     bool (*breaks)(const open_hazard *open, const isa_inst *then);
 } hazard_rule;
 
-enum { MAX_HAZARD_RULES = 128, LONGEST_VALU_WAIT = 15 };
+enum { MOST_MARKS = 32, LONGEST_VALU_WAIT = 15 };
 
 /* Row 0 is empty, so that it can mean none. */
 extern const hazard_rule finish_hazard_rules[];
@@ -106,7 +113,7 @@ unsigned finish_hazard_chip_bit(const isa_chip *chip);
 
 static inline bool finish_is_mark_of(const hazard_rule *rule, unsigned row)
 {
-    return row < 32 && rule->after >> row & 1;
+    return row < MOST_MARKS && rule->after >> row & 1;
 }
 
 static inline bool finish_ends_hazard(const hazard_rule *rule, bool strict, uint64_t traits)

@@ -77,7 +77,8 @@ static remedy next_remedy(const hazard_solver *s, hazard_step step, hazard_cure 
 
 static hazard_step step_of(const hazard_solver *s, const isa_inst *inst)
 {
-    return (hazard_step){inst, finish_traits(&s->code->launch, s->options->strict, inst, NULL)};
+    return (hazard_step){inst,
+                         .traits = finish_traits(&s->code->launch, s->options->strict, inst, NULL)};
 }
 
 static void insert(hazard_solver *s, const remedy *r, isa_inst inst)
@@ -112,6 +113,17 @@ static void insert_depctr(hazard_solver *s, const remedy *r, unsigned imm)
     if (s->code->launch.chip->generation < GFX10_3)
         imm &= ~(unsigned)DEPCTR_HOLD_COUNT;
     insert(s, r, finish_new_sopp(s_waitcnt_depctr, imm));
+}
+
+/* A rewritten SGPR is about to be read, or it would not have been written. One instruction can
+ * wait for all of them. */
+static unsigned with_scalar_waits(const hazard_solver *s, unsigned imm)
+{
+    enum { SCALAR_FIELDS = DEPCTR_VA_SDST | DEPCTR_VA_VCC | DEPCTR_SA_SDST };
+    if (s->options->optimises)
+        ARRAY_EACH (const open_hazard, open, &s->state.open)
+            imm &= ~(finish_hazard_rules[open->rule].depctr_field & (unsigned)SCALAR_FIELDS);
+    return imm;
 }
 
 static void insert_export_sequence(hazard_solver *s, const remedy *r, const isa_inst *next)
@@ -161,7 +173,7 @@ static void apply_remedy(hazard_solver *s, const remedy *r, hazard_step *step)
     case CURE_VCC_MOVE: insert(s, r, new_move(s_mov_b64, vcc, vcc)); break;
     case CURE_VECTOR_MOVE: insert(s, r, new_move(v_mov_b32, vgpr, vgpr)); break;
     case CURE_VECTOR_NOP: insert(s, r, isa_new_inst(v_nop)); break;
-    case CURE_DEPCTR: insert_depctr(s, r, r->depctr); break;
+    case CURE_DEPCTR: insert_depctr(s, r, with_scalar_waits(s, r->depctr)); break;
     case CURE_SOURCE_WAIT_FIELD:
     case CURE_VALU_WAIT_FIELD: set_wait_field(s, r, step); break;
     case CURE_NOPS: insert_nops(s, r); break;
@@ -193,15 +205,15 @@ static void return_from_call(hazard_state *state)
 static void visit_block(hazard_solver *s, uint32_t block, const uint64_t *traits)
 {
     const isa_inst_array *insts = &s->code->blocks.items[block].insts;
-    uint64_t breakers = s->state.breakers | TRAIT(JUMP);
 
     for (uint32_t index = 0; index < insts->count; index++) {
-        hazard_step step = {&insts->items[index], traits[index]};
-        if (!step.traits ||
-            (!s->state.open.count && !(step.traits & (s->state.openers | TRAIT(BARE_RELEASE)))))
+        bool may_break = traits[index] & (s->state.breakers | TRAIT(BARE_RELEASE));
+        if (!may_break && !(traits[index] & (s->state.sensitive | s->state.openers)))
             continue;
+        hazard_step step = {&insts->items[index], traits[index], traits + index + 1,
+                            traits + insts->count};
         s->site = (finish_site){block, index};
-        if (step.traits & breakers)
+        if (may_break)
             cure_step(s, &step);
         finish_advance_hazards(&s->state, step);
         if (step.traits & TRAIT(CALL))
@@ -231,11 +243,11 @@ static uint64_t **gather_traits(const code_program *code, bool strict, uint64_t 
 static void enter_program(hazard_solver *s, hazard_list *at_entry)
 {
     isa_inst nothing = isa_new_inst(isa_no_op);
-    finish_advance_hazards(&s->state, (hazard_step){&nothing, TRAIT(ENTRY)});
+    finish_advance_hazards(&s->state, (hazard_step){&nothing, .traits = TRAIT(ENTRY)});
     finish_join_hazards(&s->state, at_entry);
-    for (unsigned i = 0; i < s->state.rule_count; i++)
-        if (!finish_hazard_rules[s->state.rules[i]].first.traits)
-            s->always_open = s->state.rules[i];
+    ARRAY_EACH (const active_rule, rule, &s->state.rules)
+        if (!rule->openers)
+            s->always_open = rule->row;
 }
 
 finish_edits *finish_solve_hazards(const code_program *code, const finish_options *options)
@@ -246,7 +258,7 @@ finish_edits *finish_solve_hazards(const code_program *code, const finish_option
     uint64_t **traits = gather_traits(code, options->strict, &present);
 
     finish_init_hazards(&s.state, code, options, present);
-    if (!s.state.rule_count || !code->blocks.count)
+    if (!s.state.rules.count || !code->blocks.count)
         return edits;
 
     hazard_list *at_entry = ARENA_ZEROED(code->scratch, hazard_list, code->blocks.count);
@@ -254,9 +266,8 @@ finish_edits *finish_solve_hazards(const code_program *code, const finish_option
     enter_program(&s, &at_entry[0]);
     for (uint32_t block; worklist_take(&unsettled, &block);) {
         s.edits = &edits[block];
-        s.edits->count = s.state.open.count = 0;
-        ARRAY_EACH (const open_hazard, open, &at_entry[block])
-            ARRAY_PUSH(code->scratch, &s.state.open, *open);
+        s.edits->count = 0;
+        finish_load_hazards(&s.state, &at_entry[block]);
         visit_block(&s, block, traits[block]);
         ARRAY_EACH (const uint32_t, succ, &code->blocks.items[block].succs)
             if (finish_join_hazards(&s.state, &at_entry[*succ]))
@@ -268,7 +279,7 @@ finish_edits *finish_solve_hazards(const code_program *code, const finish_option
 void finish_cure_hazards(code_program *code)
 {
     arena_mark mark = arena_save(code->scratch);
-    finish_options options = {.strict = true, .rewrites = true};
+    finish_options options = {.strict = true, .rewrites = true, .optimises = true};
 
     code_link_blocks(code);
     finish_apply_edits(code, finish_solve_hazards(code, &options));

@@ -40,7 +40,8 @@ void finish_retire_in_flight(in_flight *state, finish_wait wait);
 /* The weakest wait on its counter that proves the access finished. */
 unsigned finish_count_for(const in_flight *state, const pending_access *access);
 
-static inline bool finish_is_busy(const in_flight *state, isa_operand operand)
+/* Not zero if an access uses any of the registers. */
+static inline uint64_t finish_busy_bits(const in_flight *state, isa_operand operand)
 {
     uint64_t wanted = ((uint64_t)1 << operand.dwords) - 1;
     return state->busy[operand.reg / 32 + 1] >> (operand.reg % 32) & wanted;

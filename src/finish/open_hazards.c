@@ -23,32 +23,50 @@ static unsigned conditions_that_hold(const code_program *code, const finish_opti
            (code->launch.wave_size == 64 ? IF_WAVE64 : 0);
 }
 
+static void activate(hazard_state *state, unsigned row, uint64_t targets)
+{
+    static const uint64_t unit_traits[] = {[UNIT_WAIT_STATES] = TRAIT(ANY),
+                                           [UNIT_NOPS] = TRAIT(NOP),
+                                           [UNIT_VALUS] = TRAIT(VALU),
+                                           [UNIT_SALUS] = TRAIT(SALU)};
+    const hazard_rule *rule = &finish_hazard_rules[row];
+    active_rule active = {
+        .openers = rule->first.traits,
+        .targets = targets,
+        .enders = rule->ended_by | (state->strict ? 0 : rule->leniently_ended_by),
+        .unit = unit_traits[rule->unit],
+        .after = rule->after,
+        .row = row,
+        .reach = rule->distance ? rule->distance : UINT8_MAX,
+    };
+    ARRAY_PUSH(state->arena, &state->rules, active);
+    state->openers |= active.openers;
+    state->sensitive_by_row[row] = active.enders | active.unit | (rule->kept_by ? TRAIT(ANY) : 0);
+}
+
+/* Backwards, so that the rules after a mark are known before the mark. */
 void finish_init_hazards(hazard_state *state, const code_program *code,
                          const finish_options *options, uint64_t present)
 {
     unsigned chip = finish_hazard_chip_bit(code->launch.chip);
     unsigned conditions = conditions_that_hold(code, options);
-    bool leaves = options->strict && present & TRAIT(JUMP);
-    uint8_t backwards[MAX_HAZARD_RULES];
-    uint32_t wanted_marks = 0;
+    uint64_t jumps = options->strict ? TRAIT(JUMP) : 0;
+    uint64_t after_mark[MOST_MARKS] = {0};
 
-    *state = (hazard_state){&code->launch, code->scratch, options->strict, .openers = 0};
+    *state = (hazard_state){&code->launch, code->scratch, options->strict,
+                            .sensitive_by_row =
+                                ARENA_NEW(code->scratch, uint64_t, finish_hazard_rule_count)};
     for (unsigned row = finish_hazard_rule_count; --row > 0;) {
         const hazard_rule *rule = &finish_hazard_rules[row];
         if (!(rule->chips & chip) || rule->conditions & ~conditions || rule->needs & ~present)
             continue;
-        bool can_open = !rule->first.traits || rule->first.traits & present;
-        bool can_matter =
-            rule->then.traits ? rule->then.traits & present || leaves : wanted_marks >> row & 1;
-        if (!can_open || !can_matter)
+        uint64_t targets = rule->then.traits ? rule->then.traits | jumps : after_mark[row];
+        if (!(targets & present) || (rule->first.traits && !(rule->first.traits & present)))
             continue;
-        wanted_marks |= rule->after;
-        state->openers |= rule->first.traits;
-        state->breakers |= rule->then.traits;
-        backwards[state->rule_count++] = row;
+        for (uint32_t marks = rule->after; marks; marks &= marks - 1)
+            after_mark[lowest_bit(marks)] |= rule->first.traits;
+        activate(state, row, targets);
     }
-    for (unsigned i = 0; i < state->rule_count; i++)
-        state->rules[i] = backwards[state->rule_count - 1 - i];
 }
 
 /* Lists */
@@ -77,6 +95,28 @@ static bool add_hazard(arena *a, hazard_list *list, const open_hazard *added)
     }
     ARRAY_PUSH(a, list, *added);
     return true;
+}
+
+static void derive_sensitivity(hazard_state *state)
+{
+    uint64_t sensitive = 0, breakers = 0;
+    uint32_t marks = 0;
+    ARRAY_EACH (const open_hazard, open, &state->open) {
+        sensitive |= state->sensitive_by_row[open->rule];
+        breakers |= finish_hazard_rules[open->rule].then.traits | TRAIT(JUMP);
+        marks |= open->rule < MOST_MARKS ? 1u << open->rule : 0;
+    }
+    state->sensitive = sensitive;
+    state->breakers = breakers;
+    state->marks = marks;
+}
+
+void finish_load_hazards(hazard_state *state, const hazard_list *open)
+{
+    state->open.count = 0;
+    ARRAY_EACH (const open_hazard, hazard, open)
+        ARRAY_PUSH(state->arena, &state->open, *hazard);
+    derive_sensitivity(state);
 }
 
 bool finish_join_hazards(const hazard_state *state, hazard_list *into)
@@ -133,14 +173,12 @@ static void open_after_mark(opening *o, open_hazard open, const register_set *re
     ARRAY_PUSH(o->state->arena, &o->state->open, open);
 }
 
-static void open_rule(opening *o, unsigned row, uint32_t open_marks)
+static void open_rule(opening *o, unsigned row)
 {
     const hazard_rule *rule = &finish_hazard_rules[row];
     const isa_inst *inst = o->step.inst;
     open_hazard open = {.rule = row, .left = rule->unit ? rule->distance : 1};
 
-    if (rule->after && !(rule->after & open_marks))
-        return;
     if (rule->distance_for)
         open.left = rule->distance_for(o->state->launch->chip, inst);
     if (!open.left)
@@ -182,21 +220,13 @@ unsigned finish_hazard_units(const isa_chip *chip, hazard_unit unit, hazard_step
     }
 }
 
-/* Drops the hazards that the step ends outright, and returns the marks among the rest. */
-static uint32_t end_hazards(hazard_state *state, uint64_t traits)
+static void end_hazards(hazard_state *state, uint64_t traits)
 {
-    uint32_t kept = 0, marks = 0;
-    for (uint32_t i = 0; i < state->open.count; i++) {
-        const open_hazard *open = &state->open.items[i];
-        const hazard_rule *rule = &finish_hazard_rules[open->rule];
-        if (finish_ends_hazard(rule, state->strict, traits))
-            continue;
-        if (open->rule < 32)
-            marks |= 1u << open->rule;
-        state->open.items[kept++] = *open;
-    }
+    uint32_t kept = 0;
+    ARRAY_EACH (const open_hazard, open, &state->open)
+        if (!finish_ends_hazard(&finish_hazard_rules[open->rule], state->strict, traits))
+            state->open.items[kept++] = *open;
     state->open.count = kept;
-    return marks;
 }
 
 /* Takes the written registers off either end of the range. False if none of it is left. */
@@ -255,17 +285,45 @@ bool finish_outlives_jump(const hazard_state *state, const open_hazard *open, ha
            survives_step(state, &copy, jump);
 }
 
+/* Most hazards end unbroken within a few instructions, and to see that is cheaper than to open
+ * them. */
+static bool is_moot(const active_rule *rule, hazard_step step)
+{
+    enum { FARTHEST = 32 };
+    unsigned left = rule->reach;
+    if (!step.ahead || !(rule->enders | rule->unit))
+        return false;
+    const uint64_t *end =
+        step.block_end - step.ahead > FARTHEST ? step.ahead + FARTHEST : step.block_end;
+    for (const uint64_t *traits = step.ahead; traits < end; traits++) {
+        if (*traits & rule->targets)
+            return false;
+        if (*traits & rule->enders || (*traits & rule->unit && !--left))
+            return true;
+    }
+    return false;
+}
+
+/* A rule after a mark may use the mark up, so it opens even if it is moot. */
+static bool is_worth_opening(const opening *o, const active_rule *rule)
+{
+    return rule->after ? rule->after & o->state->marks : !is_moot(rule, o->step);
+}
+
 void finish_advance_hazards(hazard_state *state, hazard_step step)
 {
-    uint32_t marks = end_hazards(state, step.traits);
+    bool affects_open = step.traits & state->sensitive;
+    if (affects_open)
+        end_hazards(state, step.traits);
+
     opening o = {state, step, state->open.count};
-
-    if (step.traits & state->openers)
-        for (unsigned i = 0; i < state->rule_count; i++)
-            if (finish_hazard_rules[state->rules[i]].first.traits & step.traits)
-                open_rule(&o, state->rules[i], marks);
-
+    ARRAY_EACH (const active_rule, rule, &state->rules)
+        if (rule->openers & step.traits && is_worth_opening(&o, rule))
+            open_rule(&o, rule->row);
     uint32_t total = state->open.count;
+    if (!affects_open && total == o.old_count)
+        return;
+
     state->open.count = 0;
     for (uint32_t i = 0; i < o.old_count; i++)
         if (survives_step(state, &state->open.items[i], step))
@@ -274,6 +332,7 @@ void finish_advance_hazards(hazard_state *state, hazard_step step)
         open_hazard opened = state->open.items[i];
         add_hazard(state->arena, &state->open, &opened);
     }
+    derive_sensitivity(state);
 }
 
 /* Breaking */

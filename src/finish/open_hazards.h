@@ -10,23 +10,39 @@ typedef ARRAY(open_hazard) hazard_list;
 typedef struct hazard_step {
     const isa_inst *inst;
     uint64_t traits;
+    /* Optional: the traits of the rest of its block, by which to foresee that a hazard is moot. */
+    const uint64_t *ahead, *block_end;
 } hazard_step;
+
+/* A rule that can matter to this program. */
+typedef struct active_rule {
+    uint64_t openers;
+    uint64_t targets; /* traits that may break it, or open a rule after it */
+    uint64_t enders, unit;
+    uint32_t after;
+    uint8_t row, reach; /* the longest distance */
+} active_rule;
 
 typedef struct hazard_state {
     const isa_launch *launch;
     arena *arena;
     bool strict;
     hazard_list open;
+    /* Derived from those: the traits that may end or age one, those that may break one, and a bit
+     * for each mark. */
+    uint64_t sensitive, breakers;
+    uint32_t marks;
 
-    /* The rules that can matter to this program, marks first. */
-    uint8_t rules[MAX_HAZARD_RULES];
-    unsigned rule_count;
-    uint64_t openers, breakers; /* the traits of all of their first and second instructions */
+    ARRAY(active_rule) rules;
+    uint64_t openers; /* of all rules */
+    uint64_t *sensitive_by_row;
 } hazard_state;
 
 /* `present` is the union of the traits of the program's instructions. */
 void finish_init_hazards(hazard_state *state, const code_program *code,
                          const finish_options *options, uint64_t present);
+
+void finish_load_hazards(hazard_state *state, const hazard_list *open);
 
 /* Moves the state past an instruction. */
 void finish_advance_hazards(hazard_state *state, hazard_step step);

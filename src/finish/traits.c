@@ -153,7 +153,8 @@ static uint64_t control_traits(const isa_chip *chip, bool strict, const isa_inst
         return trait_if(!previous || previous->op != s_nop, TRAIT(BARE_RELEASE));
     return trait_if(finish_has(inst, ISA_READS_M0), TRAIT(SENDS_M0)) |
            trait_if(inst->op == s_denorm_mode, TRAIT(DENORM_MODE)) |
-           trait_if(inst->op == s_setprio, TRAIT(SETPRIO)) | trait_if(inst->op == s_nop, TRAIT(NOP));
+           trait_if(inst->op == s_setprio, TRAIT(SETPRIO)) |
+           trait_if(inst->op == s_nop, TRAIT(NOP));
 }
 
 static bool is_wide_store(const isa_chip *chip, const isa_inst *inst, bool strict)

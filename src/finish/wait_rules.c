@@ -72,11 +72,9 @@ static bool is_confirmed(const wait_walk *walk, finish_site site, const pending_
     return options->confirms(options->confirmer, site, &cause);
 }
 
-static void demand_operand(const wait_walk *walk, finish_site site, isa_operand operand,
-                           bool writes, wait_demand *demand)
+static void demand_busy_operand(const wait_walk *walk, finish_site site, isa_operand operand,
+                                bool writes, wait_demand *demand)
 {
-    if (!finish_is_busy(&walk->state, operand))
-        return;
     ARRAY_EACH (const pending_access, access, &walk->state.accesses) {
         isa_operand registers = finish_pending_registers(access);
         if (!finish_overlap(registers, operand))
@@ -90,6 +88,13 @@ static void demand_operand(const wait_walk *walk, finish_site site, isa_operand 
         if (is_confirmed(walk, site, access, cause))
             require(walk, access, cause, demand);
     }
+}
+
+static inline void demand_operand(const wait_walk *walk, finish_site site, isa_operand operand,
+                                  bool writes, wait_demand *demand)
+{
+    if (finish_busy_bits(&walk->state, operand))
+        demand_busy_operand(walk, site, operand, writes, demand);
 }
 
 static void demand_registers(const wait_walk *walk, finish_site site, wait_demand *demand)

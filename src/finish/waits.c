@@ -21,8 +21,9 @@
 typedef struct wait_solver {
     wait_walk walk;
     finish_counters counters;
-    finish_edits *edits; /* of the block being visited */
-    wait_demand demand;  /* not yet placed */
+    finish_edits *edits;  /* of the block being visited */
+    wait_demand demand;   /* not yet placed */
+    uint32_t always_look; /* events that can concern an instruction apart from its operands */
 } wait_solver;
 
 static void add_edit(wait_solver *s, finish_edit edit)
@@ -197,7 +198,7 @@ static void flush_before_loop(wait_solver *s, uint32_t preheader)
     if (!(loop.events & load_counter))
         return;
     BITSET_EACH (reg, loop.read, ISA_FLAT_SCRATCH) {
-        if (reg >= ISA_VGPR0 && finish_is_busy(&s->walk.state, isa_reg(reg, 1))) {
+        if (reg >= ISA_VGPR0 && finish_busy_bits(&s->walk.state, isa_reg(reg, 1))) {
             finish_demand_events(&s->walk, EVENTS_VMEM_LOADS, NULL, &s->demand);
             return;
         }
@@ -241,6 +242,36 @@ static void demand_at_entry(wait_solver *s)
     place_demand(s, 0);
 }
 
+/* The common case, which needs no closer look. */
+static bool is_unconcerned_alu(const wait_solver *s, const isa_inst *inst)
+{
+    const in_flight *state = &s->walk.state;
+    const isa_op_info *info = isa_info(inst->op);
+    bool is_alu = isa_format_is_valu(info->format)
+                      ? info->format != ISA_VINTERP
+                      : info->cycle_class == ISA_CLASS_SALU && inst->op != s_get_barrier_state;
+    if (!is_alu || finish_waits(s->demand.wait))
+        return false;
+    if (!state->events)
+        return true;
+    if (state->events & s->always_look || inst->encoding == ISA_AS_VOPD_X)
+        return false;
+    return !(finish_busy_bits(state, inst->defs[0]) | finish_busy_bits(state, inst->defs[1]) |
+             finish_busy_bits(state, inst->srcs[0]) | finish_busy_bits(state, inst->srcs[1]) |
+             finish_busy_bits(state, inst->srcs[2]) | finish_busy_bits(state, inst->srcs[3]));
+}
+
+static void visit_instruction(wait_solver *s, finish_site site, uint32_t *clause_end)
+{
+    if (s->walk.state.events)
+        demand_before(s, site, clause_end);
+    if (finish_waits(s->demand.wait))
+        place_demand_before(s, site);
+    if (finish_inst_at(s->walk.code, site)->op == s_endpgm && s->walk.options->rewrites)
+        release_vgprs_early(s, site);
+    finish_issue(&s->walk, site);
+}
+
 static void visit_block(wait_solver *s, uint32_t block)
 {
     const isa_inst_array *insts = &s->walk.code->blocks.items[block].insts;
@@ -251,18 +282,8 @@ static void visit_block(wait_solver *s, uint32_t block)
         demand_at_entry(s);
     for (finish_site site = {block, 0}; site.index < insts->count;) {
         const isa_inst *inst = &insts->items[site.index];
-        bool is_valu = isa_format_is_valu(isa_info(inst->op)->format);
-
-        if (is_valu || !absorb_wait(s, site)) {
-            if (s->walk.state.events)
-                demand_before(s, site, &clause_end);
-            if (finish_waits(s->demand.wait))
-                place_demand_before(s, site);
-            if (inst->op == s_endpgm && options->rewrites)
-                release_vgprs_early(s, site);
-            if (!is_valu)
-                finish_issue(&s->walk, site);
-        }
+        if (!is_unconcerned_alu(s, inst) && !absorb_wait(s, site))
+            visit_instruction(s, site, &clause_end);
         site.index += finish_issue_length(inst);
     }
 
@@ -279,7 +300,8 @@ wait_solution finish_solve_waits(const code_program *code, const finish_options 
     wait_solution solution = {ARENA_ZEROED(code->scratch, finish_edits, code->blocks.count),
                               ARENA_ZEROED(code->scratch, pending_list, code->blocks.count)};
     wait_solver s = {.walk = {code, options, {.counters = &s.counters, .arena = code->scratch}},
-                     .demand.wait = FINISH_NO_WAIT};
+                     .demand.wait = FINISH_NO_WAIT,
+                     .always_look = options->forces_waits ? EVENTS_ALL : EVENTS_LATE_READS};
     finish_init_counters(&s.counters, code->launch.chip, options->strict);
 
     worklist unsettled = worklist_of_all(code->scratch, code->blocks.count);

@@ -107,7 +107,8 @@ static finish_wait weakest_wait(adviser *a, finish_site site, finish_wait writte
         while (weakest.counts[counter] != NO_WAIT) {
             finish_wait weaker = weakest;
             unsigned next = weakest.counts[counter] + 1u;
-            weaker.counts[counter] = next >= MIN(idle, a->counters.maximum[counter]) ? NO_WAIT : next;
+            weaker.counts[counter] =
+                next >= MIN(idle, a->counters.maximum[counter]) ? NO_WAIT : next;
             if (!is_as_good(a, site, weaker, written))
                 break;
             weakest = weaker;

@@ -27,6 +27,7 @@ void finish_repair(code_program *code, finish_options options);
 /* The parts of finish_check. */
 void finish_advise(const code_program *code, const finish_options *options,
                    const wait_solution *waits, finding_array *out);
-void finish_check_layout(const code_program *code, const finish_options *options, finding_array *out);
+void finish_check_layout(const code_program *code, const finish_options *options,
+                         finding_array *out);
 
 #endif

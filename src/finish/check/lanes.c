@@ -91,7 +91,7 @@ enum { A = 0xc, B = 0xa, TABLE = 0xf, NOT_BITWISE = 0xff };
 static unsigned truth_table(isa_op op)
 {
     switch (op) {
-    /* clang-format off */
+        /* clang-format off */
     BOTH_WIDTHS(s_mov): return A;
     BOTH_WIDTHS(s_not): return TABLE & ~A;
     BOTH_WIDTHS(s_and): BOTH_WIDTHS(s_and_saveexec): return A & B;
@@ -113,8 +113,8 @@ static bool writes_new_exec_twice(isa_op op)
 }
 
 /* The weakest assumptions on a and b under which the table gives `value`. */
-static unsigned solve(unsigned table, lane_bit value, isa_operand a, isa_operand b, lane_facts facts,
-                      lane_facts out[4])
+static unsigned solve(unsigned table, lane_bit value, isa_operand a, isa_operand b,
+                      lane_facts facts, lane_facts out[4])
 {
     static const unsigned a_rows[] = {TABLE & ~A, A, TABLE}, b_rows[] = {TABLE & ~B, B, TABLE};
     static const uint8_t cases[][2] = {{2, 2}, {0, 2}, {1, 2}, {2, 0}, {2, 1},
@@ -146,7 +146,8 @@ static unsigned before_bitwise(const isa_inst *inst, unsigned table, lane_facts 
                                lane_facts before[4])
 {
     isa_operand b = inst->srcs[1];
-    lane_bit result = inst->defs[0].reg == ISA_NULL ? BIT_UNKNOWN : forget(&facts, inst->defs[0].reg);
+    lane_bit result =
+        inst->defs[0].reg == ISA_NULL ? BIT_UNKNOWN : forget(&facts, inst->defs[0].reg);
 
     if (finish_has(inst, ISA_WRITES_EXEC)) {
         lane_bit saved = result;
@@ -216,7 +217,8 @@ static bool is_possible(const code_program *code, finish_site site, lane_facts f
     while (site.index && ++*steps < MOST_STEPS) {
         site.index--;
         lane_facts before[4];
-        unsigned count = finish_lane_before(&code->launch, finish_inst_at(code, site), facts, before);
+        unsigned count =
+            finish_lane_before(&code->launch, finish_inst_at(code, site), facts, before);
         if (!count)
             return false;
         while (--count)

@@ -42,14 +42,16 @@ static void check_block(const code_program *code, const finish_options *options,
     for (finish_site site = {block, 0}; site.index < insts->count; site.index++) {
         const isa_inst *inst = &insts->items[site.index];
         if (cannot_be_followed(inst, options))
-            report(code, FINDING_UNFOLLOWED, inst->op == p_data ? &unknown_word : &indirect_jump, site, out);
+            report(code, FINDING_UNFOLLOWED, inst->op == p_data ? &unknown_word : &indirect_jump,
+                   site, out);
         if (chip->generation != GFX10_1)
             continue;
         if (inst->op == s_clause)
             clause_end = site.index + 2 + (inst->mods.imm & 63);
         else if (site.index < clause_end && finish_nsa_dwords(chip, inst))
             report(code, FINDING_FAULT, &nsa_in_clause, site, out);
-        else if (finish_has(inst, ISA_BRANCH) && inst->mods.imm == 0x3f && chip->has_branch_0x3f_bug)
+        else if (finish_has(inst, ISA_BRANCH) && inst->mods.imm == 0x3f &&
+                 chip->has_branch_0x3f_bug)
             report(code, FINDING_FAULT, &branch_offset, site, out);
         else if (inst->op == s_set_inst_prefetch_distance && options->strict)
             report(code, FINDING_FAULT, &prefetch_hang, site, out);
@@ -73,7 +75,8 @@ static void check_end(const code_program *code, finding_array *out)
     }
 }
 
-void finish_check_layout(const code_program *code, const finish_options *options, finding_array *out)
+void finish_check_layout(const code_program *code, const finish_options *options,
+                         finding_array *out)
 {
     for (uint32_t block = 0; block < code->blocks.count; block++)
         check_block(code, options, block, out);

@@ -20,7 +20,7 @@ typedef struct node {
 struct tracer {
     const code_program *code;
     finish_counters counters;
-    ARRAY(node) nodes;      /* a queue, and the record of where the search has been */
+    ARRAY(node) nodes; /* a queue, and the record of where the search has been */
     uint32_t *first_in_block;
 
     const finish_cause *cause;
@@ -94,7 +94,8 @@ static verdict inspect_for_hazard(const tracer *t, const isa_inst *inst, node *n
     const isa_chip *chip = t->code->launch.chip;
     if (inst->encoding == ISA_AS_VOPD_Y)
         return GO_ON;
-    hazard_step step = {inst, finish_traits(&t->code->launch, t->counters.strict, inst, NULL)};
+    hazard_step step = {inst,
+                        .traits = finish_traits(&t->code->launch, t->counters.strict, inst, NULL)};
 
     if (step.traits & rule->first.traits &&
         (rule->first.role == ROLE_NONE || touches(t, inst, rule->first.role, t->cause->reg))) {
@@ -103,7 +104,8 @@ static verdict inspect_for_hazard(const tracer *t, const isa_inst *inst, node *n
             return FOUND;
     }
     n->slack -= MIN(n->slack, finish_hazard_units(chip, rule->unit, step));
-    return n->slack && !finish_ends_hazard(rule, t->counters.strict, step.traits) ? GO_ON : DEAD_END;
+    return n->slack && !finish_ends_hazard(rule, t->counters.strict, step.traits) ? GO_ON
+                                                                                  : DEAD_END;
 }
 
 /* The search */
@@ -144,7 +146,8 @@ static bool expand(tracer *t, uint32_t index)
         n.site.index--;
         t->steps++;
         const isa_inst *inst = finish_inst_at(t->code, n.site);
-        verdict v = t->cause->events ? inspect_for_wait(t, inst, &n) : inspect_for_hazard(t, inst, &n);
+        verdict v =
+            t->cause->events ? inspect_for_wait(t, inst, &n) : inspect_for_hazard(t, inst, &n);
         if (v == FOUND) {
             t->found = t->nodes.count;
             ARRAY_PUSH(t->code->scratch, &t->nodes, n);
@@ -190,7 +193,8 @@ static outcome search(tracer *t, finish_site consumer)
 static bool conflicts_only_within_a_lane(const tracer *t, finish_site consumer)
 {
     const isa_inst *inst = finish_inst_at(t->code, consumer);
-    if (!finish_is_vector(t->cause->reg) || inst->op == v_readlane_b32 || inst->op == v_writelane_b32)
+    if (!finish_is_vector(t->cause->reg) || inst->op == v_readlane_b32 ||
+        inst->op == v_writelane_b32)
         return false;
     if (t->code->launch.chip->generation < GFX11 ||
         t->cause->events & (EVENTS_LATE_READS | EVENT_BIT(LDS_DIRECT)))
