@@ -49,7 +49,7 @@ static bool block_can_take(const code_block *block, const isa_inst *inst)
 static void count_register(isa_register_count *count, isa_operand operand)
 {
     if (operand.reg < ISA_VCC)
-        count->sgprs = (uint16_t)MAX(count->sgprs, operand.reg + operand.dwords);
+        count->sgprs = (uint16_t)MAX(count->sgprs, MIN(operand.reg + operand.dwords, ISA_VCC));
     else if (isa_is_vgpr(operand.reg))
         count->vgprs = (uint16_t)MAX(count->vgprs, operand.reg - ISA_VGPR0 + operand.dwords);
 }

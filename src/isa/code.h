@@ -48,6 +48,9 @@ uint32_t code_padding_word(const isa_chip *chip);
 /* The listing, in LLVM's syntax. After code_encode it assembles to the same bytes. */
 void code_print(const code_program *code, text *out);
 
+/* Lines of .long and .byte. */
+void code_print_data(const uint8_t *bytes, uint32_t size, text *out);
+
 /* Fill a program whose arenas and launch are set, from a listing or from executable bytes. A word
  * that is no instruction becomes p_data. */
 void code_parse(code_program *code, span source);

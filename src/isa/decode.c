@@ -351,7 +351,7 @@ static void decode_single(unpacker *u, unsigned layout_index, isa_inst *inst)
 static bool encodes_alike(const unpacker *u, const isa_inst *inst)
 {
     uint32_t words[ISA_MAX_DWORDS];
-    return isa_encode(u->chip, inst, words) &&
+    return !isa_modifier_problem(u->chip, inst) && isa_encode(u->chip, inst, words) &&
            (words[0] & u->layout->signature_mask) == u->layout->signature;
 }
 

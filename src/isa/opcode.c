@@ -57,13 +57,15 @@ bool isa_can_encode_dpp(const isa_chip *chip, isa_op op)
     if (has_wide_operand(info) && chip->column != ISA_COLUMN_CDNA)
         return false;
     if (!chip->has_vop3_dpp)
-        return format == ISA_VOP1 || format == ISA_VOP2;
+        return is_short_valu(format);
     return format >= ISA_VOP1 && format <= ISA_VOP3P && op != v_pk_fmac_f16;
 }
 
 bool isa_takes_dpp(const isa_chip *chip, isa_op op)
 {
-    return isa_can_encode_dpp(chip, op) && !has_wide_operand(isa_info(op));
+    /* Before GFX11 compares have the form too, but llvm-mc does not assemble it. */
+    return isa_can_encode_dpp(chip, op) && !has_wide_operand(isa_info(op)) &&
+           (isa_info(op)->format != ISA_VOPC || chip->has_vop3_dpp);
 }
 
 bool isa_takes_opsel(const isa_chip *chip, isa_op op)
@@ -116,11 +118,27 @@ isa_op isa_find_op(const char *name, unsigned length)
     return isa_no_op;
 }
 
+/* The first opcode whose format is this one or a later one. */
+static isa_op first_op_of(unsigned format)
+{
+    unsigned low = 0, high = ISA_OP_COUNT;
+    while (low < high) {
+        unsigned middle = (low + high) / 2;
+        if (isa_info(middle)->format < format)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
 isa_op isa_op_by_number(const isa_chip *chip, isa_format format, unsigned number)
 {
     const uint16_t *cells = isa_cells[chip->column];
     unsigned wanted = format << ISA_CELL_NUMBER_BITS | number;
-    for (isa_op op = p_data + 1; op < ISA_OP_COUNT; op++) {
+    /* A VOP2 opcode may be only VOP3 on this chip. */
+    isa_op end = first_op_of(format + 1);
+    for (isa_op op = first_op_of(format == ISA_VOP3 ? ISA_VOP2 : format); op < end; op++) {
         if ((cells[op] & ~ISA_CELL_WITHOUT_VOP3) == (int)wanted && isa_has_op(chip, op))
             return op;
     }

@@ -293,8 +293,9 @@ bool isa_operand_is_valid(const isa_chip *chip, isa_operand operand)
         return true;
     if (first % (operand.dwords > 2 ? 4 : 2) || isa_scalar_to_chip(chip, last) == ISA_NONE)
         return false;
+    /* ACO lets a wide load run on into VCC. */
     if (first < ISA_VCC)
-        return last < ISA_VCC;
+        return last <= ISA_VCC_HI;
     return first >= ISA_TTMP0 && first <= ISA_M0 ? last < ISA_M0 : operand.dwords == 2;
 }
 

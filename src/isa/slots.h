@@ -100,6 +100,11 @@ static inline isa_operand isa_buffer_sgpr_offset(const isa_chip *chip, const isa
     return isa_reg(chip->generation >= GFX12 ? ISA_NULL : ISA_CONST_ZERO, 1);
 }
 
+/* Why an instruction is not allowed, or null. The first decides whether bits are an instruction at
+ * all; the second, of a VALU instruction, whether it can read its sources. */
+const char *isa_modifier_problem(const isa_chip *chip, const isa_inst *inst);
+const char *isa_source_problem(const isa_chip *chip, const isa_inst *inst);
+
 isa_op isa_vopd_op(unsigned number);
 
 /* As isa_takes_dpp, but with the 64-bit operands on which CDNA allows one pattern. */

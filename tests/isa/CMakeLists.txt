@@ -1,0 +1,1 @@
+wavec_add_test(isa_against_llvm against_llvm.c fixture.c)
