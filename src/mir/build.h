@@ -103,6 +103,16 @@ void mir_add_logical_edge(mir_program *program, uint32_t from, uint32_t to);
 /* Costs a move of the instructions after it: to add many, stream the block into a new array. */
 void mir_insert(mir_program *program, mir_block *block, uint32_t position, mir_inst *inst);
 
+/* Gives the block a copy of these instructions in place of its own. */
+static inline void mir_replace_insts(mir_program *program, mir_block *block,
+                                     const mir_inst_array *insts)
+{
+    block->insts.count = 0;
+    ARRAY_RESERVE(program->arena, &block->insts, insts->count);
+    memcpy(block->insts.items, insts->items, sizeof(mir_inst *) * insts->count);
+    block->insts.count = insts->count;
+}
+
 uint32_t mir_phi_count(const mir_block *block);
 
 #endif

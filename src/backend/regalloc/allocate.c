@@ -454,11 +454,7 @@ static void allocate_block(ra_state *ra, mir_block *block)
             allocate_inst(ra, inst);
     }
     ra_leave_block(ra);
-
-    block->insts.count = 0;
-    ARRAY_RESERVE(ra->program->arena, &block->insts, ra->out.count);
-    memcpy(block->insts.items, ra->out.items, sizeof(mir_inst *) * ra->out.count);
-    block->insts.count = ra->out.count;
+    mir_replace_insts(ra->program, block, &ra->out);
 }
 
 /* Registers that cost no wave are free, and save copies. */
