@@ -77,9 +77,13 @@ const api_pass api_passes[] = {
     {"translate", .on_compilation = translate, .takes = WAVEC_FORM_SPIRV},
 
     {"remove-dead-code", .on_ir = opt_remove_dead_code},
+    {"nest-breaks", .on_ir = opt_nest_breaks, .optional = true},
     {"lower-stage", .on_compilation = lower_stage, .takes = WAVEC_FORM_IR},
     {"legalize", .on_ir = opt_legalize},
     {"remove-dead-code", .on_ir = opt_remove_dead_code},
+    {"convert-ifs", .on_ir = opt_convert_ifs, .optional = true},
+    {"forward-loads", .on_ir = opt_forward_loads, .optional = true},
+    {"fold", .on_ir = opt_fold},
     {"merge-accesses", .on_ir = opt_merge_accesses, .optional = true},
     {"remove-dead-code", .on_ir = opt_remove_dead_code, .optional = true},
     {"analyze-divergence", .on_ir = opt_analyze_divergence},

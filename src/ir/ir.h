@@ -201,6 +201,8 @@ typedef struct ir_function {
      * the wave's offset. Both are kept even if unused, as the back end may spill. Otherwise -1. */
     int32_t scratch_base_argument, scratch_offset_argument;
 
+    bool needs_folding; /* a pass has changed instructions in place since the last rewrite */
+
     /* Set by legalisation, so that builders keep the function legal from then on. It is offered
      * each new instruction, and returns its expansion or IR_NONE. */
     ir_value (*expand)(struct ir_builder *b, const struct ir_expr *e);

@@ -197,6 +197,7 @@ static void begin_rewrite(rewriter *r, ir_function *f)
     ir_builder_init_in(&r->builder, f, f->scratch, f->insts.count);
     f->insts.count = 1;
     f->srcs.count = 0;
+    f->needs_folding = false;
 
     /* Constants first: a phi may name one that stands after it. */
     for (ir_value at = 1; at < r->old.insts.count; at++) {

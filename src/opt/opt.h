@@ -13,6 +13,10 @@ void opt_legalize_from_now_on(ir_function *f);
 bool opt_is_selectable(const ir_function *f, ir_value value);
 
 void opt_remove_dead_code(ir_function *f);
+void opt_fold(ir_function *f);
+void opt_nest_breaks(ir_function *f);
+void opt_convert_ifs(ir_function *f);
+void opt_forward_loads(ir_function *f);
 void opt_merge_accesses(ir_function *f);
 
 /* Sets IR_DIVERGENT and IR_ESCAPES, in place. Any pass that rebuilds the function outdates them. */

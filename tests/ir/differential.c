@@ -130,6 +130,7 @@ row *run_rows(const ir_function *f, row *inputs)
 void fail_with_change(uint64_t seed, const char *before, const ir_function *after)
 {
     fprintf(stderr, "%s\nbecame\n\n%s", before, printed(after));
+    ir_validate(after);
     fail_msg("the results differ for seed %u", (unsigned)seed);
 }
 

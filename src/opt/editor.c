@@ -1,0 +1,93 @@
+#include "opt/editor.h"
+
+#include "ir/append.h"
+#include "ir/facts.h"
+
+static opt_link *links_of(opt_editor *editor)
+{
+    if (!editor->links.count) {
+        uint32_t count = editor->f->insts.count;
+        ARRAY_RESERVE(editor->f->scratch, &editor->links, count + 16);
+        editor->links.count = count;
+        for (ir_value at = 0; at < count; at++)
+            editor->links.items[at] = (opt_link){at - 1, at + 1};
+        editor->links.items[0].previous = count - 1;
+        editor->links.items[count - 1].next = 0;
+    }
+    return editor->links.items;
+}
+
+static void unlink_value(opt_link *links, ir_value value)
+{
+    links[links[value].previous].next = links[value].next;
+    links[links[value].next].previous = links[value].previous;
+    links[value] = (opt_link){value, value};
+}
+
+void opt_move_before(opt_editor *editor, ir_value value, ir_value anchor)
+{
+    opt_link *links = links_of(editor);
+    unlink_value(links, value);
+    links[value] = (opt_link){links[anchor].previous, anchor};
+    links[links[anchor].previous].next = value;
+    links[anchor].previous = value;
+}
+
+void opt_move_after(opt_editor *editor, ir_value value, ir_value anchor)
+{
+    ir_value next = links_of(editor)[anchor].next;
+    if (next != value)
+        opt_move_before(editor, value, next);
+}
+
+ir_value opt_insert_before(opt_editor *editor, ir_value anchor, ir_op op, unsigned size,
+                           const ir_value *srcs, unsigned count)
+{
+    ir_function *f = editor->f;
+    links_of(editor);
+    ir_inst inst = {.op = op, .size = size, .src_count = count, .line = ir_def(f, anchor)->line};
+    ir_value value = ir_append(f, inst, srcs);
+    ir_derive_facts(f, value);
+    ARRAY_PUSH(f->scratch, &editor->links, (opt_link){value, value});
+    opt_move_before(editor, value, anchor);
+    return value;
+}
+
+void opt_remove(opt_editor *editor, ir_value value)
+{
+    links_of(editor);
+    *ir_def(editor->f, value) = (ir_inst){.op = ir_op_nop};
+}
+
+void opt_redefine(ir_function *f, ir_value value, ir_op op, const ir_value *srcs, unsigned count)
+{
+    ir_inst *inst = ir_def(f, value);
+    if (count > inst->src_count) {
+        ARRAY_RESERVE(f->arena, &f->srcs, count);
+        inst->first_src = f->srcs.count;
+        f->srcs.count += count;
+    }
+    memcpy(ir_srcs(f, inst), srcs, count * sizeof *srcs);
+    inst->op = op;
+    inst->src_count = count;
+    inst->imm.bits = 0;
+    f->needs_folding = true;
+}
+
+void opt_redefine_as_copy(ir_function *f, ir_value value, ir_value original)
+{
+    bool is_boolean = ir_size(f, value) == IR_BOOL;
+    opt_redefine(f, value, is_boolean ? ir_op_and : ir_op_concat, (ir_value[]){original, original},
+                 1 + is_boolean);
+}
+
+void opt_finish_edit(opt_editor *editor)
+{
+    if (!editor->links.count)
+        return;
+    ir_value *order = ARENA_NEW(editor->f->scratch, ir_value, editor->links.count);
+    uint32_t count = 0;
+    for (ir_value at = editor->links.items[0].next; at; at = editor->links.items[at].next)
+        order[count++] = at;
+    ir_reorder(editor->f, order, count);
+}

@@ -1,0 +1,320 @@
+/* Merge loads, and stores, of neighbouring bytes into wider ones.
+ *
+ * Within a stretch of straight code, accesses whose addresses differ only by a constant are sorted
+ * by it and gathered greedily. Loads meet at the first of them and stores at the last, so each has
+ * a limit: the nearest access in that direction that it must not pass. Stores are settled first, so
+ * that loads can mind where those have gone.
+ *
+ * Requires: constants moved into the accesses, as the builder does.
+ * Ensures:  no access is less aligned than its size needs, unless it was so before.
+ * Cost:     a sort and bounded scans for each stretch; a rewrite if anything merged. */
+#include "base/hash.h"
+#include "ir/builder.h"
+#include "opt/access.h"
+#include "opt/opt.h"
+
+enum {
+    MAX_BATCH = 1024, /* accesses considered together */
+    MAX_SCAN = 24,    /* accesses looked at for a limit */
+    MAX_MEMBERS = 32,
+    MAX_VECTOR_BYTES = 16,
+    MAX_SCALAR_HOLE = 16,
+    MAX_VECTOR_HOLE = 4
+};
+
+typedef struct access {
+    opt_location location;
+    ir_value at, limit;
+    ir_value final; /* where it is done in the end */
+    uint8_t op, align, scope;
+    bool is_scalar, is_taken;
+} access;
+
+typedef struct merged {
+    ir_memory memory;
+    uint32_t size;
+    ir_value place; /* the old instruction at which it is built */
+    ir_value value; /* of a load, once built */
+    ir_value *data; /* of a store, by byte, as its members go by */
+} merged;
+
+typedef struct merger {
+    ir_function *f;
+    access *batch;
+    uint32_t count, capacity;
+    uint64_t *keys;
+    uint16_t *scratch_indices;
+    merged **merged_into; /* by old instruction */
+} merger;
+
+/* What a run of accesses adds up to. */
+typedef struct run {
+    access *members[MAX_MEMBERS];
+    unsigned count, size, used, align;
+    ir_value first, last, limit;
+} run;
+
+static bool is_ordered(const access *a)
+{
+    return a->op == ir_op_barrier || a->op == ir_op_atomic ||
+           a->location.access & IR_ACCESS_VOLATILE;
+}
+
+static bool conflict(const merger *m, const access *x, const access *y)
+{
+    return x->op == ir_op_barrier || opt_may_overlap(m->f, &x->location, &y->location);
+}
+
+static void limit_stores(merger *m)
+{
+    for (uint32_t i = 0; i < m->count; i++) {
+        access *store = &m->batch[i];
+        if (store->op != ir_op_store)
+            continue;
+        uint32_t next = i + 1;
+        while (next < m->count && next - i < MAX_SCAN && !conflict(m, &m->batch[next], store))
+            next++;
+        store->limit = next < m->count ? m->batch[next].at : UINT32_MAX;
+    }
+}
+
+static void limit_loads(merger *m)
+{
+    uint16_t *writes = m->scratch_indices;
+    uint32_t count = 0;
+    ir_value forgotten = 0; /* the last place of any write that is too far back to look at */
+    for (uint32_t i = 0; i < m->count; i++) {
+        access *a = &m->batch[i];
+        if (a->op != ir_op_load) {
+            writes[count++] = (uint16_t)i;
+            if (count > MAX_SCAN)
+                forgotten = MAX(forgotten, m->batch[writes[count - MAX_SCAN - 1]].final);
+        } else if (!(a->location.access & IR_ACCESS_READ_ONLY)) {
+            a->limit = forgotten;
+            for (uint32_t w = count; w-- > count - MIN(count, MAX_SCAN);) {
+                const access *write = &m->batch[writes[w]];
+                if (write->final > a->limit && conflict(m, write, a))
+                    a->limit = write->final;
+            }
+            a->limit = MIN(a->limit, a->at - 1);
+        }
+    }
+}
+
+static bool are_alike(const access *x, const access *y)
+{
+    return opt_differ_by_constant(&x->location, &y->location) && x->scope == y->scope &&
+           !((x->location.access ^ y->location.access) & ~IR_ACCESS_NO_WRAP);
+}
+
+static void sort_keys(uint64_t *keys, uint32_t count)
+{
+    static const uint8_t gaps[] = {132, 57, 23, 10, 4, 1};
+    for (unsigned g = 0; g < COUNT_OF(gaps); g++) {
+        for (uint32_t i = gaps[g]; i < count; i++) {
+            uint64_t key = keys[i];
+            uint32_t j = i;
+            for (; j >= gaps[g] && keys[j - gaps[g]] > key; j -= gaps[g])
+                keys[j] = keys[j - gaps[g]];
+            keys[j] = key;
+        }
+    }
+}
+
+/* A key holds the group's first member, the signed constant and the index, in 16, 32 and 16 bits.
+ * Returns how many there are. */
+static uint32_t sort_by_address(merger *m, ir_op op)
+{
+    uint16_t *slots = m->scratch_indices;
+    uint32_t mask = (2u << highest_bit(m->count)) - 1, count = 0;
+    memset(slots, 0xff, (mask + 1) * sizeof *slots);
+    for (uint32_t i = 0; i < m->count; i++) {
+        const access *a = &m->batch[i];
+        if (a->op != op || is_ordered(a))
+            continue;
+        uint32_t slot = hash_add(a->location.base, a->location.offset) >> 40 & mask;
+        while (slots[slot] != UINT16_MAX && !are_alike(&m->batch[slots[slot]], a))
+            slot = (slot + 1) & mask;
+        slots[slot] = MIN(slots[slot], i);
+        m->keys[count++] =
+            (uint64_t)slots[slot] << 48 | (uint64_t)(a->location.first ^ 1u << 31) << 16 | i;
+    }
+    sort_keys(m->keys, count);
+    return count;
+}
+
+/* The size of the one instruction that would do the run, or 0 if there is none worth having. */
+static unsigned instruction_size(const run *r)
+{
+    const access *lead = r->members[0];
+    if (r->size <= lead->location.size)
+        return r->size;
+    if (r->size % 4)
+        return r->size == 2 && r->align >= 2 ? 2 : 0;
+    if (r->align < 4)
+        return 0;
+    if (lead->is_scalar) {
+        /* Only a buffer's range check makes it safe to read past the end. */
+        unsigned size = 2u << highest_bit(r->size - 1);
+        return r->used * 2 >= size && (size == r->size || lead->location.space == IR_SPACE_BUFFER)
+                   ? size
+                   : 0;
+    }
+    if (lead->location.space == IR_SPACE_SHARED && r->size > 8)
+        return r->align >= (r->size == 12 ? 16 : 8) ? r->size : 0;
+    return r->size;
+}
+
+static unsigned max_hole(const access *a)
+{
+    if (a->is_scalar)
+        return MAX_SCALAR_HOLE;
+    return a->location.access & IR_ACCESS_READ_ONLY ? MAX_VECTOR_HOLE : 0;
+}
+
+static bool try_to_add(run *r, access *a)
+{
+    uint32_t byte = a->location.first - r->members[0]->location.first,
+             end = byte + a->location.size;
+    bool is_load = a->op == ir_op_load;
+    ir_value first = MIN(r->first, a->at), last = MAX(r->last, a->at);
+    ir_value limit = is_load ? MAX(r->limit, a->limit) : MIN(r->limit, a->limit);
+    if (a->is_taken || byte % MIN(a->location.size, 4) ||
+        (is_load ? limit >= first : limit <= last) ||
+        end > (a->is_scalar ? IR_MAX_SIZE : MAX_VECTOR_BYTES) || (!is_load && byte < r->size))
+        return false;
+    r->members[r->count++] = a;
+    r->used += end > r->size ? MIN(end - r->size, a->location.size) : 0;
+    r->size = MAX(r->size, end);
+    r->align = MAX(r->align, 1u << lowest_bit(a->align | byte));
+    r->first = first;
+    r->last = last;
+    r->limit = limit;
+    return true;
+}
+
+static void commit(merger *m, const run *r, unsigned count, unsigned size, unsigned align)
+{
+    ir_function *f = m->f;
+    if (!m->merged_into)
+        m->merged_into = ARENA_ZEROED(f->scratch, merged *, f->insts.count);
+    const access *lead = r->members[0];
+    bool is_load = lead->op == ir_op_load;
+    merged *whole = ARENA_NEW(f->scratch, merged, 1);
+    *whole = (merged){ir_def(f, lead->at)->imm.memory, size, lead->at, IR_NONE, NULL};
+    whole->memory.align = (uint8_t)align;
+    whole->data = is_load ? NULL : ARENA_NEW(f->scratch, ir_value, size);
+    for (unsigned i = 0; i < count; i++)
+        whole->place =
+            is_load ? MIN(whole->place, r->members[i]->at) : MAX(whole->place, r->members[i]->at);
+    for (unsigned i = 0; i < count; i++) {
+        r->members[i]->is_taken = true;
+        r->members[i]->final = whole->place;
+        m->merged_into[r->members[i]->at] = whole;
+    }
+}
+
+/* Takes the longest run from the first key on that makes one instruction. */
+static void gather_run(merger *m, const uint64_t *keys, uint32_t count)
+{
+    access *lead = &m->batch[keys[0] & UINT16_MAX];
+    run r;
+    r.members[0] = lead;
+    r.count = 1;
+    r.size = r.used = lead->location.size;
+    r.align = lead->align;
+    r.first = r.last = lead->at;
+    r.limit = lead->limit;
+    unsigned best_count = 1, best_size = 0, best_align = 0;
+    for (uint32_t i = 1; i < MIN(count, MAX_MEMBERS) && keys[i] >> 48 == keys[0] >> 48; i++) {
+        access *a = &m->batch[keys[i] & UINT16_MAX];
+        if (a->location.first - lead->location.first > r.size + max_hole(lead))
+            break;
+        unsigned size = try_to_add(&r, a) ? instruction_size(&r) : 0;
+        if (size) {
+            best_count = r.count;
+            best_size = size;
+            best_align = r.align;
+        }
+    }
+    if (best_size)
+        commit(m, &r, best_count, best_size, best_align);
+}
+
+static void merge_all(merger *m, ir_op op)
+{
+    uint32_t count = sort_by_address(m, op);
+    for (uint32_t i = 0; i + 1 < count; i++) {
+        if (!m->batch[m->keys[i] & UINT16_MAX].is_taken)
+            gather_run(m, m->keys + i, count - i);
+    }
+}
+
+static void finish_batch(merger *m)
+{
+    if (m->count > 1) {
+        limit_stores(m);
+        merge_all(m, ir_op_store);
+        limit_loads(m);
+        merge_all(m, ir_op_load);
+    }
+    m->count = 0;
+}
+
+static void note_access(merger *m, ir_value at)
+{
+    const ir_inst *inst = ir_def(m->f, at);
+    access *a = &m->batch[m->count++];
+    *a = (access){.at = at, .final = at, .op = inst->op};
+    if (inst->op != ir_op_barrier) {
+        a->location = opt_location_of(m->f, inst);
+        a->align = inst->imm.memory.align;
+        a->scope = inst->imm.memory.scope;
+        a->is_scalar = opt_is_read_only_load(inst) && !(inst->flags & IR_LIKELY_DIVERGENT);
+    }
+    if (m->count == m->capacity)
+        finish_batch(m);
+}
+
+static ir_value rebuild(ir_builder *b, const ir_inst *inst, const ir_value *srcs, void *user)
+{
+    merged *whole = ((merged **)user)[b->origin];
+    if (!whole)
+        return ir_build_copy(b, inst, srcs);
+    unsigned byte = inst->imm.memory.offset - whole->memory.offset;
+    ir_imm imm = {.memory = whole->memory};
+    if (inst->op == ir_op_load) {
+        if (b->origin == whole->place)
+            whole->value = ir_build(b, ir_op_load, whole->size, srcs, 2, imm);
+        return ir_extract(b, whole->value, byte, inst->size);
+    }
+    whole->data[byte] = srcs[2];
+    if (b->origin == whole->place) {
+        unsigned count = 0;
+        for (byte = 0; byte < whole->size; byte += ir_size(b->function, whole->data[count++]))
+            whole->data[count] = whole->data[byte];
+        ir_value data = ir_concat(b, whole->data, count);
+        ir_build(b, ir_op_store, IR_VOID, (ir_value[]){srcs[0], srcs[1], data}, 3, imm);
+    }
+    return IR_NONE;
+}
+
+void opt_merge_accesses(ir_function *f)
+{
+    arena_mark mark = arena_save(f->scratch);
+    merger m = {.f = f, .capacity = MIN(f->insts.count, MAX_BATCH)};
+    m.batch = ARENA_NEW(f->scratch, access, m.capacity);
+    m.keys = ARENA_NEW(f->scratch, uint64_t, m.capacity);
+    m.scratch_indices = ARENA_NEW(f->scratch, uint16_t, 2 * m.capacity);
+    for (ir_value at = 1; at < f->insts.count; at++) {
+        const ir_inst *inst = ir_def(f, at);
+        if (ir_has_property(inst, IR_IS_MEMORY | IR_IS_EFFECT))
+            note_access(&m, at);
+        else if (ir_has_property(inst, IR_IS_CONTROL))
+            finish_batch(&m);
+    }
+    finish_batch(&m);
+    if (m.merged_into)
+        ir_rewrite(f, rebuild, m.merged_into);
+    arena_restore(f->scratch, mark);
+}
