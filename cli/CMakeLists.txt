@@ -7,14 +7,12 @@ list(FILTER cli_sources EXCLUDE REGEX "/main\\.c$")
 add_library(wavec_cli STATIC ${cli_sources})
 target_include_directories(wavec_cli PUBLIC . ${PROJECT_SOURCE_DIR}/include)
 target_compile_definitions(wavec_cli PUBLIC _XOPEN_SOURCE=700)
-target_link_libraries(wavec_cli PUBLIC PkgConfig::jansson m INTERFACE $<LINK_ONLY:wavec_core>)
-if(TARGET wavec_sim)
-  target_link_libraries(wavec_cli INTERFACE $<LINK_ONLY:wavec_sim>)
-endif()
+target_link_libraries(wavec_cli PUBLIC PkgConfig::jansson m INTERFACE $<LINK_ONLY:wavec_sim>)
 
 add_executable(wavec main.c)
 target_link_libraries(wavec PRIVATE wavec_cli)
 set_target_properties(wavec PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+install(TARGETS wavec)
 
 # Temporary, while parts of the compiler are missing: what is not there is null.
 target_link_options(wavec_cli INTERFACE -no-pie -Wl,--unresolved-symbols=ignore-all)

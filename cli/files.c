@@ -2,6 +2,7 @@
 
 #include <dirent.h>
 #include <errno.h>
+#include <iconv.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
@@ -36,6 +37,26 @@ cli_bytes cli_read_file(const char *path)
     cli_bytes bytes = read_stream(file, path);
     fclose(file);
     return bytes;
+}
+
+cli_bytes cli_read_text(const char *path)
+{
+    cli_bytes raw = cli_read_file(path);
+    if (!strncmp(raw.data, "\xef\xbb\xbf", 3)) {
+        raw.size -= 3;
+        memmove(raw.data, raw.data + 3, raw.size + 1);
+    }
+    if (strncmp(raw.data, "\xff\xfe", 2) != 0 && strncmp(raw.data, "\xfe\xff", 2) != 0)
+        return raw;
+
+    size_t room = 2 * raw.size;
+    char *text = cli_allocate(room + 1, 1), *from = raw.data, *to = text;
+    iconv_t converter = iconv_open("UTF-8", "UTF-16");
+    if ((intptr_t)converter == -1 || iconv(converter, &from, &raw.size, &to, &room) == SIZE_MAX)
+        cli_fail(CLI_BAD_INPUT, "cannot read %s as UTF-16: %s", path, strerror(errno));
+    iconv_close(converter);
+    free(raw.data);
+    return (cli_bytes){text, (size_t)(to - text)};
 }
 
 FILE *cli_open_temporary(void)

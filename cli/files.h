@@ -15,6 +15,9 @@ typedef struct cli_bytes {
 /* "-" is the standard input. */
 cli_bytes cli_read_file(const char *path);
 
+/* The same as UTF-8 without a byte order mark, if it has one of UTF-8 or of UTF-16. */
+cli_bytes cli_read_text(const char *path);
+
 /* A file without a name, so that no way of ending leaves it behind. Reading it closes it. */
 FILE *cli_open_temporary(void);
 cli_bytes cli_read_temporary(FILE *file);

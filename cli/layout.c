@@ -79,10 +79,9 @@ static wavec_binding read_binding(const char *path, json_t *object, size_t index
 
 static json_t *parse_file(const char *path)
 {
-    cli_bytes bytes = cli_read_file(path);
-    size_t mark = strncmp(bytes.data, "\xef\xbb\xbf", 3) != 0 ? 0 : 3;
+    cli_bytes bytes = cli_read_text(path);
     json_error_t error;
-    json_t *root = json_loadb(bytes.data + mark, bytes.size - mark, JSON_REJECT_DUPLICATES, &error);
+    json_t *root = json_loadb(bytes.data, bytes.size, JSON_REJECT_DUPLICATES, &error);
     if (!root)
         cli_fail(CLI_BAD_INPUT, "%s:%d:%d: %s", path, error.line, error.column, error.text);
     if (!json_is_object(root))
