@@ -22,6 +22,7 @@ static const struct {
     void (*print)(FILE *out, const cli_report *report);
     wavec_detail detail;
 } file_reports[] = {
+    {"html", cli_print_html, WAVEC_DETAIL_INSTRUCTIONS},
     {"cfg", cli_print_graph, WAVEC_DETAIL_INSTRUCTIONS},
     {"livereg", cli_print_live_vgprs, WAVEC_DETAIL_REGISTERS},
     {"livereg-sgpr", cli_print_live_sgprs, WAVEC_DETAIL_REGISTERS},
@@ -32,7 +33,7 @@ enum { FILE_REPORT_COUNT = CLI_COUNT_OF(file_reports), MAX_TARGETS = 128 };
 typedef struct request {
     const cli_arguments *arguments;
     cli_input input;
-    char *source; /* the input as it was, if that is text */
+    wavec_source assembly; /* the input, if it is that */
     wavec_analysis_options options;
     cli_statistics_format statistics;
     bool writes_files;
@@ -100,8 +101,8 @@ static void add_report(request *r, const wavec_analysis *analysis)
                        analysis->target, analysis->wave_size, .items = analysis->statistics,
                        .count = analysis->statistic_count},
         .waves_are_given = r->options.waves_per_simd != 0,
-        .source_name = analysis->source_name ? analysis->source_name : r->input.path,
-        .source = r->source ? r->source : analysis->source,
+        .sources = r->assembly.text ? &r->assembly : analysis->sources,
+        .source_count = r->assembly.text ? 1 : analysis->source_count,
     };
     memcpy(report.statistics.workgroup_size, analysis->workgroup_size,
            sizeof analysis->workgroup_size);
@@ -177,9 +178,8 @@ static int run(const cli_arguments *arguments)
     request r = {arguments, .input = cli_read_input(cli_only_file(arguments))};
     read_targets(&r);
     read_options(&r);
-    if (r.input.kind == CLI_INPUT_GLSL || r.input.kind == CLI_INPUT_HLSL ||
-        r.input.kind == CLI_INPUT_ASSEMBLY)
-        r.source = cli_format("%s", r.input.bytes.data);
+    if (r.input.kind == CLI_INPUT_ASSEMBLY)
+        r.assembly = (wavec_source){r.input.path, r.input.bytes.data};
     if (cli_is_shader(&r.input))
         cli_need_spirv(&r.input, arguments, true);
     for (size_t i = 0; i < r.target_count; i++)
@@ -195,7 +195,6 @@ static int run(const cli_arguments *arguments)
     for (size_t i = 0; i < r.target_count; i++)
         wavec_destroy_context(r.contexts[i]);
     free(r.reports);
-    free(r.source);
     free(r.input.bytes.data);
     return meets_budget ? CLI_SUCCESS : CLI_BAD_INPUT;
 }

@@ -11,8 +11,8 @@ typedef struct cli_report {
     const wavec_analysis *analysis;
     cli_statistics statistics;
     bool waves_are_given;
-    const char *source_name;
-    const char *source; /* what the instructions' lines refer to, or null */
+    const wavec_source *sources; /* what the instructions' lines refer to */
+    uint32_t source_count;
 } cli_report;
 
 /* 0 if it is not known. */

@@ -1,6 +1,7 @@
 /* An analysis for reading in a terminal. */
 #include "report.h"
 
+#include "files.h"
 #include "options.h"
 
 #include <inttypes.h>
@@ -88,40 +89,49 @@ static source_lines split_source(const char *source)
     return lines;
 }
 
-static void print_source_line(FILE *out, const source_lines *lines, uint32_t line)
+static void print_source_line(FILE *out, const cli_report *report, const source_lines *lines,
+                              const wavec_analyzed_instruction *from)
 {
-    const char *text = line < lines->end ? lines->starts[line] : "";
+    const char *text = from->line < lines->end ? lines->starts[from->line] : "";
     text += strspn(text, " \t");
-    fprintf(out, "%44s; %u%s%.*s\n", "", line, *text ? ": " : "", (int)strcspn(text, "\r\n"), text);
+    fprintf(out, "%45s; %s:%u%s%.*s\n", "", cli_base_name(report->sources[from->source].name),
+            from->line, *text ? ": " : "", (int)strcspn(text, "\r\n"), text);
+}
+
+static void print_block(FILE *out, const cli_report *report, const source_lines *files,
+                        const wavec_analyzed_block *block)
+{
+    const wavec_analysis *a = report->analysis;
+    const wavec_analyzed_instruction *first = a->instructions + block->first_instruction;
+    fprintf(out, "b%td:", block - a->blocks);
+    if (block->instruction_count)
+        fprintf(out, " ; weight %.3g", first->weight);
+    if (block->instruction_count && block->loop_depth)
+        fprintf(out, ", loop depth %u", block->loop_depth);
+    fputc('\n', out);
+
+    const wavec_analyzed_instruction *shown = NULL;
+    for (const wavec_analyzed_instruction *i = first; i < first + block->instruction_count; i++) {
+        bool has_line = a->shader && i->line && i->source < report->source_count;
+        if (has_line && (!shown || i->line != shown->line || i->source != shown->source))
+            print_source_line(out, report, &files[i->source], shown = i);
+        fprintf(out, "%6u %6.0u %-17s %5u %5u  %s\n", i->cycle, i->stall, i->stall_cause,
+                i->live_vgprs, i->live_sgprs, i->text);
+    }
 }
 
 void cli_print_listing(FILE *out, const cli_report *report)
 {
-    const wavec_analysis *a = report->analysis;
-    source_lines lines = split_source(report->source);
+    source_lines *files = cli_allocate(report->source_count, sizeof *files);
+    for (uint32_t i = 0; i < report->source_count; i++)
+        files[i] = split_source(report->sources[i].text);
     fprintf(out, "%6s %6s %-17s %5s %5s  %s\n", "cycle", "stall", "cause", "VGPRs", "SGPRs",
             "instruction");
-    for (uint32_t index = 0; index < a->block_count; index++) {
-        const wavec_analyzed_block *block = &a->blocks[index];
-        const wavec_analyzed_instruction *first = a->instructions + block->first_instruction;
-        fprintf(out, "b%u:", index);
-        if (block->instruction_count)
-            fprintf(out, " ; weight %.3g", first->weight);
-        if (block->loop_depth)
-            fprintf(out, "%s loop depth %u", block->instruction_count ? "," : " ;",
-                    block->loop_depth);
-        fputc('\n', out);
-
-        uint32_t shown = 0;
-        for (const wavec_analyzed_instruction *i = first; i < first + block->instruction_count;
-             i++) {
-            if (i->line && i->line != shown && report->statistics.stage)
-                print_source_line(out, &lines, shown = i->line);
-            fprintf(out, "%6u %6.0u %-17s %5u %5u  %s\n", i->cycle, i->stall, i->stall_cause,
-                    i->live_vgprs, i->live_sgprs, i->text);
-        }
-    }
-    free(lines.starts);
+    for (uint32_t i = 0; i < report->analysis->block_count; i++)
+        print_block(out, report, files, &report->analysis->blocks[i]);
+    for (uint32_t i = 0; i < report->source_count; i++)
+        free(files[i].starts);
+    free(files);
 }
 
 void cli_print_comparison(FILE *out, const cli_report *reports, size_t count)

@@ -1,9 +1,9 @@
 #include "statistics.h"
 
+#include "json.h"
 #include "options.h"
 
 #include <inttypes.h>
-#include <jansson.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -115,26 +115,12 @@ static void print_text(const cli_statistics *s)
         printf("  %-20s%10.0f us\n", "Compile time", s->compile_us);
 }
 
-/* JSON holds only Unicode, and a file's name may be any bytes. */
-static json_t *json_name(const char *name)
-{
-    json_t *string = json_string(name);
-    if (string)
-        return string;
-    char *plain = cli_format("%s", name);
-    for (char *c = plain; *c; c++)
-        *c = *c & 0x80 ? '?' : *c;
-    string = json_string(plain);
-    free(plain);
-    return string;
-}
-
 static void print_json(const cli_statistics *s)
 {
     json_t *object = json_object();
-    json_object_set_new(object, "file", json_name(s->file));
+    json_object_set_new(object, "file", cli_json_text(s->file));
     if (s->kernel)
-        json_object_set_new(object, "kernel", json_name(s->kernel));
+        json_object_set_new(object, "kernel", cli_json_text(s->kernel));
     if (s->stage)
         json_object_set_new(object, "stage", json_string(s->stage));
     json_object_set_new(object, "target", json_string(cli_target_name(s->target)));

@@ -28,6 +28,11 @@ typedef struct wavec_analysis_options {
     const char *kernel;         /* null: all of them */
 } wavec_analysis_options;
 
+typedef struct wavec_source {
+    const char *name;
+    const char *text; /* null unless the module holds it */
+} wavec_source;
+
 typedef struct wavec_unit_load {
     const char *name;
     double busy_cycles; /* of one wave, weighted */
@@ -43,7 +48,7 @@ typedef struct wavec_analyzed_block {
 typedef struct wavec_analyzed_instruction {
     const char *text;
     uint32_t offset; /* in bytes, from the first */
-    uint32_t line;   /* of the source, or 0 */
+    uint32_t source, line; /* that it came from; a line of 0 is none */
     double weight;   /* how often it is thought to run */
     uint32_t cycle;  /* at which it issues, from the start of its block */
     uint32_t cycles; /* until the next could issue, from when this one could have */
@@ -81,7 +86,8 @@ typedef struct wavec_analysis {
 
     /* Of a shader that was compiled here; otherwise null. */
     const wavec_shader *shader;
-    const char *source_name, *source; /* what its lines refer to, if the module says */
+    const wavec_source *sources; /* the files that its debug information names */
+    uint32_t source_count;
 } wavec_analysis;
 
 /* Compiles as wavec_compile does. Debug information gives the lines, and changes no code. */
