@@ -14,8 +14,9 @@ static const unsigned char page[] = {
 
 static json_t *describe_figures(const cli_report *report)
 {
-    static const char *const names[] = {"instructions", "used_vgprs", "used_sgprs", "waves_per_simd",
-                                        "code_size",    "lds_bytes",  "latency",    "inv_throughput"};
+    static const char *const names[] = {"instructions",   "used_vgprs",    "used_sgprs",
+                                        "waves_per_simd", "code_size",     "lds_bytes",
+                                        "latency",        "inv_throughput"};
     json_t *list = json_array();
     for (size_t i = 0; i < CLI_COUNT_OF(names); i++) {
         const wavec_statistic *s = cli_find_statistic(&report->statistics, names[i]);
@@ -43,7 +44,8 @@ static json_t *describe_units(const wavec_analysis *a)
 {
     json_t *list = json_array();
     for (const wavec_unit_load *unit = a->units; unit < a->units + a->unit_count; unit++)
-        json_array_append_new(list, json_pack("{ss sf}", "name", unit->name, "cycles", unit->busy_cycles));
+        json_array_append_new(
+            list, json_pack("{ss sf}", "name", unit->name, "cycles", unit->busy_cycles));
     return list;
 }
 
@@ -52,8 +54,9 @@ static json_t *describe_sources(const cli_report *report)
     json_t *list = json_array();
     for (uint32_t i = 0; i < report->source_count; i++) {
         const wavec_source *source = &report->sources[i];
-        json_array_append_new(list, json_pack("{so so}", "name", cli_json_text(source->name), "text",
-                                              cli_json_text(source->text ? source->text : "")));
+        json_array_append_new(list,
+                              json_pack("{so so}", "name", cli_json_text(source->name), "text",
+                                        cli_json_text(source->text ? source->text : "")));
     }
     return list;
 }
@@ -76,9 +79,9 @@ static json_t *describe_instructions(const wavec_analysis *a)
     json_t *list = json_array();
     for (uint32_t index = 0; index < a->instruction_count; index++) {
         const wavec_analyzed_instruction *i = &a->instructions[index];
-        json_array_append_new(list, json_pack("[siifiiisii]", i->text, i->source, i->line, i->weight,
-                                              i->cycle, i->cycles, i->stall, i->stall_cause,
-                                              i->live_vgprs, i->live_sgprs));
+        json_array_append_new(list, json_pack("[siifiiisii]", i->text, i->source, i->line,
+                                              i->weight, i->cycle, i->cycles, i->stall,
+                                              i->stall_cause, i->live_vgprs, i->live_sgprs));
     }
     return list;
 }
@@ -87,7 +90,8 @@ static char *describe(const cli_report *report)
 {
     const wavec_analysis *a = report->analysis;
     json_t *all = json_object();
-    json_object_set_new(all, "title", cli_json_text(a->kernel ? a->kernel : report->statistics.file));
+    json_object_set_new(all, "title",
+                        cli_json_text(a->kernel ? a->kernel : report->statistics.file));
     json_object_set_new(all, "target", json_string(cli_target_name(a->target)));
     json_object_set_new(all, "wave_size", json_integer(a->wave_size));
     json_object_set_new(all, "figures", describe_figures(report));

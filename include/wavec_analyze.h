@@ -47,12 +47,12 @@ typedef struct wavec_analyzed_block {
 
 typedef struct wavec_analyzed_instruction {
     const char *text;
-    uint32_t offset; /* in bytes, from the first */
+    uint32_t offset;       /* in bytes, from the first */
     uint32_t source, line; /* that it came from; a line of 0 is none */
-    double weight;   /* how often it is thought to run */
-    uint32_t cycle;  /* at which it issues, from the start of its block */
-    uint32_t cycles; /* until the next could issue, from when this one could have */
-    uint32_t stall;  /* the part of those spent waiting */
+    double weight;         /* how often it is thought to run */
+    uint32_t cycle;        /* at which it issues, from the start of its block */
+    uint32_t cycles;       /* until the next could issue, from when this one could have */
+    uint32_t stall;        /* the part of those spent waiting */
     const char *stall_cause;
     uint32_t live_sgprs, live_vgprs; /* those that it reads or writes, or that live across it */
     /* A character for each register that the code uses: ^ written, v read, x both, : live, or a
