@@ -183,7 +183,11 @@ static void check_hardware(const validator *v, const isa_op_info *info)
     require(v, inst->def_count == info->def_count + writes_scc, "wrong number of defs");
     unsigned src_count = info->src_count + reads_scc;
     bool names_implicit = inst->src_count == src_count + 1 && mir_srcs(inst)[src_count].fixed;
-    require(v, inst->src_count == src_count + names_implicit, "wrong number of sources");
+    bool scatters = info->format == ISA_MIMG && inst->src_count > src_count;
+    require(v, inst->src_count == src_count + names_implicit || scatters,
+            "wrong number of sources");
+    for (unsigned slot = src_count; scatters && slot < inst->src_count; slot++)
+        require(v, mir_is_vgpr(mir_srcs(inst)[slot]), "a part of an address is not in VGPRs");
     require(v, !writes_scc || is_scc(mir_defs(inst)[info->def_count]), "the last def is not SCC");
     require(v, !reads_scc || is_scc(mir_srcs(inst)[info->src_count]), "no source is SCC");
 
