@@ -4,8 +4,6 @@
 #include "isa/code.h"
 #include "sim/registers.h"
 
-enum { MAX_INST_WORDS = 5 };
-
 static sim_inst **find_slot(const sim_core *core, uint64_t address)
 {
     for (uint64_t i = address * UINT64_C(0x9e3779b97f4a7c15) >> 32;; i++) {
@@ -69,8 +67,9 @@ static void check_operand(sim_wave *wave, isa_operand operand)
                       end - base - 1, count);
         alignment = job->chip->aligns_vgpr_tuples && operand.dwords > 1 ? 2 : 1;
     } else if (sim_is_scalar(reg)) {
-        unsigned limit = reg < ISA_VCC ? job->chip->addressable_sgprs : ISA_EXEC_HI + 1;
-        if (end > limit)
+        /* Where no gap lies before VCC, a tuple may run on into it. */
+        unsigned count = job->chip->addressable_sgprs;
+        if (end > (reg < ISA_VCC && count < ISA_VCC ? count : ISA_EXEC_HI + 1))
             sim_fault(wave, WAVEC_SIM_BAD_REGISTER, SIM_WHOLE_WAVE,
                       "an operand runs past the last scalar register");
         alignment = operand.dwords > 2 ? 4 : operand.dwords;
@@ -193,8 +192,8 @@ static void fetch(sim_wave *wave, sim_inst *inst)
     if (!mapping || !sim_mapping_holds(mapping, address, 4) || address % 4)
         sim_fault(wave, WAVEC_SIM_BAD_ADDRESS, SIM_WHOLE_WAVE, "no code is mapped here");
     uint64_t offset = address - mapping->address;
-    uint32_t words[MAX_INST_WORDS];
-    size_t count = MIN((mapping->size - offset) / 4, MAX_INST_WORDS);
+    uint32_t words[ISA_MAX_DWORDS];
+    size_t count = MIN((mapping->size - offset) / 4, ISA_MAX_DWORDS);
     memcpy(words, mapping->memory + offset, count * sizeof *words);
     inst->bytes = (uint8_t)(4 * isa_decode(wave->chip, wave->size, words, count, inst->isa));
     if (!inst->bytes)

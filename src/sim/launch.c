@@ -130,10 +130,11 @@ static uint32_t initial_mode(const sim_job *job)
     return mode;
 }
 
+/* The field for ordered append doubles as the wave's index, which later chips also give outright. */
 static uint32_t group_info(const sim_wave *wave)
 {
-    unsigned index_shift = wave->chip->generation >= GFX10_3 ? 20 : 6;
-    return wave->core->job->wave_count | wave->index << index_shift | (uint32_t)!wave->index << 31;
+    uint32_t info = wave->core->job->wave_count | wave->index << 6 | (uint32_t)!wave->index << 31;
+    return wave->chip->generation >= GFX10_3 ? info | wave->index << 20 : info;
 }
 
 static void set_trap_temporaries(sim_wave *wave)
