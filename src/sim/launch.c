@@ -130,7 +130,8 @@ static uint32_t initial_mode(const sim_job *job)
     return mode;
 }
 
-/* The field for ordered append doubles as the wave's index, which later chips also give outright. */
+/* The field for ordered append doubles as the wave's index, which later chips also give outright.
+ */
 static uint32_t group_info(const sim_wave *wave)
 {
     uint32_t info = wave->core->job->wave_count | wave->index << 6 | (uint32_t)!wave->index << 31;

@@ -1,0 +1,65 @@
+#include "sim/fixture.h"
+
+#include "isa/code.h"
+
+fixture fixture_new(const char *target, unsigned wave_size, unsigned invocations, void *memory,
+                    uint32_t memory_bytes)
+{
+    const isa_chip *chip = isa_find_chip(target);
+    assert_non_null(chip);
+    if (!wave_size)
+        wave_size = chip->has_wave32 ? 32 : 64;
+    uint32_t format = chip->generation >= GFX10_1 ? 0x31016fac : 0x27fac;
+    bool counts_in_eights = wave_size == 32 || chip->aligns_vgpr_tuples;
+    wavec_sim_dispatch dispatch = {
+        .size = sizeof dispatch,
+        .code_address = CODE_ADDRESS,
+        .rsrc1 = (counts_in_eights ? 3 : 7) | 5 << 6 | 0xf0 << 12 | 1 << 21,
+        .rsrc2 = 1 | 8 << 1 | 1 << 7 | 1024 / chip->lds_encoding_unit << 15,
+        .rsrc3 = chip->aligns_vgpr_tuples ? 5 : 0,
+        .scratch_bytes_per_wave = 64 * wave_size,
+        .user_sgprs = {0, MEMORY_ADDRESS >> 32, memory_bytes, format, 0, MEMORY_ADDRESS >> 32, 0,
+                       WAVEC_SIM_SCRATCH_ADDRESS >> 32},
+        .wave_size = wave_size,
+        .workgroup_size = {invocations, 1, 1},
+        .group_count = {1, 1, 1},
+        .instruction_budget = 100000,
+    };
+    return (fixture){target, memory, memory_bytes, dispatch, {.size = sizeof(wavec_sim_report)}};
+}
+
+static wavec_sim_status run_in(fixture *f, const char *assembly, arena arenas[2])
+{
+    text source = {.arena = &arenas[0]};
+    text_printf(&source, "%s\ns_endpgm\n", assembly);
+    code_program code = {.arena = &arenas[0],
+                         .scratch = &arenas[1],
+                         .launch = {isa_find_chip(f->target), f->dispatch.wave_size, 64}};
+    code_parse(&code, (span){source.chars.items, source.chars.count});
+    byte_array bytes = code_encode(&code).bytes;
+
+    wavec_sim *device;
+    assert_int_equal(wavec_sim_create(f->target, &device), WAVEC_SIM_OK);
+    assert_int_equal(
+        wavec_sim_map(device, CODE_ADDRESS, bytes.items, bytes.count, WAVEC_SIM_MAP_READ_ONLY),
+        WAVEC_SIM_OK);
+    assert_int_equal(wavec_sim_map(device, MEMORY_ADDRESS, f->memory, f->memory_bytes, 0),
+                     WAVEC_SIM_OK);
+    wavec_sim_status status = wavec_sim_run(device, &f->dispatch, &f->report);
+    wavec_sim_destroy(device);
+    return status;
+}
+
+wavec_sim_status fixture_run(fixture *f, const char *assembly)
+{
+    static failure on_failure;
+    static arena arenas[2];
+    for (unsigned i = 0; i < 2; i++)
+        arena_init(&arenas[i], NULL, &on_failure);
+    if (setjmp(on_failure.unwind))
+        fail_msg("%s: %s\n%s", f->target, on_failure.message, assembly);
+    wavec_sim_status status = run_in(f, assembly, arenas);
+    for (unsigned i = 0; i < 2; i++)
+        arena_destroy(&arenas[i]);
+    return status;
+}
