@@ -3,6 +3,7 @@
 #include "ir/append.h"
 #include "ir/attributes.h"
 #include "ir/facts.h"
+#include "ir/image.h"
 #include "ir/text.h"
 
 /* A value or label, which a phi may name before it is defined. */
@@ -200,6 +201,11 @@ static void parse_attributes(parser *p, ir_inst *inst)
     case ir_op_system_value:
         imm->index = parse_one_of(p, ir_system_value_names, "a system value");
         break;
+    case ir_op_cube: imm->index = parse_field(p, "part", IR_CUBE_TWICE_MAJOR); break;
+    case ir_op_image_read:
+    case ir_op_image_store:
+    case ir_op_image_atomic: ir_parse_image(&p->s, inst); break;
+    case ir_op_sampler:
     case ir_op_descriptor:
         imm->binding.set = parse_field(p, "set", UINT32_MAX);
         imm->binding.binding = parse_field(p, "binding", UINT32_MAX);

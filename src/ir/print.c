@@ -1,6 +1,7 @@
 /* Prints the text form. Values and labels are numbered afresh and constants are written in place,
  * so two functions that differ only in numbering print alike. */
 #include "ir/attributes.h"
+#include "ir/image.h"
 #include "ir/text.h"
 
 #include <inttypes.h>
@@ -138,6 +139,11 @@ static void print_attributes(printer *p, const ir_inst *inst)
     case ir_op_argument: print_number(p, "index", inst->imm.index); break;
     case ir_op_extract: print_number(p, "byte", inst->imm.index); break;
     case ir_op_system_value: print_word(p, ir_system_value_names[inst->imm.index]); break;
+    case ir_op_cube: print_number(p, "part", inst->imm.index); break;
+    case ir_op_image_read:
+    case ir_op_image_store:
+    case ir_op_image_atomic: print_word(p, ir_describe_image(p->out->arena, inst)); break;
+    case ir_op_sampler:
     case ir_op_descriptor:
         print_number(p, "set", inst->imm.binding.set);
         print_number(p, "binding", inst->imm.binding.binding);

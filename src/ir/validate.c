@@ -1,4 +1,5 @@
 /* Checks all that ir.h and ops.def promise: structure, sizes, and dominance of every use. */
+#include "ir/image.h"
 #include "ir/text.h"
 
 static bool is_scalar(unsigned size)
@@ -76,7 +77,8 @@ static bool has_right_sizes(const ir_function *f, const ir_inst *inst, const uns
         return inst->imm.index < f->arguments.count &&
                f->arguments.items[inst->imm.index].size == size;
     case ir_op_system_value: return size == 4;
-    case ir_op_descriptor: return size == 16 && s[0] == 4;
+    case ir_op_descriptor: return (size == 16 || size == 32) && s[0] == 4;
+    case ir_op_sampler: return size == 16 && s[0] == 4;
     case ir_op_buffer_size: return s[0] == 16;
     case ir_op_if:
     case ir_op_any: return s[0] == IR_BOOL;
@@ -143,6 +145,8 @@ static const char *check_inst(const ir_function *f, const ir_inst *inst)
         return "the result has the wrong size";
     if (info->properties & IR_IS_MEMORY)
         return check_access(f, inst, sizes);
+    if (ir_is_image_op(inst))
+        return ir_check_image(f, inst);
     if (inst->op == ir_op_phi || inst->op == ir_op_concat)
         return check_parts(f, inst);
     return has_right_sizes(f, inst, sizes) ? NULL

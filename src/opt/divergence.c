@@ -62,7 +62,8 @@ static bool result_diverges(const ir_function *f, const ir_inst *inst, unsigned 
     case ir_op_system_value:
         return inst->imm.index <= IR_LOCAL_ID_Z || inst->imm.index == IR_LOCAL_INDEX;
     case ir_op_load: return sources || inst->imm.memory.space == IR_SPACE_SCRATCH;
-    case ir_op_atomic: return true;
+    case ir_op_atomic:
+    case ir_op_image_atomic: return true;
     case ir_op_shuffle: return sources == 3;
     case ir_op_reduce: return inst->imm.reduce.cluster < f->target.wave_size;
     default: break;
