@@ -67,8 +67,11 @@ static uint32_t take_edge(spirv_translator *t, uint32_t from, uint32_t to, uint3
 void spirv_walk(spirv_translator *t, uint32_t label, uint32_t until)
 {
     nest(t);
-    for (label = arrive(t, label, until); label;) {
+    label = arrive(t, label, until);
+    for (uint32_t steps = 0; label; steps++) {
         const spirv_block *block = spirv_block_at(t, label);
+        if (steps > t->id_count)
+            spirv_invalid(t, "control comes back to %%%u, which is no loop header", label);
         if (block->merge && spirv_opcode(block->merge) == SpvOpLoopMerge) {
             spirv_walk_loop(t, label);
             label = arrive(t, block->merge[1], until);

@@ -1,0 +1,7 @@
+foreach(suite control_flow damage modules precision translation)
+  wavec_add_test(spirv_${suite} ${suite}.c harness.c)
+endforeach()
+target_sources(test_spirv_control_flow PRIVATE programs.c)
+
+find_package(Threads REQUIRED)
+target_link_libraries(test_spirv_modules PRIVATE Threads::Threads)
