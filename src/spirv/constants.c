@@ -27,10 +27,10 @@ static uint64_t literal_bits(spirv_inst inst, const spirv_type *type)
     }
 }
 
-static bool parse_integer(const char *text, unsigned width, uint64_t *bits)
+static bool parse_integer(const char *number, unsigned width, uint64_t *bits)
 {
-    bool is_negative = *text == '-';
-    const char *digits = text + (is_negative || *text == '+');
+    bool is_negative = *number == '-';
+    const char *digits = number + (is_negative || *number == '+');
     char *end;
 
     errno = 0;
@@ -41,21 +41,21 @@ static bool parse_integer(const char *text, unsigned width, uint64_t *bits)
            magnitude <= (is_negative ? low_bits(width - 1) + 1 : low_bits(width));
 }
 
-static bool parse_number(const char *text, const spirv_type *type, uint64_t *bits)
+static bool parse_number(const char *number, const spirv_type *type, uint64_t *bits)
 {
     if (type->kind == SPIRV_FLOAT) {
         char *end;
-        double value = strtod(text, &end);
+        double value = strtod(number, &end);
         *bits = type->scalar_size == 2   ? f16_from_f64(value, ROUND_NEAREST_EVEN)
-                : type->scalar_size == 4 ? f32_bits(strtof(text, NULL))
+                : type->scalar_size == 4 ? f32_bits(strtof(number, NULL))
                                          : f64_bits(value);
-        return end != text && !*end;
+        return end != number && !*end;
     }
-    if (!strcmp(text, "true") || !strcmp(text, "false")) {
-        *bits = *text == 't';
+    if (!strcmp(number, "true") || !strcmp(number, "false")) {
+        *bits = *number == 't';
         return true;
     }
-    return parse_integer(text, type->kind == SPIRV_BOOL ? 32 : 8 * type->scalar_size, bits);
+    return parse_integer(number, type->kind == SPIRV_BOOL ? 32 : 8 * type->scalar_size, bits);
 }
 
 static uint64_t specialized_bits(spirv_translator *t, const spirv_type *type)

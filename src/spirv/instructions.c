@@ -1,8 +1,6 @@
 /* Hand each instruction of a block to the file for its family. */
 #include "spirv/translator.h"
 
-#include <spirv/unified1/NonSemanticShaderDebugInfo100.h>
-
 static void translate_extended(spirv_translator *t)
 {
     const spirv_id *set = spirv_id_at(t, spirv_word(t, 3));
@@ -10,12 +8,7 @@ static void translate_extended(spirv_translator *t)
 
     switch (set->kind) {
     case SPIRV_ID_GLSL_SET: spirv_translate_glsl(t); break;
-    case SPIRV_ID_DEBUG_SET:
-        if (spirv_word(t, 4) == NonSemanticShaderDebugInfo100DebugLine)
-            t->b->line = spirv_constant_operand(t, 6);
-        else if (t->inst[4] == NonSemanticShaderDebugInfo100DebugNoLine)
-            t->b->line = 0;
-        break;
+    case SPIRV_ID_DEBUG_SET: spirv_read_source_instruction(t); break;
     case SPIRV_ID_IGNORED_SET: break;
     case SPIRV_ID_UNKNOWN_SET:
         spirv_read_string(t, set->declaration, 2, name, sizeof name);
@@ -81,8 +74,8 @@ void spirv_translate_instruction(spirv_translator *t)
     case SpvOpSelectionMerge:
     case SpvOpLoopMerge:
     case SpvOpAssumeTrueKHR: break;
-    case SpvOpLine: t->b->line = spirv_word(t, 2); break;
-    case SpvOpNoLine: t->b->line = 0; break;
+    case SpvOpLine:
+    case SpvOpNoLine: spirv_read_source_instruction(t); break;
     case SpvOpPhi: translate_phi(t); break;
     case SpvOpUndef: translate_undef(t); break;
     case SpvOpCopyObject:

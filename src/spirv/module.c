@@ -13,7 +13,7 @@ static _Noreturn void fail_here(const spirv_translator *t, wavec_status status, 
     char place[80] = "";
     char line[32] = "";
     if (t->builder.line)
-        snprintf(line, sizeof line, ", source line %u", t->builder.line);
+        snprintf(line, sizeof line, ", source line %u", t->builder.line % (1u << SPIRV_LINE_BITS));
     if (t->inst)
         snprintf(place, sizeof place, " (opcode %u at word %td%s)", spirv_opcode(t->inst),
                  (t->wrapper ? t->wrapper : t->inst) - t->words, line);
@@ -142,10 +142,7 @@ static void read_declaration(spirv_translator *t)
     case SpvOpNop:
     case SpvOpCapability:
     case SpvOpExtension:
-    case SpvOpSource:
-    case SpvOpSourceContinued:
     case SpvOpSourceExtension:
-    case SpvOpString:
     case SpvOpName:
     case SpvOpMemberName:
     case SpvOpModuleProcessed:
@@ -155,8 +152,11 @@ static void read_declaration(spirv_translator *t)
     case SpvOpDecorateId:
     case SpvOpDecorateString:
     case SpvOpMemberDecorateString:
-    case SpvOpExtInst:
     case SPIRV_OP_EXT_INST_WITH_FORWARD_REFS: break;
+    case SpvOpString:
+    case SpvOpSource:
+    case SpvOpSourceContinued:
+    case SpvOpExtInst: spirv_read_source_instruction(t); break;
     case SpvOpExtInstImport: read_import(t); break;
     case SpvOpMemoryModel: read_memory_model(t); break;
     case SpvOpEntryPoint: ARRAY_PUSH(t->arena, &t->entry_points, t->inst); break;

@@ -18,6 +18,7 @@ typedef struct spirv_options {
     const spirv_specialization *specializations;
     uint32_t specialization_count;
     bool unroll_loops;
+    bool keep_sources;    /* fills spirv_reflection.sources */
     bool wave32_if_small; /* sets the target's wave size to 32 if the workgroup fits in that */
 } spirv_options;
 
@@ -29,10 +30,18 @@ typedef struct spirv_resource {
     spirv_resource_kind kind;
 } spirv_resource;
 
+/* ir_inst.line has the line in its low bits, and above them the index of its source file. */
+enum { SPIRV_LINE_BITS = 24 };
+
+typedef struct spirv_source {
+    const char *name, *text; /* the text is null unless the module embeds it */
+} spirv_source;
+
 typedef struct spirv_reflection {
     ARRAY(spirv_resource) resources; /* every binding declared, once, by set and then binding */
     uint32_t push_constant_bytes;
     const char *entry; /* the entry point's name */
+    ARRAY(spirv_source) sources;
 } spirv_reflection;
 
 /* Fills an empty function. Fails with WAVEC_INVALID_INPUT or WAVEC_UNSUPPORTED. */

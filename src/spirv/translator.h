@@ -17,6 +17,7 @@
 
 #include "base/array.h"
 #include "base/failure.h"
+#include "base/text.h"
 #include "ir/builder.h"
 #include "ir/ir.h"
 #include "spirv/enumerants.h" /* IWYU pragma: export */
@@ -165,6 +166,8 @@ typedef enum spirv_id_kind {
     SPIRV_ID_PARAMETER,
     SPIRV_ID_BLOCK,
     SPIRV_ID_FUNCTION,
+    SPIRV_ID_STRING,
+    SPIRV_ID_SOURCE,
     SPIRV_ID_GLSL_SET,
     SPIRV_ID_DEBUG_SET,
     SPIRV_ID_IGNORED_SET,
@@ -178,13 +181,14 @@ typedef struct spirv_id {
         spirv_variable *variable;
         spirv_block *block;
         spirv_function *function;
-        spirv_inst declaration; /* of a constant or an instruction set */
+        spirv_inst declaration; /* of a constant, a string or an instruction set */
     };
     spirv_type *slot_type;
     uint32_t region;      /* the value may be used while this is live */
     uint32_t decorations; /* the first of a list, or 0 */
     union {
-        uint32_t root;           /* of a pointer: the variable or parameter that it points into */
+        uint32_t root; /* of a pointer: the variable or parameter that it points into */
+        uint32_t file; /* of a string or a source: 1 + the index of the file that it names */
         uint32_t constant_table; /* of a constant: 1 + its index in spirv_translator.tables */
     };
     uint32_t first_slot; /* 0 until it needs slots */
@@ -273,6 +277,8 @@ typedef struct spirv_translator {
     uint32_t workgroup_size_id;
     uint8_t module_qualifiers; /* all that occur anywhere */
     uint8_t default_float_flags;
+    uint32_t file_count, source_file; /* 1 + the file whose text is being read */
+    text source_text;
 
     uint32_t pass; /* counts from 1 */
     bool needs_another_pass;
@@ -363,6 +369,9 @@ void spirv_read_decoration(spirv_translator *t);
 bool spirv_find_decoration(spirv_translator *t, uint32_t id, uint32_t kind, uint32_t *value);
 uint8_t spirv_qualifier_of(uint32_t decoration);
 uint8_t spirv_fast_math_flags(uint32_t mode);
+
+/* sources.c: strings, sources, lines, and any OpExtInst, of which it reads those about these. */
+void spirv_read_source_instruction(spirv_translator *t);
 
 /* types.c */
 bool spirv_read_type(spirv_translator *t); /* false if the instruction declares none */

@@ -6,6 +6,7 @@
 #include "dispatch.h"
 #include "input.h"
 #include "options.h"
+#include "tools/filter.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -17,6 +18,7 @@ typedef struct configuration {
     wavec_level level;
     uint32_t flags;
     wavec_abi abi;
+    bool after_spirv_opt;
 } configuration;
 
 static const configuration spread[] = {
@@ -31,6 +33,7 @@ static const configuration spread[] = {
     {"gfx1030", .wave_size = 64, .flags = WAVEC_STARVE_REGISTERS},
     {"gfx1100", .wave_size = 32},
     {"gfx1100", .wave_size = 64},
+    {"gfx1100", .wave_size = 64, .after_spirv_opt = true},
     {"gfx1100", .wave_size = 32, .level = WAVEC_O0, .abi = WAVEC_ABI_HSA},
     {"gfx1150", .wave_size = 32, .flags = WAVEC_STARVE_REGISTERS},
     {"gfx1201", .wave_size = 32},
@@ -163,24 +166,26 @@ static bool take(char **line, const char *prefix)
 
 static void read_directive(shader_test *test, char *line)
 {
-    if (take(&line, "// groups: ")) {
+    if (!take(&line, "// ") && !take(&line, "; "))
+        return;
+    if (take(&line, "groups: ")) {
         for (unsigned axis = 0; axis < 3 && *line; axis++)
             test->groups[axis] = (uint32_t)strtoul(line + (*line == ','), &line, 10);
-    } else if (take(&line, "// wave: ")) {
+    } else if (take(&line, "wave: ")) {
         test->wave_size = (uint32_t)strtoul(line, NULL, 10);
-    } else if (take(&line, "// targets: ")) {
+    } else if (take(&line, "targets: ")) {
         test->targets = line;
-    } else if (take(&line, "// error: ")) {
+    } else if (take(&line, "error: ")) {
         test->error = line;
-    } else if (take(&line, "// tolerance: ")) {
+    } else if (take(&line, "tolerance: ")) {
         test->tolerance = strtod(line, NULL);
-    } else if (take(&line, "// spec: ")) {
+    } else if (take(&line, "spec: ")) {
         read_specialization(test, line);
-    } else if (take(&line, "// push: ")) {
+    } else if (take(&line, "push: ")) {
         read_values(test, line, &test->push);
-    } else if (take(&line, "// buffer: ")) {
+    } else if (take(&line, "buffer: ")) {
         read_buffer(test, line, test->buffers, &test->buffer_count);
-    } else if (take(&line, "// expect: ")) {
+    } else if (take(&line, "expect: ")) {
         read_buffer(test, line, test->expected, &test->expected_count);
     }
 }
@@ -195,6 +200,13 @@ static void read_test(const char *path, shader_test *test)
         read_directive(test, line);
     if (!test->expected_count && !test->error)
         cli_fail(CLI_USAGE, "%s expects nothing", path);
+    if (cli_has_extension(path, ".spvasm")) {
+        cli_bytes *bytes = &test->input.bytes;
+        char *assembly = bytes->data;
+        bytes->data = filter_through(spirv_assembler, assembly, &bytes->size);
+        test->input.kind = CLI_INPUT_SPIRV;
+        free(assembly);
+    }
     cli_need_spirv(&test->input, &(cli_arguments){0}, false);
 }
 
@@ -303,9 +315,14 @@ static char *compile_and_run(wavec_context *context, const shader_test *test,
         .specialization_count = test->specialization_count,
         .address_high = CLI_ADDRESS_HIGH,
     };
+    static const char *const optimizer[] = {"spirv-opt", "-O", "--skip-validation", NULL};
+    cli_bytes module = test->input.bytes;
+    if (c->after_spirv_opt)
+        module.data = filter_through(optimizer, module.data, &module.size);
     const wavec_shader *shader;
-    wavec_status status =
-        wavec_compile(context, test->input.bytes.data, test->input.bytes.size, &options, &shader);
+    wavec_status status = wavec_compile(context, module.data, module.size, &options, &shader);
+    if (c->after_spirv_opt)
+        free(module.data);
     if (status == WAVEC_OK)
         return test->error ? cli_format("an error was expected") : simulate(test, &options, shader);
     if (test->error && status != WAVEC_INTERNAL_ERROR && strstr(wavec_error(context), test->error))
@@ -328,9 +345,9 @@ static void run_if_it_applies(wavec_context *context, const shader_test *test, c
     if (!problem)
         return;
     static const char *const levels[] = {[WAVEC_O2] = "", [WAVEC_O0] = " -O0", [WAVEC_O3] = " -O3"};
-    printf("FAIL %s --target %s --wave %u%s%s%s: %s\n", test->input.path, c.target, c.wave_size,
+    printf("FAIL %s --target %s --wave %u%s%s%s%s: %s\n", test->input.path, c.target, c.wave_size,
            levels[c.level], c.flags ? " --starve-registers" : "", c.abi ? " --abi hsa" : "",
-           problem);
+           c.after_spirv_opt ? ", after spirv-opt" : "", problem);
     total->failures++;
     free(problem);
 }
@@ -369,7 +386,7 @@ static void run_test(wavec_context *context, const char *path, bool everywhere, 
 
 int main(int argc, char **argv)
 {
-    static const char *const extensions[] = {".comp", ".hlsl", NULL};
+    static const char *const extensions[] = {".comp", ".hlsl", ".spvasm", NULL};
     static char all[] = TESTS_DIR "/shaders";
     int everywhere = argc > 1 && !strcmp(argv[1], "--all");
     char *everything[] = {all};

@@ -2,15 +2,11 @@
 
 #include "ir/interpreter/interpreter.h"
 #include "ir/text.h"
+#include "tools/filter.h"
 
-#include <spawn.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/wait.h>
-#include <unistd.h>
-
-extern char **environ;
 
 static failure trouble;
 static arena lasting, compile_arena, scratch;
@@ -25,52 +21,13 @@ arena *lasting_arena(void)
     return &lasting;
 }
 
-enum { MAX_WORDS = 32, PATH_SIZE = 32 };
-
-static FILE *temporary(char path[PATH_SIZE])
-{
-    FILE *file = tmpfile();
-    assert_non_null(file);
-    snprintf(path, PATH_SIZE, "/dev/fd/%d", fileno(file));
-    return file;
-}
-
-/* Runs `command INPUT -o OUTPUT`. */
-static module run_tool(const char *const *command, const char *input)
-{
-    const char *words[MAX_WORDS] = {0};
-    char path[PATH_SIZE];
-    FILE *output = temporary(path);
-    size_t count = 0;
-    pid_t child;
-    int status;
-
-    while (*command)
-        words[count++] = *command++;
-    memcpy(words + count, (const char *[]){input, "-o", path}, 3 * sizeof *words);
-    assert_int_equal(posix_spawnp(&child, words[0], NULL, NULL, (char **)words, environ), 0);
-    assert_int_equal(waitpid(child, &status, 0), child);
-    if (status)
-        fail_msg("%s failed", words[0]);
-
-    assert_int_equal(fseek(output, 0, SEEK_END), 0);
-    module m = {.count = (size_t)ftell(output) / 4};
-    m.words = ARENA_NEW(lasting_arena(), uint32_t, m.count);
-    assert_int_equal(fseek(output, 0, SEEK_SET), 0);
-    assert_int_equal(fread(m.words, 4, m.count, output), m.count);
-    fclose(output);
-    return m;
-}
+enum { MAX_WORDS = 16, MAX_FILE_SIZE = 1 << 16 };
 
 static module run_tool_on(const char *const *command, const void *bytes, size_t size)
 {
-    char path[PATH_SIZE];
-    FILE *input = temporary(path);
-
-    assert_int_equal(fwrite(bytes, 1, size, input), size);
-    assert_int_equal(fseek(input, 0, SEEK_SET), 0);
-    module m = run_tool(command, path);
-    fclose(input);
+    void *output = filter_through(command, bytes, &size);
+    module m = {memcpy(arena_alloc(lasting_arena(), size), output, size), size / 4};
+    free(output);
     return m;
 }
 
@@ -78,7 +35,6 @@ static module run_tool_on(const char *const *command, const void *bytes, size_t 
 
 static const char *const glsl_compiler[] = {GLSLANG, NULL};
 static const char *const hlsl_compiler[] = {GLSLANG, "-D", "-e", "main", NULL};
-static const char *const assembler[] = {"spirv-as", "--target-env", "vulkan1.3", NULL};
 
 module from_glsl(const char *source)
 {
@@ -87,15 +43,22 @@ module from_glsl(const char *source)
 
 module from_assembly(const char *source)
 {
-    return run_tool_on(assembler, source, strlen(source));
+    return run_tool_on(spirv_assembler, source, strlen(source));
 }
 
 module from_file(const char *path)
 {
+    static char source[MAX_FILE_SIZE];
+    FILE *file = fopen(path, "rb");
+    assert_non_null(file);
+    size_t size = fread(source, 1, sizeof source, file);
+    fclose(file);
+    assert_true(size < sizeof source);
+
     const char *extension = strrchr(path, '.');
     if (!strcmp(extension, ".spvasm"))
-        return run_tool(assembler, path);
-    return run_tool(strcmp(extension, ".hlsl") ? glsl_compiler : hlsl_compiler, path);
+        return run_tool_on(spirv_assembler, source, size);
+    return run_tool_on(strcmp(extension, ".hlsl") ? glsl_compiler : hlsl_compiler, source, size);
 }
 
 module optimized(module m, const char *const *passes)

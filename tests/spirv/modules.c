@@ -158,17 +158,23 @@ static const ir_inst *first(const ir_function *f, ir_op op)
 
 static void source_lines_are_carried(void **state)
 {
-    module m = assemble(
-        (parts){.header = "%file = OpString \"a.comp\"",
-                .body = "OpLine %file 12 0\n%y = OpIMul %uint %x %x\n"
-                        "%d = OpExtInst %void %debug DebugLine %file %seven %seven %zero %zero\n"
-                        "%result = OpBitwiseXor %uint %y %x\nOpNoLine"});
-    const ir_function *f = translated(m, (spirv_options){0});
+    module m = assemble((parts){
+        .header = "%a = OpString \"a.comp\"\n%b = OpString \"b.h\"\n%text = OpString \"int b;\"\n"
+                  "OpSource GLSL 450 %a \"one\"\nOpSourceContinued \" two\"",
+        .declarations = "%source = OpExtInst %void %debug DebugSource %b %text",
+        .body = "OpLine %a 12 0\n%y = OpIMul %uint %x %x\n"
+                "%d = OpExtInst %void %debug DebugLine %source %seven %seven %zero %zero\n"
+                "%result = OpBitwiseXor %uint %y %x\nOpNoLine"});
+    translation got = try_translating(m, (spirv_options){.keep_sources = true});
 
     (void)state;
-    assert_int_equal(first(f, ir_op_imul)->line, 12);
-    assert_int_equal(first(f, ir_op_xor)->line, 7);
-    assert_int_equal(first(f, ir_op_store)->line, 0);
+    assert_int_equal(got.reflection.sources.count, 2);
+    assert_string_equal(got.reflection.sources.items[0].text, "one two");
+    assert_string_equal(got.reflection.sources.items[1].name, "b.h");
+    assert_string_equal(got.reflection.sources.items[1].text, "int b;");
+    assert_int_equal(first(got.f, ir_op_imul)->line, 12);
+    assert_int_equal(first(got.f, ir_op_xor)->line, 1 << SPIRV_LINE_BITS | 7);
+    assert_int_equal(first(got.f, ir_op_store)->line, 0);
 }
 
 static void float_controls_are_applied(void **state)

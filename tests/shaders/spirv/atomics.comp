@@ -30,7 +30,7 @@ void main()
         atomicAdd(winners, 1);
     if (i == 0) {
         message = 42;
-        atomicStore(flag, 1, gl_ScopeWorkgroup, gl_StorageSemanticsBuffer, gl_SemanticsRelease);
+        atomicStore(flag, 1u, gl_ScopeWorkgroup, gl_StorageSemanticsBuffer, gl_SemanticsRelease);
     }
     barrier();
     if (i == 127 &&
