@@ -141,7 +141,8 @@ static void mutate_file(experiment *e, const char *path)
 static void print_tally(const char *name, tally t)
 {
     printf("  %-24s %7u tried %7u caught (%5.1f%%) %6u needless %6u other\n", name, t.tried,
-           t.caught, 100.0 * t.caught / MAX(t.tried, 1), t.needless, t.tried - t.caught - t.needless);
+           t.caught, 100.0 * t.caught / MAX(t.tried, 1), t.needless,
+           t.tried - t.caught - t.needless);
 }
 
 static void print_results(const experiment *e)
@@ -168,7 +169,8 @@ int main(int argc, char **argv)
             e.every = (unsigned)strtoul(argv[++at], NULL, 10);
     }
     if (at + 1 >= argc || !e.every || !(e.chip = isa_find_chip(argv[at])))
-        cli_fail(CLI_USAGE, "usage: check_mutations [--strict] [--list] [--every N] TARGET FILE...");
+        cli_fail(CLI_USAGE,
+                 "usage: check_mutations [--strict] [--list] [--every N] TARGET FILE...");
 
     arena_init(&e.arena, NULL, &e.failure);
     arena_init(&e.scratch, NULL, &e.failure);

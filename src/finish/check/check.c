@@ -5,9 +5,20 @@
 
 #include <stdlib.h>
 
+static void reject_drains(const code_program *code)
+{
+    ARRAY_EACH (const code_block, block, &code->blocks)
+        ARRAY_EACH (const isa_inst, inst, &block->insts)
+            if (inst->op == p_drain)
+                fail_with(code->arena->failure, WAVEC_INVALID_INPUT,
+                          "%u: p_drain is no machine instruction", inst->line);
+}
+
 /* Strict code needs every wait that any path needs. Other code, only those that a lane needs. */
 static tracer *prepare(code_program *code, finish_options *options)
 {
+    reject_drains(code);
+    finish_follow_long_jumps(code);
     code_link_blocks(code);
     tracer *t = finish_new_tracer(code, options->strict);
     if (!options->strict) {
@@ -51,21 +62,11 @@ static int compare_findings(const void *left, const void *right)
     return strcmp(a->cause.rule->name, b->cause.rule->name);
 }
 
-static void reject_drains(const code_program *code)
-{
-    ARRAY_EACH (const code_block, block, &code->blocks)
-        ARRAY_EACH (const isa_inst, inst, &block->insts)
-            if (inst->op == p_drain)
-                fail_with(code->arena->failure, WAVEC_INVALID_INPUT,
-                          "%u: p_drain is no machine instruction", inst->line);
-}
-
 finding_array finish_check(code_program *code, finish_options options, bool advises)
 {
     arena_mark mark = arena_save(code->scratch);
     finding_array findings = {0};
 
-    reject_drains(code);
     tracer *t = prepare(code, &options);
     wait_solution waits = finish_solve_waits(code, &options);
     report_edits(code, t, waits.edits, &findings);
@@ -104,7 +105,6 @@ void finish_repair(code_program *code, finish_options options)
 {
     arena_mark mark = arena_save(code->scratch);
 
-    reject_drains(code);
     prepare(code, &options);
     options.optimises = true;
     /* An author who writes no waits at all cannot have said which barriers are fences. */

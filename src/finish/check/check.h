@@ -25,6 +25,7 @@ finding_array finish_check(code_program *code, finish_options options, bool advi
 void finish_repair(code_program *code, finish_options options);
 
 /* The parts of finish_check. */
+void finish_follow_long_jumps(code_program *code);
 void finish_advise(const code_program *code, const finish_options *options,
                    const wait_solution *waits, finding_array *out);
 void finish_check_layout(const code_program *code, const finish_options *options,

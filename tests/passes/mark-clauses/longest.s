@@ -1,0 +1,41 @@
+; run: mark-clauses
+; target: gfx1201
+; A run longer than 32 is cut.
+b0:
++   s_clause 0x1f
+    global_store_b32 v0, v1, s[0:1]
+    global_store_b32 v0, v1, s[0:1]
+    global_store_b32 v0, v1, s[0:1]
+    global_store_b32 v0, v1, s[0:1]
+    global_store_b32 v0, v1, s[0:1]
+    global_store_b32 v0, v1, s[0:1]
+    global_store_b32 v0, v1, s[0:1]
+    global_store_b32 v0, v1, s[0:1]
+    global_store_b32 v0, v1, s[0:1]
+    global_store_b32 v0, v1, s[0:1]
+    global_store_b32 v0, v1, s[0:1]
+    global_store_b32 v0, v1, s[0:1]
+    global_store_b32 v0, v1, s[0:1]
+    global_store_b32 v0, v1, s[0:1]
+    global_store_b32 v0, v1, s[0:1]
+    global_store_b32 v0, v1, s[0:1]
+    global_store_b32 v0, v1, s[0:1]
+    global_store_b32 v0, v1, s[0:1]
+    global_store_b32 v0, v1, s[0:1]
+    global_store_b32 v0, v1, s[0:1]
+    global_store_b32 v0, v1, s[0:1]
+    global_store_b32 v0, v1, s[0:1]
+    global_store_b32 v0, v1, s[0:1]
+    global_store_b32 v0, v1, s[0:1]
+    global_store_b32 v0, v1, s[0:1]
+    global_store_b32 v0, v1, s[0:1]
+    global_store_b32 v0, v1, s[0:1]
+    global_store_b32 v0, v1, s[0:1]
+    global_store_b32 v0, v1, s[0:1]
+    global_store_b32 v0, v1, s[0:1]
+    global_store_b32 v0, v1, s[0:1]
+    global_store_b32 v0, v1, s[0:1]
++   s_clause 0x1
+    global_store_b32 v0, v1, s[0:1]
+    global_store_b32 v0, v1, s[0:1]
+    s_endpgm
