@@ -22,7 +22,8 @@ void code_print_data(const uint8_t *bytes, uint32_t size, text *out)
         uint32_t word;
         memcpy(&word, bytes + 4 * i, sizeof word);
         bool ends_line = (i + 1) % CONSTANT_WORDS_PER_LINE == 0 || i + 1 == word_count;
-        text_printf(out, "%s0x%08x%s", i % CONSTANT_WORDS_PER_LINE ? ", " : "    .long ", word, ends_line ? "\n" : "");
+        text_printf(out, "%s0x%08x%s", i % CONSTANT_WORDS_PER_LINE ? ", " : "    .long ", word,
+                    ends_line ? "\n" : "");
     }
     for (uint32_t i = word_count * 4; i < size; i++)
         text_printf(out, "    .byte 0x%02x\n", bytes[i]);
@@ -46,7 +47,8 @@ void code_print(const code_program *code, text *out)
         }
     }
     if (code->padding_dwords)
-        text_printf(out, "    .fill %u, 4, 0x%08x\n", code->padding_dwords, code_padding_word(code->launch.chip));
+        text_printf(out, "    .fill %u, 4, 0x%08x\n", code->padding_dwords,
+                    code_padding_word(code->launch.chip));
     if (code->constants.count || needs_labels)
         text_append(out, "constants:\n");
     code_print_data(code->constants.items, code->constants.count, out);
@@ -91,7 +93,8 @@ static isa_value look_up(void *user, span name, span variant)
     if (variant.length)
         isa_fail_at(&p->isa.lexer.scan, variant, "a listing has no relocations");
     p->names_constants |= is_constants;
-    return (isa_value){.integer = is_constants || is_pc_label(name) ? 0 : find_label(p, name), .is_late = true};
+    return (isa_value){.integer = is_constants || is_pc_label(name) ? 0 : find_label(p, name),
+                       .is_late = true};
 }
 
 static void define_label(listing_parser *p, span name)
@@ -161,7 +164,10 @@ void code_parse(code_program *code, span source)
     arena_mark mark = arena_save(code->scratch);
     listing_parser p = {.code = code};
     isa_init_parser(&p.isa, code->scratch, code->launch.chip, code->launch.wave_size);
-    p.isa.lexer = (isa_lexer){.scan = scan_begin(isa_without_comments(code->scratch, source), code->arena->failure), .look_up = look_up, .user = &p};
+    p.isa.lexer = (isa_lexer){
+        .scan = scan_begin(isa_without_comments(code->scratch, source), code->arena->failure),
+        .look_up = look_up,
+        .user = &p};
     while (scan_next_line(&p.isa.lexer.scan))
         parse_statement(&p);
     resolve_labels(&p);

@@ -76,9 +76,11 @@ static void decode_sdwa(unpacker *u, isa_inst *inst)
     mods->clamp = field_of(word, isa_sdwa.clamp);
     if (info->format == ISA_VOPC)
         return;
+    mods->omod = u->chip->has_sdwa_scalar ? (uint8_t)field_of(word, isa_sdwa.omod) : 0;
+    if (isa_widens_fp8(inst->op))
+        return;
     mods->sdwa.def_sel = select_from_field(u, field_of(word, isa_sdwa.def_sel));
     mods->sdwa.def_unused = field_of(word, isa_sdwa.def_unused) & 3;
-    mods->omod = u->chip->has_sdwa_scalar ? (uint8_t)field_of(word, isa_sdwa.omod) : 0;
     u->is_invalid |= mods->sdwa.def_unused > ISA_UNUSED_PRESERVE;
 }
 
@@ -153,11 +155,12 @@ static void decode_short_valu(unpacker *u, isa_inst *inst)
     }
 }
 
-static void decode_attribute(const unpacker *u, isa_valu_mods *mods)
+static void decode_attribute(const unpacker *u, isa_inst *inst)
 {
+    isa_valu_mods *mods = &inst->mods.valu;
     mods->interp.attribute = (uint8_t)unpack(u, u->layout->attribute);
     mods->interp.channel = (uint8_t)unpack(u, u->layout->channel);
-    mods->interp.high = unpack(u, u->layout->high);
+    mods->interp.high = unpack(u, u->layout->high) && isa_info(inst->op)->format == ISA_VOP3;
 }
 
 static void decode_parameter(unpacker *u, isa_inst *inst, isa_field field)
@@ -174,7 +177,7 @@ static void decode_vintrp(unpacker *u, isa_inst *inst)
     inst->defs[0] = unpack_vgpr(u, u->layout->dst);
     inst->srcs[0] = unpack_vgpr(u, u->layout->src[0]);
     if (inst->op != lds_direct_load)
-        decode_attribute(u, mods);
+        decode_attribute(u, inst);
     decode_parameter(u, inst, u->layout->src[0]);
     mods->interp.wait_vdst = unpack(u, u->layout->wait) & 15;
     mods->interp.wait_vsrc = unpack(u, u->layout->wait_vsrc) & 1;
@@ -213,7 +216,7 @@ static void decode_long_valu(unpacker *u, isa_inst *inst)
         inst->defs[1] = unpack_operand(u, layout->carry);
     decode_long_mods(u, inst, shift);
     if (shift) {
-        decode_attribute(u, &inst->mods.valu);
+        decode_attribute(u, inst);
         decode_parameter(u, inst, layout->src[1]);
     }
     bool is_dpp = !shift && decode_dpp(u, inst);

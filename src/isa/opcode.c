@@ -45,7 +45,7 @@ bool isa_takes_sdwa(const isa_chip *chip, isa_op op)
         return false;
     if ((info->properties & ISA_TIED) && chip->has_sdwa_scalar)
         return false;
-    return !(info->properties & ISA_NO_SDWA) && !has_wide_operand(info);
+    return !(info->properties & ISA_NO_SDWA) && (!has_wide_operand(info) || isa_widens_fp8(op));
 }
 
 bool isa_can_encode_dpp(const isa_chip *chip, isa_op op)

@@ -142,7 +142,7 @@ typedef enum isa_trait {
     ISA_NO_IMM = 1 << 0,     /* SOPP without an operand */
     ISA_RELATIVE = 1 << 1,   /* no branch, but its 16-bit field is a distance like theirs */
     ISA_MIX = 1 << 2,        /* opsel_hi tells halves from floats */
-    ISA_BYTE_SEL = 1 << 3,   /* on GFX12, opsel picks a byte */
+    ISA_BYTE_SEL = 1 << 3,   /* two bits of opsel pick a byte */
     ISA_BITOP3 = 1 << 4,     /* omod, abs and neg hold a truth table */
     ISA_D16_FORMAT = 1 << 5, /* the size of the data depends on has_unpacked_d16 */
     ISA_HAS_COUNT = 1 << 6,  /* SMEM whose data field is a number */

@@ -10,6 +10,11 @@ static unsigned type_dwords(isa_type type, unsigned wave_size)
     return (isa_type_bytes(type, wave_size) + 3) / 4;
 }
 
+static bool has_half_result(isa_op op)
+{
+    return op == v_wmma_f16_16x16x16_f16 || op == v_wmma_bf16_16x16x16_bf16;
+}
+
 unsigned isa_opsel_mask(const isa_chip *chip, isa_op op)
 {
     const isa_op_info *info = isa_info(op);
@@ -20,11 +25,13 @@ unsigned isa_opsel_mask(const isa_chip *chip, isa_op op)
         return isa_opsel_hi_mask(chip, op);
     if (info->format == ISA_VOP3 && (info->properties & ISA_PERMLANE))
         return 3; /* fetch inactive and bound control */
-    if (info->traits & ISA_BYTE_SEL)
+    if ((info->traits & ISA_BYTE_SEL) && chip->generation >= GFX12)
         return info->src_count == 1 ? 3 : 12;
     if (info->format == ISA_VOPC)
         return isa_takes_opsel(chip, op) ? sources : 0;
-    if (isa_reads_attribute(info))
+    if (info->traits & ISA_BYTE_SEL)
+        sources = 7;
+    else if (isa_reads_attribute(info))
         sources = 5;
     bool takes_opsel =
         isa_takes_opsel(chip, op) || (chip->has_opsel && (info->properties & ISA_OPSEL));
@@ -35,6 +42,8 @@ unsigned isa_opsel_hi_mask(const isa_chip *chip, isa_op op)
 {
     const isa_op_info *info = isa_info(op);
     bool has_halves = info->src_types[0] == ISA_PK_F16 || info->src_types[0] == ISA_PK_B16;
+    if (has_half_result(op) && chip->generation < GFX12)
+        return 7;
     if (info->cycle_class == ISA_CLASS_WMMA || op == v_accvgpr_read_b32 ||
         op == v_accvgpr_write_b32)
         return 0;
@@ -197,11 +206,10 @@ static unsigned wmma_dwords(const isa_chip *chip, unsigned wave_size, isa_op op,
                             bool is_factor)
 {
     unsigned dwords = type_dwords(type, 0);
-    bool has_half_result = op == v_wmma_f16_16x16x16_f16 || op == v_wmma_bf16_16x16x16_bf16;
     if (chip->generation < GFX12 && is_factor)
         return dwords;
     if (chip->generation >= GFX12 && (isa_op_families[op] >> ISA_GFX1100 & 1) &&
-        (is_factor || has_half_result))
+        (is_factor || has_half_result(op)))
         dwords /= 2;
     return MAX(dwords * 32 / wave_size, 1);
 }
@@ -269,6 +277,12 @@ void isa_fill_implied_slots(const isa_chip *chip, unsigned wave_size, isa_inst *
         inst->srcs[slot] = inst->defs[0];
         if (isa_format_is_valu(info->format) && (inst->mods.valu.opsel & ISA_OPSEL_DEF))
             inst->mods.valu.opsel |= (uint8_t)(1 << slot);
+    }
+    if (info->properties & ISA_BVH) {
+        inst->mods.image.dmask = 15;
+        inst->mods.image.dim = 0;
+        inst->mods.image.r128 = true;
+        inst->mods.image.unorm = chip->generation < GFX12;
     }
     /* The swaps write their source, and the ray stack its address. */
     if (info->def_count == 2 && !isa_has_carry_out(info))

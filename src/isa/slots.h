@@ -36,6 +36,13 @@ static inline bool isa_writes_only_exec(const isa_chip *chip, const isa_op_info 
            chip->cmpx_writes_only_exec;
 }
 
+/* In SDWA these select a source byte or word, and always write the whole result. */
+static inline bool isa_widens_fp8(isa_op op)
+{
+    return op == v_cvt_f32_fp8 || op == v_cvt_f32_bf8 || op == v_cvt_pk_f32_fp8 ||
+           op == v_cvt_pk_f32_bf8;
+}
+
 /* The GWS opcodes have a value in the address field. */
 static inline bool isa_ds_has_only_data(const isa_op_info *info)
 {
@@ -86,7 +93,7 @@ bool isa_atomic_returns(const isa_chip *chip, const isa_inst *inst);
 /* The memory modifiers, with that bit set if the atomic has a def. */
 isa_memory_mods isa_memory_mods_as_encoded(const isa_chip *chip, const isa_inst *inst);
 
-/* Fills the slots that repeat another one or that the opcode fixes. */
+/* Fills the slots that repeat another one, and the slots and modifiers that the opcode fixes. */
 void isa_fill_implied_slots(const isa_chip *chip, unsigned wave_size, isa_inst *inst);
 
 /* Whether a register range exists on the chip and is aligned. Constants pass. */

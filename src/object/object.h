@@ -53,7 +53,11 @@ typedef struct object_function {
 
 /* Reading -------------------------------------------------------------------------------------- */
 
-typedef enum object_section_kind { OBJECT_CODE, OBJECT_CONSTANTS, OBJECT_VARIABLES } object_section_kind;
+typedef enum object_section_kind {
+    OBJECT_CODE,
+    OBJECT_CONSTANTS,
+    OBJECT_VARIABLES
+} object_section_kind;
 
 typedef struct object_section {
     const char *name;
@@ -88,7 +92,8 @@ bool object_is_recognised(const uint8_t *bytes, size_t size);
 /* Reads a linked or a relocatable object, as if its image were loaded at `load_address`. Of an
  * offload bundle it reads the entry for `chip`, which may be null if there is only one. A chip
  * that is not the object's own is an error. */
-object_file object_read(arena *a, const uint8_t *bytes, size_t size, const isa_chip *chip, uint64_t load_address);
+object_file object_read(arena *a, const uint8_t *bytes, size_t size, const isa_chip *chip,
+                        uint64_t load_address);
 
 /* Writing -------------------------------------------------------------------------------------- */
 
@@ -98,7 +103,8 @@ typedef struct object_shader {
     const uint8_t *binary; /* code, padding and constants */
     uint32_t binary_bytes;
     isa_register_count registers, spilled;
-    /* Its address, and its descriptor's entry offset, are left zero. Its size is that of the code. */
+    /* Its address, and its descriptor's entry offset, are left zero. Its size is that of the code.
+     */
     object_function kernel;
 } object_shader;
 

@@ -9,18 +9,45 @@
 enum { MAX_NESTING = 64, MAX_ARGUMENTS = 64, MAX_REAL_CHARS = 80 };
 
 typedef enum operation {
-    LOGICAL_OR, LOGICAL_AND, EQUAL, UNEQUAL, SHIFT_LEFT, SHIFT_RIGHT, AT_MOST, AT_LEAST, LESS, GREATER, ADD, SUBTRACT, OR, XOR, AND, MULTIPLY, DIVIDE, REMAINDER
+    LOGICAL_OR,
+    LOGICAL_AND,
+    EQUAL,
+    UNEQUAL,
+    SHIFT_LEFT,
+    SHIFT_RIGHT,
+    AT_MOST,
+    AT_LEAST,
+    LESS,
+    GREATER,
+    ADD,
+    SUBTRACT,
+    OR,
+    XOR,
+    AND,
+    MULTIPLY,
+    DIVIDE,
+    REMAINDER
 } operation;
 
 /* A token comes before any that it starts with. */
 static const struct {
     char token[3];
     uint8_t precedence;
-} operators[] = {
-    [LOGICAL_OR] = {"||", 1}, [LOGICAL_AND] = {"&&", 2}, [EQUAL] = {"==", 3}, [UNEQUAL] = {"!=", 3},
-    [SHIFT_LEFT] = {"<<", 6}, [SHIFT_RIGHT] = {">>", 6}, [AT_MOST] = {"<=", 3}, [AT_LEAST] = {">=", 3},
-    [LESS] = {"<", 3}, [GREATER] = {">", 3}, [ADD] = {"+", 4}, [SUBTRACT] = {"-", 4}, [OR] = {"|", 5},
-    [XOR] = {"^", 5}, [AND] = {"&", 5}, [MULTIPLY] = {"*", 6}, [DIVIDE] = {"/", 6}, [REMAINDER] = {"%", 6}};
+} operators[] = {[LOGICAL_OR] = {"||", 1}, [LOGICAL_AND] = {"&&", 2}, [EQUAL] = {"==", 3},
+                 [UNEQUAL] = {"!=", 3},    [SHIFT_LEFT] = {"<<", 6},  [SHIFT_RIGHT] = {">>", 6},
+                 [AT_MOST] = {"<=", 3},    [AT_LEAST] = {">=", 3},    [LESS] = {"<", 3},
+                 [GREATER] = {">", 3},     [ADD] = {"+", 4},          [SUBTRACT] = {"-", 4},
+                 [OR] = {"|", 5},          [XOR] = {"^", 5},          [AND] = {"&", 5},
+                 [MULTIPLY] = {"*", 6},    [DIVIDE] = {"/", 6},       [REMAINDER] = {"%", 6}};
+
+/* Predefined symbols, for s_version. */
+static const struct {
+    const char *name;
+    uint16_t value;
+} versions[] = {{"UC_VERSION_GFX7", 0},         {"UC_VERSION_GFX10", 4},
+                {"UC_VERSION_GFX11", 6},        {"UC_VERSION_GFX12", 9},
+                {"UC_VERSION_W64_BIT", 0x2000}, {"UC_VERSION_W32_BIT", 0x4000},
+                {"UC_VERSION_MDP_BIT", 0x8000}};
 
 static isa_value parse_binary(isa_lexer *lexer, unsigned min_precedence, unsigned depth);
 
@@ -43,7 +70,8 @@ static bool accept_real(scanner *s, double *real)
     if (point != s->end && *point == '.')
         end = skip_digits(++fraction, s->end);
     long exponent = 0, fraction_digits = end - fraction;
-    if (s->end - end > 1 && (*end | 0x20) == 'e' && (is_digit(end[1]) || end[1] == '-' || end[1] == '+')) {
+    if (s->end - end > 1 && (*end | 0x20) == 'e' &&
+        (is_digit(end[1]) || end[1] == '-' || end[1] == '+')) {
         bool is_negative = end[1] == '-';
         for (end += is_digit(end[1]) ? 1 : 2; end != s->end && is_digit(*end); end++)
             exponent = MIN(exponent * 10 + (*end - '0'), 9999);
@@ -55,7 +83,8 @@ static bool accept_real(scanner *s, double *real)
         isa_fail_at(s, (span){s->at, (size_t)(end - s->at)}, "too many digits");
 
     char plain[MAX_REAL_CHARS + 32];
-    snprintf(plain, sizeof plain, "%.*s%.*se%ld", (int)(point - s->at), s->at, (int)fraction_digits, fraction, exponent - fraction_digits);
+    snprintf(plain, sizeof plain, "%.*s%.*se%ld", (int)(point - s->at), s->at, (int)fraction_digits,
+             fraction, exponent - fraction_digits);
     *real = strtod(plain, NULL);
     s->at = end;
     return true;
@@ -70,10 +99,15 @@ static isa_value parse_number(scanner *s)
 
     span word = scan_word(s), digits = word;
     unsigned base = isa_word_drops_prefix(&digits, "0x") || isa_word_drops_suffix(&digits, "h") ? 16
-                    : isa_word_drops_prefix(&digits, "0b") ? 2 : word.chars[0] == '0' ? 8 : 10;
+                    : isa_word_drops_prefix(&digits, "0b")                                      ? 2
+                    : word.chars[0] == '0'                                                      ? 8
+                                           : 10;
     uint64_t integer = 0;
     for (size_t i = 0; i < MAX(digits.length, 1); i++) {
-        unsigned digit = !digits.length ? base : is_digit(digits.chars[i]) ? (unsigned)digits.chars[i] - '0' : ((unsigned)digits.chars[i] | 0x20) - 'a' + 10;
+        unsigned digit = !digits.length ? base
+                         : is_digit(digits.chars[i])
+                             ? (unsigned)digits.chars[i] - '0'
+                             : ((unsigned)digits.chars[i] | 0x20) - 'a' + 10;
         if (digit >= base || integer > (UINT64_MAX - digit) / base)
             isa_fail_at(s, word, "not a 64-bit number");
         integer = integer * base + digit;
@@ -136,6 +170,10 @@ static isa_value parse_symbol(isa_lexer *lexer, unsigned depth)
     if (scan_accept(s, "("))
         return parse_call(lexer, name, depth);
 
+    for (unsigned i = 0; i < COUNT_OF(versions); i++) {
+        if (span_is(name, versions[i].name))
+            return (isa_value){.integer = versions[i].value};
+    }
     isa_address_part part = ISA_WHOLE;
     if (scan_accept(s, "@"))
         variant = scan_word(s);
@@ -166,7 +204,7 @@ static isa_value parse_term(isa_lexer *lexer, unsigned depth)
     if (c == '(') {
         isa_expect(s, ")");
     } else if (c == '-') {
-        value.integer = (int64_t)-(uint64_t)value.integer;
+        value.integer = (int64_t) - (uint64_t)value.integer;
         value.real = -value.real;
     } else if (c != '+') {
         if (value.is_real)
@@ -240,7 +278,8 @@ static isa_value parse_binary(isa_lexer *lexer, unsigned min_precedence, unsigne
 static isa_value take_part(isa_value value)
 {
     if (value.part != ISA_WHOLE)
-        value.integer = (uint32_t)((uint64_t)value.integer >> (value.part == ISA_HIGH_DWORD ? 32 : 0));
+        value.integer =
+            (uint32_t)((uint64_t)value.integer >> (value.part == ISA_HIGH_DWORD ? 32 : 0));
     value.part = ISA_WHOLE;
     return value;
 }
@@ -264,6 +303,7 @@ int64_t isa_parse_integer(isa_lexer *lexer, int64_t min, int64_t max)
     if (value.is_late && lexer->is_settling)
         return min;
     char cause[96];
-    snprintf(cause, sizeof cause, "expected an integer from %lld to %lld", (long long)min, (long long)max);
+    snprintf(cause, sizeof cause, "expected an integer from %lld to %lld", (long long)min,
+             (long long)max);
     isa_fail_at(&lexer->scan, isa_text_since(&lexer->scan, start), cause);
 }

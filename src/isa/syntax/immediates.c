@@ -34,7 +34,8 @@ static const char *name_of(const isa_chip *chip, const named *rows, unsigned val
     return NULL;
 }
 
-static unsigned parse_name_or_number(isa_parser *parser, const char *prefix, const named *rows, unsigned max)
+static unsigned parse_name_or_number(isa_parser *parser, const char *prefix, const named *rows,
+                                     unsigned max)
 {
     scanner *s = &parser->lexer.scan, before = *s;
     span word = scan_word(s), name = word;
@@ -53,14 +54,24 @@ static unsigned parse_name_or_number(isa_parser *parser, const char *prefix, con
 
 /* Counters. Each has a mask, not always contiguous, and is all ones if it is not named. */
 
-static const named wait_counters[] = {
-    {"vmcnt", 0x000f, ON(GFX6, GFX8)}, {"vmcnt", 0xc00f, ON(GFX9, GFX10_3)}, {"vmcnt", 0xfc00, ON(GFX11, GFX12)},
-    {"expcnt", 0x0070, ON(GFX6, GFX10_3)}, {"expcnt", 0x0007, ON(GFX11, GFX12)},
-    {"lgkmcnt", 0x0f00, ON(GFX6, GFX9)}, {"lgkmcnt", 0x3f00, ON(GFX10_1, GFX10_3)}, {"lgkmcnt", 0x03f0, ON(GFX11, GFX12)}, {0}};
+static const named wait_counters[] = {{"vmcnt", 0x000f, ON(GFX6, GFX8)},
+                                      {"vmcnt", 0xc00f, ON(GFX9, GFX10_3)},
+                                      {"vmcnt", 0xfc00, ON(GFX11, GFX12)},
+                                      {"expcnt", 0x0070, ON(GFX6, GFX10_3)},
+                                      {"expcnt", 0x0007, ON(GFX11, GFX12)},
+                                      {"lgkmcnt", 0x0f00, ON(GFX6, GFX9)},
+                                      {"lgkmcnt", 0x3f00, ON(GFX10_1, GFX10_3)},
+                                      {"lgkmcnt", 0x03f0, ON(GFX11, GFX12)},
+                                      {0}};
 
-static const named dependency_counters[] = {
-    {"depctr_hold_cnt", 0x0080, ON(GFX10_3, GFX12)}, {"depctr_sa_sdst", 0x0001, ALWAYS}, {"depctr_va_vdst", 0xf000, ALWAYS},
-    {"depctr_va_sdst", 0x0e00, ALWAYS}, {"depctr_va_ssrc", 0x0100, ALWAYS}, {"depctr_va_vcc", 0x0002, ALWAYS}, {"depctr_vm_vsrc", 0x001c, ALWAYS}, {0}};
+static const named dependency_counters[] = {{"depctr_hold_cnt", 0x0080, ON(GFX10_3, GFX12)},
+                                            {"depctr_sa_sdst", 0x0001, ALWAYS},
+                                            {"depctr_va_vdst", 0xf000, ALWAYS},
+                                            {"depctr_va_sdst", 0x0e00, ALWAYS},
+                                            {"depctr_va_ssrc", 0x0100, ALWAYS},
+                                            {"depctr_va_vcc", 0x0002, ALWAYS},
+                                            {"depctr_vm_vsrc", 0x001c, ALWAYS},
+                                            {0}};
 
 static unsigned gather_bits(unsigned bits, unsigned mask)
 {
@@ -97,7 +108,8 @@ static void print_counters(const isa_printer *p, const named *counters)
     }
     for (; counters->name; counters++) {
         if (applies(p->chip, counters) && (~imm & counters->value)) {
-            text_printf(p->out, "%s%s(%u)", separator, counters->name, gather_bits(imm, counters->value));
+            text_printf(p->out, "%s%s(%u)", separator, counters->name,
+                        gather_bits(imm, counters->value));
             separator = " ";
         }
     }
@@ -121,7 +133,8 @@ static unsigned parse_counters(isa_parser *parser, const named *counters)
             isa_fail_at(s, word, "no such counter");
         unsigned max = gather_bits(~0u, counter->value);
         isa_expect(s, "(");
-        unsigned value = (unsigned)isa_parse_integer(&parser->lexer, 0, saturates ? INT32_MAX : max);
+        unsigned value =
+            (unsigned)isa_parse_integer(&parser->lexer, 0, saturates ? INT32_MAX : max);
         isa_expect(s, ")");
         imm = (imm & ~(unsigned)counter->value) | scatter_bits(MIN(value, max), counter->value);
     } while (scan_accept(s, "&") || scan_accept(s, ",") || !scan_at_line_end(s));
@@ -130,7 +143,10 @@ static unsigned parse_counters(isa_parser *parser, const named *counters)
 
 /* s_delay_alu */
 
-static const char *const delay_producers[] = {"NO_DEP", "VALU_DEP_1", "VALU_DEP_2", "VALU_DEP_3", "VALU_DEP_4", "TRANS32_DEP_1", "TRANS32_DEP_2", "TRANS32_DEP_3", "FMA_ACCUM_CYCLE_1", "SALU_CYCLE_1", "SALU_CYCLE_2", "SALU_CYCLE_3"};
+static const char *const delay_producers[] = {"NO_DEP",        "VALU_DEP_1",    "VALU_DEP_2",
+                                              "VALU_DEP_3",    "VALU_DEP_4",    "TRANS32_DEP_1",
+                                              "TRANS32_DEP_2", "TRANS32_DEP_3", "FMA_ACCUM_CYCLE_1",
+                                              "SALU_CYCLE_1",  "SALU_CYCLE_2",  "SALU_CYCLE_3"};
 static const char *const delay_skips[] = {"SAME", "NEXT", "SKIP_1", "SKIP_2", "SKIP_3", "SKIP_4"};
 
 static const struct delay_field {
@@ -152,7 +168,8 @@ static bool print_delay(const isa_printer *p)
     for (unsigned i = 0; i < COUNT_OF(delay_fields); i++) {
         const struct delay_field *field = &delay_fields[i];
         if (imm & field->mask) {
-            text_printf(p->out, "%s%s(%s)", separator, field->name, field->values[gather_bits(imm, field->mask)]);
+            text_printf(p->out, "%s%s(%s)", separator, field->name,
+                        field->values[gather_bits(imm, field->mask)]);
             separator = " | ";
         }
     }
@@ -182,24 +199,50 @@ static unsigned parse_delay(scanner *s)
 /* Hardware registers: the register in bits 5:0, the first bit in 10:6, the size less one above. */
 
 static const named hardware_registers[] = {
-    {"MODE", 1, ALWAYS}, {"STATUS", 2, ALWAYS}, {"TRAPSTS", 3, ON(GFX6, GFX11_5)}, {"HW_ID", 4, ON(GFX6, GFX9)},
-    {"STATE_PRIV", 4, ON(GFX12, GFX12)}, {"GPR_ALLOC", 5, ALWAYS}, {"LDS_ALLOC", 6, ALWAYS}, {"IB_STS", 7, ALWAYS},
-    {"SH_MEM_BASES", 15, ON(GFX9, GFX11_5)}, {"TBA_LO", 16, ON(GFX9, GFX10_3)}, {"TBA_HI", 17, ON(GFX9, GFX10_3)},
-    {"TMA_LO", 18, ON(GFX9, GFX10_3)}, {"TMA_HI", 19, ON(GFX9, GFX10_3)},
-    {"EXCP_FLAG_PRIV", 17, ON(GFX12, GFX12)}, {"EXCP_FLAG_USER", 18, ON(GFX12, GFX12)}, {"TRAP_CTRL", 19, ON(GFX12, GFX12)},
-    {"FLAT_SCR_LO", 20, ON(GFX10_1, GFX11_5)}, {"FLAT_SCR_HI", 21, ON(GFX10_1, GFX11_5)},
-    {"SCRATCH_BASE_LO", 20, ON(GFX12, GFX12)}, {"SCRATCH_BASE_HI", 21, ON(GFX12, GFX12)},
-    {"XNACK_MASK", 22, ON(GFX10_1, GFX10_1)}, {"HW_ID1", 23, ON(GFX10_1, GFX12)}, {"HW_ID2", 24, ON(GFX10_1, GFX12)},
-    {"POPS_PACKER", 25, ON(GFX10_1, GFX10_3)}, {"SHADER_CYCLES", 29, ON(GFX10_3, GFX11_5)},
-    {"SHADER_CYCLES_LO", 29, ON(GFX12, GFX12)}, {"SHADER_CYCLES_HI", 30, ON(GFX12, GFX12)},
-    {"XCC_ID", 20, ON(GFX9, GFX9) | UNPRINTED}, {"PERF_SNAPSHOT_PC_LO", 18, ON(GFX11, GFX11_5) | UNPRINTED},
-    {"PERF_SNAPSHOT_PC_HI", 19, ON(GFX11, GFX11_5) | UNPRINTED}, {"PERF_SNAPSHOT_DATA", 27, ON(GFX11, GFX11_5) | UNPRINTED},
-    {"PERF_SNAPSHOT_DATA", 10, ON(GFX12, GFX12) | UNPRINTED}, {"PERF_SNAPSHOT_PC_LO", 11, ON(GFX12, GFX12) | UNPRINTED},
-    {"PERF_SNAPSHOT_PC_HI", 12, ON(GFX12, GFX12) | UNPRINTED}, {"PERF_SNAPSHOT_DATA1", 15, ON(GFX12, GFX12) | UNPRINTED},
-    {"PERF_SNAPSHOT_DATA2", 16, ON(GFX12, GFX12) | UNPRINTED}, {"SCHED_MODE", 26, ON(GFX12, GFX12) | UNPRINTED},
-    {"DVGPR_ALLOC_LO", 31, ON(GFX12, GFX12) | UNPRINTED}, {"DVGPR_ALLOC_HI", 32, ON(GFX12, GFX12) | UNPRINTED},
-    {"SQ_PERF_SNAPSHOT_DATA", 21, ON(GFX9, GFX9) | UNPRINTED}, {"SQ_PERF_SNAPSHOT_DATA1", 22, ON(GFX9, GFX9) | UNPRINTED},
-    {"SQ_PERF_SNAPSHOT_PC_LO", 23, ON(GFX9, GFX9) | UNPRINTED}, {"SQ_PERF_SNAPSHOT_PC_HI", 24, ON(GFX9, GFX9) | UNPRINTED}, {0}};
+    {"MODE", 1, ALWAYS},
+    {"STATUS", 2, ALWAYS},
+    {"TRAPSTS", 3, ON(GFX6, GFX11_5)},
+    {"HW_ID", 4, ON(GFX6, GFX9)},
+    {"STATE_PRIV", 4, ON(GFX12, GFX12)},
+    {"GPR_ALLOC", 5, ALWAYS},
+    {"LDS_ALLOC", 6, ALWAYS},
+    {"IB_STS", 7, ALWAYS},
+    {"SH_MEM_BASES", 15, ON(GFX9, GFX11_5)},
+    {"TBA_LO", 16, ON(GFX9, GFX10_3)},
+    {"TBA_HI", 17, ON(GFX9, GFX10_3)},
+    {"TMA_LO", 18, ON(GFX9, GFX10_3)},
+    {"TMA_HI", 19, ON(GFX9, GFX10_3)},
+    {"EXCP_FLAG_PRIV", 17, ON(GFX12, GFX12)},
+    {"EXCP_FLAG_USER", 18, ON(GFX12, GFX12)},
+    {"TRAP_CTRL", 19, ON(GFX12, GFX12)},
+    {"FLAT_SCR_LO", 20, ON(GFX10_1, GFX11_5)},
+    {"FLAT_SCR_HI", 21, ON(GFX10_1, GFX11_5)},
+    {"SCRATCH_BASE_LO", 20, ON(GFX12, GFX12)},
+    {"SCRATCH_BASE_HI", 21, ON(GFX12, GFX12)},
+    {"XNACK_MASK", 22, ON(GFX10_1, GFX10_1)},
+    {"HW_ID1", 23, ON(GFX10_1, GFX12)},
+    {"HW_ID2", 24, ON(GFX10_1, GFX12)},
+    {"POPS_PACKER", 25, ON(GFX10_1, GFX10_3)},
+    {"SHADER_CYCLES", 29, ON(GFX10_3, GFX11_5)},
+    {"SHADER_CYCLES_LO", 29, ON(GFX12, GFX12)},
+    {"SHADER_CYCLES_HI", 30, ON(GFX12, GFX12)},
+    {"XCC_ID", 20, ON(GFX9, GFX9) | UNPRINTED},
+    {"PERF_SNAPSHOT_PC_LO", 18, ON(GFX11, GFX11_5) | UNPRINTED},
+    {"PERF_SNAPSHOT_PC_HI", 19, ON(GFX11, GFX11_5) | UNPRINTED},
+    {"PERF_SNAPSHOT_DATA", 27, ON(GFX11, GFX11_5) | UNPRINTED},
+    {"PERF_SNAPSHOT_DATA", 10, ON(GFX12, GFX12) | UNPRINTED},
+    {"PERF_SNAPSHOT_PC_LO", 11, ON(GFX12, GFX12) | UNPRINTED},
+    {"PERF_SNAPSHOT_PC_HI", 12, ON(GFX12, GFX12) | UNPRINTED},
+    {"PERF_SNAPSHOT_DATA1", 15, ON(GFX12, GFX12) | UNPRINTED},
+    {"PERF_SNAPSHOT_DATA2", 16, ON(GFX12, GFX12) | UNPRINTED},
+    {"SCHED_MODE", 26, ON(GFX12, GFX12) | UNPRINTED},
+    {"DVGPR_ALLOC_LO", 31, ON(GFX12, GFX12) | UNPRINTED},
+    {"DVGPR_ALLOC_HI", 32, ON(GFX12, GFX12) | UNPRINTED},
+    {"SQ_PERF_SNAPSHOT_DATA", 21, ON(GFX9, GFX9) | UNPRINTED},
+    {"SQ_PERF_SNAPSHOT_DATA1", 22, ON(GFX9, GFX9) | UNPRINTED},
+    {"SQ_PERF_SNAPSHOT_PC_LO", 23, ON(GFX9, GFX9) | UNPRINTED},
+    {"SQ_PERF_SNAPSHOT_PC_HI", 24, ON(GFX9, GFX9) | UNPRINTED},
+    {0}};
 
 static void print_hardware_register(const isa_printer *p)
 {
@@ -217,7 +260,8 @@ static void print_hardware_register(const isa_printer *p)
 static unsigned parse_hardware_register(isa_parser *parser)
 {
     scanner *s = &parser->lexer.scan;
-    unsigned id = parse_name_or_number(parser, "HW_REG_", hardware_registers, 63), first = 0, size = 32;
+    unsigned id = parse_name_or_number(parser, "HW_REG_", hardware_registers, 63), first = 0,
+             size = 32;
     if (scan_accept(s, ",")) {
         first = (unsigned)isa_parse_integer(&parser->lexer, 0, 31);
         isa_expect(s, ",");
@@ -230,18 +274,37 @@ static unsigned parse_hardware_register(isa_parser *parser)
 
 enum { MSG_GS = 2, MSG_GS_DONE = 3, MSG_SYSMSG = 15 };
 
-static const named messages[] = {
-    {"INTERRUPT", 1, ALWAYS}, {"GS", MSG_GS, ON(GFX6, GFX10_3)}, {"GS_DONE", MSG_GS_DONE, ON(GFX6, GFX10_3)},
-    {"HS_TESSFACTOR", 2, ON(GFX11, GFX12)}, {"DEALLOC_VGPRS", 3, ON(GFX11, GFX12)}, {"SAVEWAVE", 4, ON(GFX8, GFX10_3)},
-    {"STALL_WAVE_GEN", 5, ON(GFX9, GFX11_5)}, {"HALT_WAVES", 6, ON(GFX9, GFX11_5)}, {"ORDERED_PS_DONE", 7, ON(GFX9, GFX10_3)},
-    {"EARLY_PRIM_DEALLOC", 8, ON(GFX9, GFX10_3)}, {"GS_ALLOC_REQ", 9, ON(GFX9, GFX12)}, {"GET_DOORBELL", 10, ON(GFX9, GFX10_3)},
-    {"GET_DDID", 11, ON(GFX10_1, GFX10_3)}, {"SYSMSG", MSG_SYSMSG, ALWAYS | UNPRINTED},
-    {"RTN_GET_DOORBELL", 128, ON(GFX11, GFX12)}, {"RTN_GET_DDID", 129, ON(GFX11, GFX12)}, {"RTN_GET_TMA", 130, ON(GFX11, GFX12)},
-    {"RTN_GET_REALTIME", 131, ON(GFX11, GFX12)}, {"RTN_SAVE_WAVE", 132, ON(GFX11, GFX12)}, {"RTN_GET_TBA", 133, ON(GFX11, GFX12)},
-    {"RTN_GET_TBA_TO_PC", 134, ON(GFX11, GFX12)}, {"RTN_GET_SE_AID_ID", 135, ON(GFX12, GFX12)}, {0}};
+static const named messages[] = {{"INTERRUPT", 1, ALWAYS},
+                                 {"GS", MSG_GS, ON(GFX6, GFX10_3)},
+                                 {"GS_DONE", MSG_GS_DONE, ON(GFX6, GFX10_3)},
+                                 {"HS_TESSFACTOR", 2, ON(GFX11, GFX12)},
+                                 {"DEALLOC_VGPRS", 3, ON(GFX11, GFX12)},
+                                 {"SAVEWAVE", 4, ON(GFX8, GFX10_3)},
+                                 {"STALL_WAVE_GEN", 5, ON(GFX9, GFX11_5)},
+                                 {"HALT_WAVES", 6, ON(GFX9, GFX11_5)},
+                                 {"ORDERED_PS_DONE", 7, ON(GFX9, GFX10_3)},
+                                 {"EARLY_PRIM_DEALLOC", 8, ON(GFX9, GFX10_3)},
+                                 {"GS_ALLOC_REQ", 9, ON(GFX9, GFX12)},
+                                 {"GET_DOORBELL", 10, ON(GFX9, GFX10_3)},
+                                 {"GET_DDID", 11, ON(GFX10_1, GFX10_3)},
+                                 {"SYSMSG", MSG_SYSMSG, ALWAYS | UNPRINTED},
+                                 {"RTN_GET_DOORBELL", 128, ON(GFX11, GFX12)},
+                                 {"RTN_GET_DDID", 129, ON(GFX11, GFX12)},
+                                 {"RTN_GET_TMA", 130, ON(GFX11, GFX12)},
+                                 {"RTN_GET_REALTIME", 131, ON(GFX11, GFX12)},
+                                 {"RTN_SAVE_WAVE", 132, ON(GFX11, GFX12)},
+                                 {"RTN_GET_TBA", 133, ON(GFX11, GFX12)},
+                                 {"RTN_GET_TBA_TO_PC", 134, ON(GFX11, GFX12)},
+                                 {"RTN_GET_SE_AID_ID", 135, ON(GFX12, GFX12)},
+                                 {0}};
 
-static const named geometry_operations[] = {{"NOP", 0, ALWAYS}, {"CUT", 1, ALWAYS}, {"EMIT", 2, ALWAYS}, {"EMIT_CUT", 3, ALWAYS}, {0}};
-static const named system_operations[] = {{"ECC_ERR_INTERRUPT", 1, ALWAYS}, {"REG_RD", 2, ALWAYS}, {"HOST_TRAP_ACK", 3, ON(GFX6, GFX8)}, {"TTRACE_PC", 4, ALWAYS}, {0}};
+static const named geometry_operations[] = {
+    {"NOP", 0, ALWAYS}, {"CUT", 1, ALWAYS}, {"EMIT", 2, ALWAYS}, {"EMIT_CUT", 3, ALWAYS}, {0}};
+static const named system_operations[] = {{"ECC_ERR_INTERRUPT", 1, ALWAYS},
+                                          {"REG_RD", 2, ALWAYS},
+                                          {"HOST_TRAP_ACK", 3, ON(GFX6, GFX8)},
+                                          {"TTRACE_PC", 4, ALWAYS},
+                                          {0}};
 
 static bool print_message(const isa_printer *p)
 {
@@ -261,10 +324,12 @@ static bool print_message(const isa_printer *p)
 static unsigned parse_message(isa_parser *parser)
 {
     scanner *s = &parser->lexer.scan;
-    unsigned imm = parse_name_or_number(parser, "MSG_", messages, parser->chip->generation >= GFX11 ? 255 : 15);
+    unsigned imm = parse_name_or_number(parser, "MSG_", messages,
+                                        parser->chip->generation >= GFX11 ? 255 : 15);
     if (scan_accept(s, ",")) {
         imm |= (imm == MSG_SYSMSG ? parse_name_or_number(parser, "SYSMSG_OP_", system_operations, 7)
-                                  : parse_name_or_number(parser, "GS_OP_", geometry_operations, 7)) << 4;
+                                  : parse_name_or_number(parser, "GS_OP_", geometry_operations, 7))
+               << 4;
     }
     if (scan_accept(s, ","))
         imm |= (unsigned)isa_parse_integer(&parser->lexer, 0, 3) << 8;
@@ -286,7 +351,15 @@ static unsigned parse_indexed_operands(scanner *s)
     return imm;
 }
 
-typedef enum imm_kind { NUMBER, WAIT, DEPENDENCY, DELAY, HARDWARE_REGISTER, MESSAGE, INDEXING } imm_kind;
+typedef enum imm_kind {
+    NUMBER,
+    WAIT,
+    DEPENDENCY,
+    DELAY,
+    HARDWARE_REGISTER,
+    MESSAGE,
+    INDEXING
+} imm_kind;
 
 static imm_kind kind_of(isa_op op)
 {
@@ -294,9 +367,15 @@ static imm_kind kind_of(isa_op op)
     case s_waitcnt: return WAIT;
     case s_waitcnt_depctr: return DEPENDENCY;
     case s_delay_alu: return DELAY;
-    case s_getreg_b32: case s_setreg_b32: case s_setreg_imm32_b32: return HARDWARE_REGISTER;
-    case s_sendmsg: case s_sendmsghalt: case s_sendmsg_rtn_b32: case s_sendmsg_rtn_b64: return MESSAGE;
-    case s_set_gpr_idx_on: case s_set_gpr_idx_mode: return INDEXING;
+    case s_getreg_b32:
+    case s_setreg_b32:
+    case s_setreg_imm32_b32: return HARDWARE_REGISTER;
+    case s_sendmsg:
+    case s_sendmsghalt:
+    case s_sendmsg_rtn_b32:
+    case s_sendmsg_rtn_b64: return MESSAGE;
+    case s_set_gpr_idx_on:
+    case s_set_gpr_idx_mode: return INDEXING;
     default: return NUMBER;
     }
 }
@@ -305,7 +384,8 @@ static void print_number(const isa_printer *p)
 {
     const isa_inst *inst = p->inst;
     unsigned imm = inst->mods.imm & 0xffff;
-    bool is_count = inst->op == s_nop || inst->op == s_sleep || inst->op == s_setprio || inst->op == s_trap || inst->op == p_drain;
+    bool is_count = inst->op == s_nop || inst->op == s_sleep || inst->op == s_setprio ||
+                    inst->op == s_trap || inst->op == p_drain;
     if (isa_has_target(inst->op) && inst->mods.target != ISA_NO_TARGET)
         text_printf(p->out, "%s%u", p->label_prefix, inst->mods.target);
     else if (isa_has_target(inst->op) || inst->op == s_barrier_wait)
@@ -321,18 +401,22 @@ void isa_print_imm(const isa_printer *printer)
         print_counters(printer, kind == WAIT ? wait_counters : dependency_counters);
     else if (kind == HARDWARE_REGISTER)
         print_hardware_register(printer);
-    else if (!(kind == DELAY && print_delay(printer)) && !(kind == MESSAGE && print_message(printer)))
+    else if (!(kind == DELAY && print_delay(printer)) &&
+             !(kind == MESSAGE && print_message(printer)))
         print_number(printer);
 }
 
 static unsigned parse_wrapped(isa_parser *parser, imm_kind kind)
 {
-    static const char *const wrappers[] = {[HARDWARE_REGISTER] = "hwreg", [MESSAGE] = "sendmsg", [INDEXING] = "gpr_idx"};
+    static const char *const wrappers[] = {
+        [HARDWARE_REGISTER] = "hwreg", [MESSAGE] = "sendmsg", [INDEXING] = "gpr_idx"};
     scanner *s = &parser->lexer.scan;
     if (!isa_accept_word(s, wrappers[kind]))
         isa_fail_expecting(s, wrappers[kind]);
     isa_expect(s, "(");
-    unsigned imm = kind == MESSAGE ? parse_message(parser) : kind == INDEXING ? parse_indexed_operands(s) : parse_hardware_register(parser);
+    unsigned imm = kind == MESSAGE    ? parse_message(parser)
+                   : kind == INDEXING ? parse_indexed_operands(s)
+                                      : parse_hardware_register(parser);
     isa_expect(s, ")");
     return imm;
 }

@@ -194,7 +194,9 @@ void isa_fail_at(const scanner *s, span offender, const char *cause)
 {
     char quoted[81] = {0};
     for (size_t i = 0; i < offender.length && i + 1 < sizeof quoted; i++)
-        quoted[i] = offender.chars[i] >= ' ' && offender.chars[i] <= '~' ? offender.chars[i] : offender.chars[i] == '\t' ? ' ' : '?';
+        quoted[i] = offender.chars[i] >= ' ' && offender.chars[i] <= '~' ? offender.chars[i]
+                    : offender.chars[i] == '\t'                          ? ' '
+                                                                         : '?';
     scanner place = *s;
     place.at = offender.chars;
     scan_fail(&place, "%s: `%s`", cause, quoted);

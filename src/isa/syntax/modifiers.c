@@ -3,9 +3,29 @@
 
 /* How a value is written. Those from STYLE_COUNT on are printed even at their default. */
 typedef enum style {
-    STYLE_FLAG, STYLE_DECIMAL, STYLE_HEX, STYLE_SIGNED, STYLE_SMEM, STYLE_FORMAT, STYLE_SWIZZLE, STYLE_HINT, STYLE_SCOPE,
-    STYLE_TRUTH, STYLE_BYTE, STYLE_OPSEL, STYLE_OPSEL_HI, STYLE_SOURCES, STYLE_OMOD, STYLE_BOUND,
-    STYLE_COUNT, STYLE_MASK, STYLE_DIM, STYLE_SELECT, STYLE_UNUSED, STYLE_LANES, STYLE_DPP
+    STYLE_FLAG,
+    STYLE_DECIMAL,
+    STYLE_HEX,
+    STYLE_SIGNED,
+    STYLE_SMEM,
+    STYLE_FORMAT,
+    STYLE_SWIZZLE,
+    STYLE_HINT,
+    STYLE_SCOPE,
+    STYLE_TRUTH,
+    STYLE_BYTE,
+    STYLE_OPSEL,
+    STYLE_OPSEL_HI,
+    STYLE_SOURCES,
+    STYLE_OMOD,
+    STYLE_BOUND,
+    STYLE_COUNT,
+    STYLE_MASK,
+    STYLE_DIM,
+    STYLE_SELECT,
+    STYLE_UNUSED,
+    STYLE_LANES,
+    STYLE_DPP
 } style;
 
 typedef enum modifier_id {
@@ -20,7 +40,8 @@ static const struct modifier {
     style style;
     uint32_t bits, unnamed;
 } modifiers[] = {
-#define MODIFIER(id, name, style, member, bits, unnamed, where) {name, STYLE_##style, bits, unnamed},
+#define MODIFIER(id, name, style, member, bits, unnamed, where)                                    \
+    {name, STYLE_##style, bits, unnamed},
 #include "isa/syntax/modifiers.def"
 #undef MODIFIER
 };
@@ -28,7 +49,8 @@ static const struct modifier {
 static bool has_offset_after_sgpr(const isa_inst *inst)
 {
     const isa_op_info *info = isa_info(inst->op);
-    bool is_prefetch = (info->traits & ISA_HAS_COUNT) && inst->op != s_atc_probe && inst->op != s_atc_probe_buffer;
+    bool is_prefetch =
+        (info->traits & ISA_HAS_COUNT) && inst->op != s_atc_probe && inst->op != s_atc_probe_buffer;
     return info->format == ISA_SMEM && !is_prefetch && inst->srcs[1].reg != ISA_NONE;
 }
 
@@ -47,7 +69,8 @@ static bool is_cdna3(const isa_chip *chip)
 
 static bool negates_matrices(const isa_chip *chip, const isa_inst *inst)
 {
-    return is_cdna3(chip) && (inst->op == v_mfma_f64_16x16x4_f64 || inst->op == v_mfma_f64_4x4x4_4b_f64);
+    return is_cdna3(chip) &&
+           (inst->op == v_mfma_f64_16x16x4_f64 || inst->op == v_mfma_f64_4x4x4_4b_f64);
 }
 
 /* The words of the table's last column. */
@@ -65,6 +88,7 @@ static bool negates_matrices(const isa_chip *chip, const isa_inst *inst)
 #define IS_PACKED (IS(VOP3P) && !isa_is_mfma(info))
 #define IS_SPARSE_WMMA (info->cycle_class == ISA_CLASS_WMMA && HAS(TIED))
 #define IS_DPP16 (AS(DPP16) || AS(VOP3_DPP16))
+#define SELECTS_DEF (AS(SDWA) && !IS(VOPC) && !isa_widens_fp8(inst->op))
 #define HAS_SC_BITS is_cdna3(chip)
 #define HAS_BYTE_SEL (TRAIT(BYTE_SEL) && FROM(GFX12))
 
@@ -86,7 +110,9 @@ static modifier_set modifiers_of(const isa_chip *chip, const isa_inst *inst)
 static uint32_t get(const isa_mods *mods, modifier_id id)
 {
     switch (id) {
-#define MODIFIER(id, name, style, member, bits, ...) case MOD_##id: return ((uint32_t)mods->member & (bits)) >> lowest_bit(bits);
+#define MODIFIER(id, name, style, member, bits, ...)                                               \
+    case MOD_##id:                                                                                 \
+        return ((uint32_t)mods->member & (bits)) >> lowest_bit(bits);
 #include "isa/syntax/modifiers.def"
 #undef MODIFIER
     default: return 0;
@@ -96,8 +122,10 @@ static uint32_t get(const isa_mods *mods, modifier_id id)
 static void set(isa_mods *mods, modifier_id id, uint32_t value)
 {
     switch (id) {
-#define MODIFIER(id, name, style, member, bits, ...) \
-    case MOD_##id: mods->member = ((uint32_t)mods->member & ~(uint32_t)(bits)) | value << lowest_bit(bits); break;
+#define MODIFIER(id, name, style, member, bits, ...)                                               \
+    case MOD_##id:                                                                                 \
+        mods->member = ((uint32_t)mods->member & ~(uint32_t)(bits)) | value << lowest_bit(bits);   \
+        break;
 #include "isa/syntax/modifiers.def"
 #undef MODIFIER
     default: break;
@@ -112,7 +140,8 @@ typedef struct value_names {
 
 static const value_names named_values[] = {
     [STYLE_SCOPE] = {"SCOPE_", {"CU", "SE", "DEV", "SYS"}},
-    [STYLE_DIM] = {"SQ_RSRC_IMG_", {"1D", "2D", "3D", "CUBE", "1D_ARRAY", "2D_ARRAY", "2D_MSAA", "2D_MSAA_ARRAY"}},
+    [STYLE_DIM] = {"SQ_RSRC_IMG_",
+                   {"1D", "2D", "3D", "CUBE", "1D_ARRAY", "2D_ARRAY", "2D_MSAA", "2D_MSAA_ARRAY"}},
     [STYLE_SELECT] = {"", {"DWORD", "BYTE_0", "BYTE_1", "BYTE_2", "BYTE_3", "WORD_0", "WORD_1"}},
     [STYLE_UNUSED] = {"UNUSED_", {"PAD", "SEXT", "PRESERVE"}},
 };
@@ -136,7 +165,8 @@ static void print_list(text *out, uint32_t value, unsigned count, unsigned width
     text_append(out, "]");
 }
 
-static uint32_t parse_list(isa_parser *parser, unsigned min_count, unsigned max_count, unsigned width)
+static uint32_t parse_list(isa_parser *parser, unsigned min_count, unsigned max_count,
+                           unsigned width)
 {
     scanner *s = &parser->lexer.scan;
     uint32_t value = 0;
@@ -144,7 +174,8 @@ static uint32_t parse_list(isa_parser *parser, unsigned min_count, unsigned max_
     for (unsigned i = 0; i < min_count || (i < max_count && scan_peek(s) == ','); i++) {
         if (i)
             isa_expect(s, ",");
-        value |= (uint32_t)isa_parse_integer(&parser->lexer, 0, (int64_t)low_bits(width)) << i * width;
+        value |= (uint32_t)isa_parse_integer(&parser->lexer, 0, (int64_t)low_bits(width))
+                 << i * width;
     }
     isa_expect(s, "]");
     return value;
@@ -155,7 +186,9 @@ static unsigned opsel_source_count(const isa_op_info *info)
 {
     if (info->properties & ISA_PERMLANE)
         return 2;
-    return isa_reads_attribute(info) || (info->traits & ISA_BYTE_SEL && info->src_count > 1) ? 3 : MIN(info->src_count, 3);
+    return isa_reads_attribute(info) || (info->traits & ISA_BYTE_SEL && info->src_count > 1)
+               ? 3
+               : MIN(info->src_count, 3);
 }
 
 static bool opsel_has_result(const isa_op_info *info)
@@ -173,7 +206,8 @@ static uint32_t opsel_as_listed(const isa_op_info *info, uint32_t opsel)
 static uint32_t opsel_from_list(const isa_op_info *info, uint32_t list)
 {
     unsigned count = opsel_source_count(info);
-    return opsel_has_result(info) ? (list & (uint32_t)low_bits(count)) | (list >> count & 1) << 3 : list;
+    return opsel_has_result(info) ? (list & (uint32_t)low_bits(count)) | (list >> count & 1) << 3
+                                  : list;
 }
 
 /* Plain packed math takes each high half from a high half. */
@@ -213,7 +247,9 @@ static bool accept_dpp_control(isa_parser *parser, span word, isa_inst *inst)
             continue;
         if (control->max)
             isa_expect(s, ":");
-        uint32_t argument = control == isa_dpp_controls ? parse_list(parser, 4, 4, 2) : control->max ? (uint32_t)isa_parse_integer(&parser->lexer, 0, 31) : 0;
+        uint32_t argument = control == isa_dpp_controls ? parse_list(parser, 4, 4, 2)
+                            : control->max ? (uint32_t)isa_parse_integer(&parser->lexer, 0, 31)
+                                           : 0;
         if (argument >= control->min && argument <= control->max) {
             inst->mods.valu.dpp.control = (uint16_t)(control->first + argument - control->min);
             return true;
@@ -229,18 +265,26 @@ static void print_value(const isa_printer *p, style how, uint32_t value)
     text *out = p->out;
     switch (how) {
     case STYLE_FLAG: break;
-    case STYLE_HEX: case STYLE_MASK: case STYLE_TRUTH: text_printf(out, "0x%x", value); break;
+    case STYLE_HEX:
+    case STYLE_MASK:
+    case STYLE_TRUTH: text_printf(out, "0x%x", value); break;
     case STYLE_SMEM: isa_print_signed_hex(out, (int32_t)value); break;
     case STYLE_FORMAT: isa_print_buffer_format(p); break;
     case STYLE_SWIZZLE: isa_print_swizzle(p); break;
     case STYLE_HINT: isa_print_temporal_hint(p); break;
     case STYLE_BYTE: text_printf(out, "%u", byte_from_opsel(info, value)); break;
-    case STYLE_OPSEL: print_list(out, value, opsel_source_count(info) + opsel_has_result(info), 1); break;
-    case STYLE_OPSEL_HI: case STYLE_SOURCES: print_list(out, value, isa_named_src_count(info), 1); break;
+    case STYLE_OPSEL:
+        print_list(out, value, opsel_source_count(info) + opsel_has_result(info), 1);
+        break;
+    case STYLE_OPSEL_HI:
+    case STYLE_SOURCES: print_list(out, value, isa_named_src_count(info), 1); break;
     case STYLE_OMOD: text_append(out, value == 2 ? "4" : "2"); break;
     case STYLE_LANES: print_list(out, value, 8, 3); break;
     case STYLE_DPP: print_dpp_control(p, value); break;
-    case STYLE_SCOPE: case STYLE_DIM: case STYLE_SELECT: case STYLE_UNUSED: {
+    case STYLE_SCOPE:
+    case STYLE_DIM:
+    case STYLE_SELECT:
+    case STYLE_UNUSED: {
         const char *name = named_values[how].names[value];
         text_printf(out, "%s%s", named_values[how].prefix, name ? name : "?");
         break;
@@ -256,7 +300,9 @@ static uint32_t value_to_print(const isa_printer *p, modifier_id id)
     switch (id) {
     case MOD_BITOP3: return value << 6 | (uint32_t)mods->abs << 3 | mods->neg;
     case MOD_OP_SEL: return opsel_as_listed(isa_info(p->inst->op), value);
-    case MOD_OP_SEL_HI: return (value | ~isa_opsel_hi_mask(p->chip, p->inst->op)) & (uint32_t)low_bits(isa_named_src_count(isa_info(p->inst->op)));
+    case MOD_OP_SEL_HI:
+        return (value | ~isa_opsel_hi_mask(p->chip, p->inst->op)) &
+               (uint32_t)low_bits(isa_named_src_count(isa_info(p->inst->op)));
     default: return value;
     }
 }
@@ -303,15 +349,22 @@ static uint32_t parse_value(isa_parser *parser, isa_inst *inst, modifier_id id)
     isa_lexer *lexer = &parser->lexer;
     uint32_t value;
     switch (modifier->style) {
-    case STYLE_SIGNED: case STYLE_SMEM: return (uint32_t)isa_parse_integer(lexer, INT32_MIN, INT32_MAX);
+    case STYLE_SIGNED:
+    case STYLE_SMEM: return (uint32_t)isa_parse_integer(lexer, INT32_MIN, INT32_MAX);
     case STYLE_FORMAT: return isa_parse_buffer_format(parser);
     case STYLE_SWIZZLE: return isa_parse_swizzle(parser);
     case STYLE_HINT: return isa_parse_temporal_hint(parser, inst);
-    case STYLE_OPSEL: return inst->mods.valu.opsel | opsel_from_list(info, parse_list(parser, 1, 4, 1));
-    case STYLE_OPSEL_HI: case STYLE_SOURCES: return parse_list(parser, 1, 4, 1) & (uint32_t)low_bits(isa_named_src_count(info));
+    case STYLE_OPSEL:
+        return inst->mods.valu.opsel | opsel_from_list(info, parse_list(parser, 1, 4, 1));
+    case STYLE_OPSEL_HI:
+    case STYLE_SOURCES:
+        return parse_list(parser, 1, 4, 1) & (uint32_t)low_bits(isa_named_src_count(info));
     case STYLE_OMOD: return parse_omod(parser, id == MOD_DIV);
     case STYLE_LANES: return parse_list(parser, 8, 8, 3);
-    case STYLE_SCOPE: case STYLE_DIM: case STYLE_SELECT: case STYLE_UNUSED: return parse_named(&lexer->scan, &named_values[modifier->style]);
+    case STYLE_SCOPE:
+    case STYLE_DIM:
+    case STYLE_SELECT:
+    case STYLE_UNUSED: return parse_named(&lexer->scan, &named_values[modifier->style]);
     case STYLE_BOUND: /* Older assemblers wrote bound_ctrl:0 for the set bit. */
         isa_parse_integer(lexer, 0, 1);
         return 1;
@@ -327,7 +380,8 @@ static uint32_t parse_value(isa_parser *parser, isa_inst *inst, modifier_id id)
     }
 }
 
-static bool accept_modifier(isa_parser *parser, const modifier_set *present, span word, isa_inst *inst)
+static bool accept_modifier(isa_parser *parser, const modifier_set *present, span word,
+                            isa_inst *inst)
 {
     span flag = word;
     bool is_negated = isa_word_drops_prefix(&flag, "no");

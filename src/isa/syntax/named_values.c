@@ -7,8 +7,12 @@
 enum { DATA_FORMATS = 16, NUMBER_FORMATS = 8, DEFAULT_DATA_FORMAT = 1, MAX_FORMAT = 127 };
 enum { FIXED = 0x3f, FLOAT = 0x80, ANY = FIXED | FLOAT, WIDE = 0x30 | FLOAT, UNSCALED = 0x33 };
 
-static const char *const data_formats[DATA_FORMATS] = {"INVALID", "8", "16", "8_8", "32", "16_16", "10_11_11", "11_11_10", "10_10_10_2", "2_10_10_10", "8_8_8_8", "32_32", "16_16_16_16", "32_32_32", "32_32_32_32", "RESERVED_15"};
-static const char *const number_formats[NUMBER_FORMATS] = {"UNORM", "SNORM", "USCALED", "SSCALED", "UINT", "SINT", NULL, "FLOAT"};
+static const char *const data_formats[DATA_FORMATS] = {
+    "INVALID",     "8",        "16",          "8_8",        "32",      "16_16",
+    "10_11_11",    "11_11_10", "10_10_10_2",  "2_10_10_10", "8_8_8_8", "32_32",
+    "16_16_16_16", "32_32_32", "32_32_32_32", "RESERVED_15"};
+static const char *const number_formats[NUMBER_FORMATS] = {"UNORM", "SNORM", "USCALED", "SSCALED",
+                                                           "UINT",  "SINT",  NULL,      "FLOAT"};
 
 /* The number formats that go with each data format, on GFX10 and from GFX11 on. */
 static const uint8_t pairings[2][DATA_FORMATS] = {
@@ -33,7 +37,11 @@ void isa_print_buffer_format(const isa_printer *printer)
     for (unsigned pair = 0; pair < DATA_FORMATS * NUMBER_FORMATS; pair++) {
         unsigned data = pair % DATA_FORMATS, number = pair / DATA_FORMATS;
         if (number_formats[number] && format_number(printer->chip, data, number) == (int)format) {
-            text_printf(printer->out, printer->chip->generation < GFX10_1 ? "[BUF_DATA_FORMAT_%s,BUF_NUM_FORMAT_%s]" : "[BUF_FMT_%s_%s]", data_formats[data], number_formats[number]);
+            text_printf(printer->out,
+                        printer->chip->generation < GFX10_1
+                            ? "[BUF_DATA_FORMAT_%s,BUF_NUM_FORMAT_%s]"
+                            : "[BUF_FMT_%s_%s]",
+                        data_formats[data], number_formats[number]);
             return;
         }
     }
@@ -56,9 +64,12 @@ static void read_format_name(span word, int *data, int *number)
         while (split && word.chars[split - 1] != '_')
             split--;
         *number = split ? find_number_format((span){word.chars + split, word.length - split}) : 0;
-        *data = isa_find_word((span){word.chars, split ? split - 1 : word.length}, data_formats, split ? DATA_FORMATS : 1);
+        *data = isa_find_word((span){word.chars, split ? split - 1 : word.length}, data_formats,
+                              split ? DATA_FORMATS : 1);
     } else {
-        *data = isa_word_drops_prefix(&word, "BUF_DATA_FORMAT_") ? isa_find_word(word, data_formats, DATA_FORMATS) : -1;
+        *data = isa_word_drops_prefix(&word, "BUF_DATA_FORMAT_")
+                    ? isa_find_word(word, data_formats, DATA_FORMATS)
+                    : -1;
     }
 }
 
@@ -73,7 +84,9 @@ unsigned isa_parse_buffer_format(isa_parser *parser)
         read_format_name(scan_word(s), &data, &number);
     while (data >= 0 && number >= 0 && scan_accept(s, ","));
 
-    int format = data < 0 || number < 0 ? -1 : data || number ? format_number(parser->chip, (unsigned)data, (unsigned)number) : 0;
+    int format = data < 0 || number < 0 ? -1
+                 : data || number ? format_number(parser->chip, (unsigned)data, (unsigned)number)
+                                  : 0;
     if (format < 0)
         isa_fail_at(s, isa_text_since(s, start), "the target has no such format");
     isa_expect(s, "]");
@@ -90,9 +103,12 @@ typedef struct hint_names {
 
 static const hint_names *hints_of(isa_op op)
 {
-    static const hint_names loads = {"TH_LOAD_", {"RT", "NT", "HT", "LU", "NT_RT", "RT_NT", "NT_HT"}};
-    static const hint_names stores = {"TH_STORE_", {"RT", "NT", "HT", "WB", "NT_RT", "RT_NT", "NT_HT", "NT_WB"}};
-    static const hint_names atomics = {"TH_ATOMIC_", {"RT", "RETURN", "NT", "NT_RETURN", "CASCADE_RT", NULL, "CASCADE_NT"}};
+    static const hint_names loads = {"TH_LOAD_",
+                                     {"RT", "NT", "HT", "LU", "NT_RT", "RT_NT", "NT_HT"}};
+    static const hint_names stores = {"TH_STORE_",
+                                      {"RT", "NT", "HT", "WB", "NT_RT", "RT_NT", "NT_HT", "NT_WB"}};
+    static const hint_names atomics = {
+        "TH_ATOMIC_", {"RT", "RETURN", "NT", "NT_RETURN", "CASCADE_RT", NULL, "CASCADE_NT"}};
     uint32_t properties = isa_info(op)->properties;
     return properties & ISA_ATOMIC ? &atomics : properties & ISA_STORE ? &stores : &loads;
 }
@@ -101,9 +117,11 @@ void isa_print_temporal_hint(const isa_printer *printer)
 {
     const isa_memory_mods *mods = &printer->inst->mods.memory;
     const hint_names *hints = hints_of(printer->inst->op);
-    bool bypasses = mods->temporal_hint == HINT_BYPASS && mods->scope == SCOPE_SYSTEM && !(isa_info(printer->inst->op)->properties & ISA_ATOMIC);
+    bool bypasses = mods->temporal_hint == HINT_BYPASS && mods->scope == SCOPE_SYSTEM &&
+                    !(isa_info(printer->inst->op)->properties & ISA_ATOMIC);
     if (hints->names[mods->temporal_hint])
-        text_printf(printer->out, "%s%s", hints->prefix, bypasses ? "BYPASS" : hints->names[mods->temporal_hint]);
+        text_printf(printer->out, "%s%s", hints->prefix,
+                    bypasses ? "BYPASS" : hints->names[mods->temporal_hint]);
     else
         text_printf(printer->out, "%u", mods->temporal_hint);
 }
@@ -119,9 +137,10 @@ unsigned isa_parse_temporal_hint(isa_parser *parser, const isa_inst *inst)
     }
     if (isa_word_is(word, "TH_DEFAULT"))
         return 0;
-    int hint = !isa_word_drops_prefix(&name, hints->prefix) ? -1
+    int hint = !isa_word_drops_prefix(&name, hints->prefix)                ? -1
                : isa_word_is(name, "BYPASS") || isa_word_is(name, "RT_WB") ? HINT_BYPASS
-               : isa_word_is(name, "RT_RETURN") ? 1 : isa_find_word(name, hints->names, HINTS);
+               : isa_word_is(name, "RT_RETURN")                            ? 1
+                                                : isa_find_word(name, hints->names, HINTS);
     if (hint < 0)
         isa_fail_at(s, word, "not a temporal hint for this instruction");
     return (unsigned)hint;
@@ -129,18 +148,28 @@ unsigned isa_parse_temporal_hint(isa_parser *parser, const isa_inst *inst)
 
 /* ds_swizzle_b32. In bit-mask mode, a lane reads ((its number & and) | or) ^ xor. */
 
-enum { SWIZZLE_QUAD = 0x8000, SWIZZLE_ROTATE = 0xc000, SWIZZLE_FFT = 0xe000, LANE_BITS = 31, OR_SHIFT = 5, XOR_SHIFT = 10 };
+enum {
+    SWIZZLE_QUAD = 0x8000,
+    SWIZZLE_ROTATE = 0xc000,
+    SWIZZLE_FFT = 0xe000,
+    LANE_BITS = 31,
+    OR_SHIFT = 5,
+    XOR_SHIFT = 10
+};
 
 void isa_print_swizzle(const isa_printer *printer)
 {
     unsigned pattern = (unsigned)printer->inst->mods.memory.offset;
-    unsigned kept = pattern & LANE_BITS, set = pattern >> OR_SHIFT & LANE_BITS, flipped = pattern >> XOR_SHIFT;
+    unsigned kept = pattern & LANE_BITS, set = pattern >> OR_SHIFT & LANE_BITS,
+             flipped = pattern >> XOR_SHIFT;
     unsigned group = LANE_BITS + 1 - kept;
     if ((pattern & ~0xffu) == SWIZZLE_QUAD)
-        text_printf(printer->out, "swizzle(QUAD_PERM,%u,%u,%u,%u)", pattern & 3, pattern >> 2 & 3, pattern >> 4 & 3, pattern >> 6 & 3);
+        text_printf(printer->out, "swizzle(QUAD_PERM,%u,%u,%u,%u)", pattern & 3, pattern >> 2 & 3,
+                    pattern >> 4 & 3, pattern >> 6 & 3);
     else if (kept == LANE_BITS && !set && flipped <= 16 && is_power_of_two(flipped))
         text_printf(printer->out, "swizzle(SWAP,%u)", flipped);
-    else if (kept == LANE_BITS && !set && flipped && flipped <= LANE_BITS && is_power_of_two(flipped + 1))
+    else if (kept == LANE_BITS && !set && flipped && flipped <= LANE_BITS &&
+             is_power_of_two(flipped + 1))
         text_printf(printer->out, "swizzle(REVERSE,%u)", flipped + 1);
     else if (!flipped && group > 1 && is_power_of_two(group) && set < group)
         text_printf(printer->out, "swizzle(BROADCAST,%u,%u)", group, set);
@@ -159,7 +188,8 @@ static unsigned parse_group_size(isa_parser *parser, unsigned min, unsigned max)
     const char *start = parser->lexer.scan.at;
     unsigned size = parse_argument(parser, min, max);
     if (!is_power_of_two(size))
-        isa_fail_at(&parser->lexer.scan, isa_text_since(&parser->lexer.scan, start), "expected a power of two");
+        isa_fail_at(&parser->lexer.scan, isa_text_since(&parser->lexer.scan, start),
+                    "expected a power of two");
     return size;
 }
 
@@ -173,7 +203,8 @@ static unsigned parse_bit_mask(scanner *s)
         char letter = letters.length == 5 ? letters.chars[i] : 0;
         if (!letter || !strchr("01pi", letter))
             isa_fail_at(s, letters, "expected five of 0, 1, p and i");
-        pattern = pattern << 1 | (letter > '1') | (unsigned)(letter == '1') << OR_SHIFT | (unsigned)(letter == 'i') << XOR_SHIFT;
+        pattern = pattern << 1 | (letter > '1') | (unsigned)(letter == '1') << OR_SHIFT |
+                  (unsigned)(letter == 'i') << XOR_SHIFT;
     }
     return pattern;
 }
@@ -193,7 +224,8 @@ static unsigned parse_swizzle_mode(isa_parser *parser)
     }
     if (isa_accept_word(s, "ROTATE")) {
         unsigned direction = parse_argument(parser, 0, 1);
-        return SWIZZLE_ROTATE | direction << XOR_SHIFT | parse_argument(parser, 0, LANE_BITS) << OR_SHIFT;
+        return SWIZZLE_ROTATE | direction << XOR_SHIFT |
+               parse_argument(parser, 0, LANE_BITS) << OR_SHIFT;
     }
     if (isa_accept_word(s, "SWAP"))
         return LANE_BITS | parse_group_size(parser, 1, 16) << XOR_SHIFT;
@@ -259,7 +291,8 @@ unsigned isa_parse_export_target(isa_parser *parser)
     for (unsigned i = 0; i < COUNT_OF(export_targets); i++) {
         const struct export_targets *targets = &export_targets[i];
         unsigned index = 0;
-        bool matches = targets->count > 1 ? isa_word_is_numbered(word, targets->name, &index) : isa_word_is(word, targets->name);
+        bool matches = targets->count > 1 ? isa_word_is_numbered(word, targets->name, &index)
+                                          : isa_word_is(word, targets->name);
         if (matches && index < targets->count && has_targets(parser->chip, targets))
             return targets->first + index;
     }

@@ -8,7 +8,8 @@ static uint32_t *find_slot(const isa_name_table *table, span name)
     for (uint32_t at = isa_hash_word(name);; at++) {
         uint32_t *slot = &table->slots[at & (table->slot_count - 1)];
         const span *known = *slot ? &table->names.items[*slot - 1] : NULL;
-        if (!known || (known->length == name.length && !memcmp(known->chars, name.chars, name.length)))
+        if (!known ||
+            (known->length == name.length && !memcmp(known->chars, name.chars, name.length)))
             return slot;
     }
 }

@@ -22,7 +22,8 @@ static void order_salu(isa_items *order, isa_op op)
 {
     const isa_op_info *info = isa_info(op);
     bool imm_is_first = op == s_setreg_b32 || op == s_setreg_imm32_b32;
-    bool has_imm = info->format == ISA_SOPK || op == s_set_gpr_idx_on || op == s_sendmsg_rtn_b32 || op == s_sendmsg_rtn_b64 ||
+    bool has_imm = info->format == ISA_SOPK || op == s_set_gpr_idx_on || op == s_sendmsg_rtn_b32 ||
+                   op == s_sendmsg_rtn_b64 ||
                    (info->format == ISA_SOPP && !(info->traits & ISA_NO_IMM));
     if (imm_is_first)
         add(order, ISA_ITEM_IMM);

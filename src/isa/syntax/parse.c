@@ -1,7 +1,7 @@
 /* Parses one instruction: its mnemonic, its operands, and the encoding that they call for. */
-#include "isa/syntax/parse_operand.h"
 #include "isa/code.h"
 #include "isa/numbering.h"
+#include "isa/syntax/parse_operand.h"
 
 #include <stdio.h>
 
@@ -70,7 +70,8 @@ typedef struct preview {
 
 static void preview_word(preview *seen, span word)
 {
-    static const char *const sdwa_words[] = {"dst_sel", "dst_unused", "src0_sel", "src1_sel", "sext"};
+    static const char *const sdwa_words[] = {"dst_sel", "dst_unused", "src0_sel", "src1_sel",
+                                             "sext"};
     seen->has_lds |= isa_word_is(word, "lds");
     seen->has_dpp8 |= isa_word_is(word, "dpp8");
     seen->has_sdwa |= isa_find_word(word, sdwa_words, COUNT_OF(sdwa_words)) >= 0;
@@ -128,8 +129,12 @@ static void shorten(const isa_chip *chip, isa_inst *inst, wishes wish)
     isa_inst shorter = *inst;
     if (inst->encoding == ISA_AS_SDWA)
         return;
-    shorter.encoding = inst->encoding == ISA_AS_VOP3 ? ISA_NATIVE : inst->encoding == ISA_AS_VOP3_DPP8 ? ISA_AS_DPP8 : ISA_AS_DPP16;
-    if (format == ISA_VOP3 || format == ISA_VOP3P || format == ISA_VINTERP ? inst->encoding == ISA_AS_VOP3 : wish.e32 || (!wish.e64 && can_encode(chip, &shorter)))
+    shorter.encoding = inst->encoding == ISA_AS_VOP3        ? ISA_NATIVE
+                       : inst->encoding == ISA_AS_VOP3_DPP8 ? ISA_AS_DPP8
+                                                            : ISA_AS_DPP16;
+    if (format == ISA_VOP3 || format == ISA_VOP3P || format == ISA_VINTERP
+            ? inst->encoding == ISA_AS_VOP3
+            : wish.e32 || (!wish.e64 && can_encode(chip, &shorter)))
         *inst = shorter;
 }
 
@@ -185,7 +190,10 @@ static void check_rules(const isa_parser *parser, const isa_inst *inst, span sta
     isa_inst without_offset = *inst;
     without_offset.mods.memory.offset = 0;
     bool is_memory = isa_info(inst->op)->properties & (ISA_LOAD | ISA_STORE | ISA_ATOMIC);
-    fail_on_chip(parser, statement, is_memory && can_encode(parser->chip, &without_offset) ? "has no room for this offset" : "has no encoding for these operands and modifiers");
+    fail_on_chip(parser, statement,
+                 is_memory && can_encode(parser->chip, &without_offset)
+                     ? "has no room for this offset"
+                     : "has no encoding for these operands and modifiers");
 }
 
 static void parse_single(isa_parser *parser, span written, isa_inst *inst)
@@ -223,7 +231,9 @@ static void parse_vopd_half(isa_parser *parser, span written, isa_inst *inst)
     if (!isa_word_drops_prefix(&rest, "v_dual_"))
         isa_fail_at(&parser->lexer.scan, written, "expected the second half of a pair");
     snprintf(name, sizeof name, "v_%.*s", (int)MIN(rest.length, 60), rest.chars);
-    isa_op op = isa_word_is(rest, "dot2acc_f32_bf16") ? v_dot2c_f32_bf16 : find_entry(parser, (span){name, strlen(name)})->op;
+    isa_op op = isa_word_is(rest, "dot2acc_f32_bf16")
+                    ? v_dot2c_f32_bf16
+                    : find_entry(parser, (span){name, strlen(name)})->op;
     if (isa_vopd_number(parser->chip, op) < 0 || parser->wave_size != 32)
         fail_on_chip(parser, written, "has no such instruction at this wave size");
 

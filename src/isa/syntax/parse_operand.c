@@ -32,7 +32,8 @@ static bool is_64_bits(isa_type type)
 }
 
 /* Returns the bits, and sets *reg to the inline constant that gives them, or to the literal. */
-static uint64_t convert_real(const isa_operand_parser *p, const char *start, isa_type type, double real, unsigned *reg)
+static uint64_t convert_real(const isa_operand_parser *p, const char *start, isa_type type,
+                             double real, unsigned *reg)
 {
     const isa_chip *chip = p->parser->chip;
     bool is_half = type == ISA_F16 || type == ISA_PK_F16;
@@ -52,15 +53,22 @@ static uint64_t convert_real(const isa_operand_parser *p, const char *start, isa
     return bits;
 }
 
-static uint64_t convert_integer(const isa_operand_parser *p, const char *start, isa_type type, isa_value value, unsigned *reg)
+static uint64_t convert_integer(const isa_operand_parser *p, const char *start, isa_type type,
+                                isa_value value, unsigned *reg)
 {
     bool fits_32_bits = value.integer >= INT32_MIN && value.integer <= (int64_t)UINT32_MAX;
     bool fits_16_bits = value.integer >= INT16_MIN && value.integer <= UINT16_MAX;
     bool fits_slot = is_64_bits(type) || (isa_type_is_16_bits(type) ? fits_16_bits : fits_32_bits);
-    *reg = fits_slot && !value.is_late ? isa_inline_constant(p->parser->chip, type, (uint64_t)value.integer) : ISA_LITERAL;
+    *reg = fits_slot && !value.is_late
+               ? isa_inline_constant(p->parser->chip, type, (uint64_t)value.integer)
+               : ISA_LITERAL;
+    /* In a double, 32 bits are the high half. */
+    if (*reg == ISA_LITERAL && type == ISA_F64 && fits_32_bits && !value.is_late)
+        *reg = isa_inline_constant(p->parser->chip, type, (uint64_t)value.integer << 32);
     if (*reg == ISA_LITERAL && !fits_32_bits && !(value.is_late && p->parser->lexer.is_settling))
         fail_since(p, start, "a literal has only 32 bits");
-    return isa_type_is_16_bits(type) && fits_16_bits ? (uint16_t)value.integer : (uint64_t)value.integer;
+    return isa_type_is_16_bits(type) && fits_16_bits ? (uint16_t)value.integer
+                                                     : (uint64_t)value.integer;
 }
 
 static void parse_constant(isa_operand_parser *p, unsigned slot, bool is_between_bars)
@@ -70,12 +78,14 @@ static void parse_constant(isa_operand_parser *p, unsigned slot, bool is_between
     isa_type type = isa_info(inst->op)->src_types[slot];
     const char *start = lexer->scan.at;
     bool is_forced = accept_call(&lexer->scan, "lit");
-    isa_value value = is_between_bars && !is_forced ? isa_parse_term(lexer) : isa_parse_expression(lexer);
+    isa_value value =
+        is_between_bars && !is_forced ? isa_parse_term(lexer) : isa_parse_expression(lexer);
     if (is_forced)
         isa_expect(&lexer->scan, ")");
 
     unsigned reg;
-    uint32_t bits = (uint32_t)(value.is_real ? convert_real(p, start, type, value.real, &reg) : convert_integer(p, start, type, value, &reg));
+    uint32_t bits = (uint32_t)(value.is_real ? convert_real(p, start, type, value.real, &reg)
+                                             : convert_integer(p, start, type, value, &reg));
     if (is_forced || isa_slot_is_literal(inst->op, slot))
         reg = ISA_LITERAL;
     inst->srcs[slot] = isa_reg(reg, 0);
@@ -99,7 +109,8 @@ static void accept_half(isa_operand_parser *p, isa_type type, unsigned opsel_bit
     bool is_high = isa_accept_word(s, "h");
     if (!is_high && !isa_accept_word(s, "l"))
         isa_fail_expecting(s, "`l` or `h`");
-    if (!isa_type_is_16_bits(type) || !isa_names_halves(p->parser->chip, p->inst->op))
+    bool has_halves = isa_type_is_16_bits(type) || (isa_info(p->inst->op)->properties & ISA_OPSEL);
+    if (!has_halves || !isa_names_halves(p->parser->chip, p->inst->op))
         fail_since(p, start, "this operand has no halves");
     p->inst->mods.valu.opsel |= (uint8_t)(is_high ? opsel_bit : 0);
 }
@@ -127,7 +138,8 @@ static bool accept_minus(isa_operand_parser *p)
     if (!scan_accept(s, "-"))
         return false;
     scanner after = *s;
-    bool is_modifier = scan_peek(s) == '|' || accept_call(s, "abs") || isa_accept_register(p->parser, &ignored);
+    bool is_modifier =
+        scan_peek(s) == '|' || accept_call(s, "abs") || isa_accept_register(p->parser, &ignored);
     *s = is_modifier ? after : before;
     return is_modifier;
 }
@@ -141,14 +153,19 @@ static void parse_src(isa_operand_parser *p, unsigned slot)
     bool abs_call = accept_call(s, "abs"), bars = !abs_call && scan_accept(s, "|");
     bool sext = accept_call(s, "sext");
     parse_bare_src(p, slot, bars);
-    const char *closers[] = {sext ? ")" : NULL, abs_call ? ")" : bars ? "|" : NULL, neg_call ? ")" : NULL};
+    const char *closers[] = {sext ? ")" : NULL,
+                             abs_call ? ")"
+                             : bars   ? "|"
+                                      : NULL,
+                             neg_call ? ")" : NULL};
     for (unsigned i = 0; i < COUNT_OF(closers); i++) {
         if (closers[i])
             isa_expect(s, closers[i]);
     }
     if (!neg && !abs_call && !bars && !sext)
         return;
-    if (!isa_wraps_sources(isa_info(p->inst->op)) || (sext && (slot > 1 || p->inst->encoding != ISA_AS_SDWA)))
+    if (!isa_wraps_sources(isa_info(p->inst->op)) ||
+        (sext && (slot > 1 || p->inst->encoding != ISA_AS_SDWA)))
         fail_since(p, start, "this operand takes no modifiers");
     mods->neg |= (uint8_t)(neg << slot);
     mods->abs |= (uint8_t)((abs_call || bars) << slot);
@@ -162,7 +179,8 @@ static void parse_attribute(isa_operand_parser *p)
     scanner *s = scanner_of(p);
     const char *start = s->at;
     unsigned attribute;
-    bool has_name = isa_word_is_numbered(scan_word(s), "attr", &attribute) && attribute < 64 && scan_accept(s, ".");
+    bool has_name = isa_word_is_numbered(scan_word(s), "attr", &attribute) && attribute < 64 &&
+                    scan_accept(s, ".");
     int channel = has_name ? isa_find_word(scan_word(s), channels, COUNT_OF(channels)) : -1;
     if (channel < 0)
         fail_since(p, start, "expected an attribute, as in attr0.x");
@@ -185,7 +203,8 @@ static void parse_image_address(isa_operand_parser *p)
     scanner *s = scanner_of(p);
     bool is_list = scan_accept(s, "[");
     do {
-        if (p->address_part_count == ISA_MAX_IMAGE_ADDRESSES || !isa_accept_register(p->parser, &p->address_parts[p->address_part_count++]))
+        if (p->address_part_count == ISA_MAX_IMAGE_ADDRESSES ||
+            !isa_accept_register(p->parser, &p->address_parts[p->address_part_count++]))
             isa_fail_expecting(s, "at most 13 address registers");
     } while (is_list && scan_accept(s, ","));
     if (is_list)
@@ -196,7 +215,8 @@ static void parse_image_address(isa_operand_parser *p)
 static void parse_offset(isa_operand_parser *p)
 {
     int32_t unit = isa_smem_offset_unit(p->parser->chip);
-    p->inst->mods.memory.offset = (int32_t)isa_parse_integer(&p->parser->lexer, INT32_MIN / unit, INT32_MAX / unit) * unit;
+    p->inst->mods.memory.offset =
+        (int32_t)isa_parse_integer(&p->parser->lexer, INT32_MIN / unit, INT32_MAX / unit) * unit;
 }
 
 void isa_parse_item(isa_operand_parser *p, isa_item item)
@@ -204,12 +224,15 @@ void isa_parse_item(isa_operand_parser *p, isa_item item)
     const char *start = scanner_of(p)->at;
     unsigned slot = item;
     switch (item) {
-    case ISA_ITEM_DEF0: case ISA_ITEM_DEF1: parse_def(p, item - ISA_ITEM_DEF0); break;
+    case ISA_ITEM_DEF0:
+    case ISA_ITEM_DEF1: parse_def(p, item - ISA_ITEM_DEF0); break;
     case ISA_ITEM_IMM: isa_parse_imm(p->parser, p->inst); return;
     case ISA_ITEM_ATTRIBUTE: parse_attribute(p); return;
     case ISA_ITEM_PARAMETER: parse_parameter(p); return;
     case ISA_ITEM_OFFSET: parse_offset(p); return;
-    case ISA_ITEM_COUNT: p->inst->mods.memory.offset1 = (uint8_t)isa_parse_integer(&p->parser->lexer, 0, 127); return;
+    case ISA_ITEM_COUNT:
+        p->inst->mods.memory.offset1 = (uint8_t)isa_parse_integer(&p->parser->lexer, 0, 127);
+        return;
     case ISA_ITEM_OFFSET_OR_SGPR:
         slot = 1;
         if (!isa_accept_register(p->parser, &p->inst->srcs[slot]))
@@ -226,14 +249,19 @@ void isa_parse_item(isa_operand_parser *p, isa_item item)
 
 /* Checks */
 
-static void check_size(const isa_operand_parser *p, isa_operand *operand, span written, unsigned dwords)
+static void check_size(const isa_operand_parser *p, isa_operand *operand, span written,
+                       unsigned dwords)
 {
     char cause[64];
     if (operand->reg != ISA_NONE && !operand->dwords && dwords)
         *operand = isa_reg(operand->reg, dwords);
     if (operand->reg == ISA_NONE ? !dwords : dwords && operand->dwords == dwords)
         return;
-    snprintf(cause, sizeof cause, !dwords ? "expected `off`" : dwords == 1 ? "expected one register" : "expected %u registers", dwords);
+    snprintf(cause, sizeof cause,
+             !dwords       ? "expected `off`"
+             : dwords == 1 ? "expected one register"
+                           : "expected %u registers",
+             dwords);
     isa_fail_at(scanner_of(p), written, cause);
 }
 
@@ -243,11 +271,6 @@ static void finish_image_address(isa_operand_parser *p)
     isa_inst *inst = p->inst;
     isa_operand expected[ISA_MAX_IMAGE_ADDRESSES];
     unsigned count = p->address_part_count, total = isa_image_address_dwords(chip, inst);
-    if (isa_info(inst->op)->properties & ISA_BVH) {
-        inst->mods.image.dmask = 15;
-        inst->mods.image.r128 = true;
-        inst->mods.image.unorm = chip->generation < GFX12;
-    }
     inst->mods.image.is_scattered = count > 1;
     for (unsigned i = 1; i < count; i++)
         isa_set_image_address(inst, i, p->address_parts[i].reg - (unsigned)ISA_VGPR0);
@@ -257,13 +280,15 @@ static void finish_image_address(isa_operand_parser *p)
     if (count > 1 && isa_image_addresses(chip, inst, expected) == count)
         is_right = !memcmp(expected, p->address_parts, count * sizeof *expected);
     if (!is_right)
-        isa_fail_at(scanner_of(p), p->written[1], "the address does not suit this opcode, dim and a16");
+        isa_fail_at(scanner_of(p), p->written[1],
+                    "the address does not suit this opcode, dim and a16");
 }
 
 static bool may_be_off(const isa_op_info *info, unsigned slot)
 {
     switch (info->format) {
-    case ISA_SMEM: case ISA_GLOBAL: return slot == 1;
+    case ISA_SMEM:
+    case ISA_GLOBAL: return slot == 1;
     case ISA_SCRATCH: return slot < 2;
     default: return info->format == ISA_EXP;
     }
@@ -290,7 +315,9 @@ static void finish_atomic(const isa_operand_parser *p, span statement)
     if (info->format < ISA_FLAT && dwords)
         inst->defs[0] = isa_reg(inst->srcs[info->src_count - 1].reg, dwords);
     if ((inst->defs[0].reg != ISA_NONE) != (dwords != 0))
-        isa_fail_at(scanner_of(p), statement, "an atomic has a result if, and only if, its cache policy says that it returns");
+        isa_fail_at(
+            scanner_of(p), statement,
+            "an atomic has a result if, and only if, its cache policy says that it returns");
 }
 
 void isa_finish_operands(isa_operand_parser *p, span statement)
@@ -305,13 +332,16 @@ void isa_finish_operands(isa_operand_parser *p, span statement)
         finish_image_address(p);
 
     for (unsigned slot = 0; slot < COUNT_OF(inst->srcs); slot++) {
-        bool is_settled = (info->format == ISA_MIMG && slot == 1) || (inst->srcs[slot].reg == ISA_NONE && may_be_off(info, slot));
+        bool is_settled = (info->format == ISA_MIMG && slot == 1) ||
+                          (inst->srcs[slot].reg == ISA_NONE && may_be_off(info, slot));
         if (p->written[slot].length && !is_settled)
-            check_size(p, &inst->srcs[slot], p->written[slot], isa_src_dwords(chip, wave_size, inst, slot));
+            check_size(p, &inst->srcs[slot], p->written[slot],
+                       isa_src_dwords(chip, wave_size, inst, slot));
     }
     for (unsigned slot = 0; slot < COUNT_OF(inst->defs); slot++) {
         if (p->written[ISA_ITEM_DEF0 + slot].length)
-            check_size(p, &inst->defs[slot], p->written[ISA_ITEM_DEF0 + slot], isa_def_dwords(chip, wave_size, inst, slot));
+            check_size(p, &inst->defs[slot], p->written[ISA_ITEM_DEF0 + slot],
+                       isa_def_dwords(chip, wave_size, inst, slot));
     }
     if (info->format == ISA_EXP && inst->mods.exp.compressed)
         finish_compressed_export(p, statement);

@@ -4,23 +4,30 @@
 
 void isa_print_signed_hex(text *out, int32_t value)
 {
-    text_printf(out, "%s0x%x", value < 0 ? "-" : "", value < 0 ? -(uint32_t)value : (uint32_t)value);
+    text_printf(out, "%s0x%x", value < 0 ? "-" : "",
+                value < 0 ? -(uint32_t)value : (uint32_t)value);
 }
 
 static void print_literal(const isa_printer *p, unsigned slot)
 {
     const isa_inst *inst = p->inst;
     isa_type type = isa_info(inst->op)->src_types[slot];
-    bool looks_inline = isa_inline_constant(p->chip, type, inst->literal) != ISA_LITERAL;
+    bool looks_inline =
+        isa_inline_constant(p->chip, type, inst->literal) != ISA_LITERAL ||
+        isa_inline_constant(p->chip, type, isa_constant_bits(type, ISA_LITERAL, inst->literal)) !=
+            ISA_LITERAL;
     if ((inst->flags & ISA_INST_ADDRESSES_CONSTANTS) && p->pc_label)
         text_printf(p->out, "constants+%u-pc%u", inst->literal, p->pc_label);
     else
-        text_printf(p->out, looks_inline && !isa_slot_is_literal(inst->op, slot) ? "lit(0x%x)" : "0x%x", inst->literal);
+        text_printf(p->out,
+                    looks_inline && !isa_slot_is_literal(inst->op, slot) ? "lit(0x%x)" : "0x%x",
+                    inst->literal);
 }
 
 static void print_constant(const isa_printer *p, unsigned slot)
 {
-    static const char *const floats[] = {"0.5", "-0.5", "1.0", "-1.0", "2.0", "-2.0", "4.0", "-4.0", "0.15915494"};
+    static const char *const floats[] = {"0.5",  "-0.5", "1.0",  "-1.0",      "2.0",
+                                         "-2.0", "4.0",  "-4.0", "0.15915494"};
     isa_type type = isa_info(p->inst->op)->src_types[slot];
     unsigned reg = p->inst->srcs[slot].reg;
     if (reg == ISA_LITERAL)
@@ -33,10 +40,12 @@ static void print_constant(const isa_printer *p, unsigned slot)
         text_printf(p->out, "%d", (int32_t)isa_constant_bits(ISA_B32, reg, 0));
 }
 
-static void print_register_or_half(const isa_printer *p, isa_operand operand, isa_type type, unsigned opsel_bit)
+static void print_register_or_half(const isa_printer *p, isa_operand operand, isa_type type,
+                                   unsigned opsel_bit)
 {
     isa_print_register(p->out, operand);
-    if (isa_type_is_16_bits(type) && isa_is_vgpr(operand.reg) && isa_names_halves(p->chip, p->inst->op))
+    if (isa_type_is_16_bits(type) && isa_is_vgpr(operand.reg) &&
+        isa_names_halves(p->chip, p->inst->op))
         text_append(p->out, p->inst->mods.valu.opsel & opsel_bit ? ".h" : ".l");
 }
 
@@ -81,12 +90,19 @@ static void print_item(const isa_printer *p, isa_item item)
     if (item == ISA_ITEM_OFFSET_OR_SGPR)
         item = inst->srcs[1].reg == ISA_NONE ? ISA_ITEM_OFFSET : ISA_ITEM_SRC0 + 1;
     switch (item) {
-    case ISA_ITEM_DEF0: print_register_or_half(p, inst->defs[0], isa_info(inst->op)->def_types[0], ISA_OPSEL_DEF); break;
+    case ISA_ITEM_DEF0:
+        print_register_or_half(p, inst->defs[0], isa_info(inst->op)->def_types[0], ISA_OPSEL_DEF);
+        break;
     case ISA_ITEM_DEF1: isa_print_register(p->out, inst->defs[1]); break;
     case ISA_ITEM_IMM: isa_print_imm(p); break;
-    case ISA_ITEM_ATTRIBUTE: text_printf(p->out, "attr%u.%c", mods->valu.interp.attribute, "xyzw"[mods->valu.interp.channel % 4]); break;
+    case ISA_ITEM_ATTRIBUTE:
+        text_printf(p->out, "attr%u.%c", mods->valu.interp.attribute,
+                    "xyzw"[mods->valu.interp.channel % 4]);
+        break;
     case ISA_ITEM_PARAMETER: text_append(p->out, parameters[mods->valu.interp.parameter]); break;
-    case ISA_ITEM_OFFSET: isa_print_signed_hex(p->out, mods->memory.offset / isa_smem_offset_unit(p->chip)); break;
+    case ISA_ITEM_OFFSET:
+        isa_print_signed_hex(p->out, mods->memory.offset / isa_smem_offset_unit(p->chip));
+        break;
     case ISA_ITEM_COUNT: text_printf(p->out, "%u", mods->memory.offset1); break;
     case ISA_ITEM_IMAGE_ADDRESS: print_image_address(p); break;
     default: print_src(p, item); break;
@@ -110,7 +126,9 @@ static void print_mnemonic(const isa_printer *p)
     if (inst->encoding < ISA_AS_VOPD_X)
         text_printf(p->out, "%s%s", isa_mnemonic(p->chip, inst->op), suffix_of(p->chip, inst));
     else
-        text_printf(p->out, "v_dual_%s", inst->op == v_dot2c_f32_bf16 ? "dot2acc_f32_bf16" : isa_mnemonic(p->chip, inst->op) + strlen("v_"));
+        text_printf(p->out, "v_dual_%s",
+                    inst->op == v_dot2c_f32_bf16 ? "dot2acc_f32_bf16"
+                                                 : isa_mnemonic(p->chip, inst->op) + strlen("v_"));
 }
 
 /* Spells out what the encoder would supply, and arranges operands as assembly does. */
@@ -122,7 +140,8 @@ static isa_inst as_written(const isa_chip *chip, isa_inst inst)
     if (info->format == ISA_MUBUF || info->format == ISA_MTBUF) {
         inst.srcs[2] = isa_buffer_sgpr_offset(chip, &inst);
         inst.mods.memory.lds |= (info->properties & ISA_LDS_DMA) != 0;
-    } else if (info->format == ISA_SMEM && inst.srcs[1].reg == ISA_NONE && chip->generation >= GFX12 && (info->traits & ISA_HAS_COUNT)) {
+    } else if (info->format == ISA_SMEM && inst.srcs[1].reg == ISA_NONE &&
+               chip->generation >= GFX12 && (info->traits & ISA_HAS_COUNT)) {
         inst.srcs[1] = isa_reg(ISA_NULL, 1);
     } else if (info->format == ISA_EXP && inst.mods.exp.compressed) {
         inst.srcs[2] = inst.srcs[3] = inst.srcs[1];

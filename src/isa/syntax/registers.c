@@ -6,8 +6,11 @@ typedef struct register_file {
     uint16_t first, count;
 } register_file;
 
-static const register_file files[] = {
-    {"v", ISA_VGPR0, 256}, {"s", ISA_SGPR0, ISA_VCC}, {"a", ISA_AGPR0, 256}, {"ttmp", ISA_TTMP0, 16}, {"acc", ISA_AGPR0, 256}};
+static const register_file files[] = {{"v", ISA_VGPR0, 256},
+                                      {"s", ISA_SGPR0, ISA_VCC},
+                                      {"a", ISA_AGPR0, 256},
+                                      {"ttmp", ISA_TTMP0, 16},
+                                      {"acc", ISA_AGPR0, 256}};
 
 /* A pair's halves add _lo and _hi. A size of 0 fits any slot, and such a name may lack its src_. */
 typedef struct special_register {
@@ -47,7 +50,8 @@ void isa_print_register(text *out, isa_operand operand)
             text_printf(out, "%s%u", file->prefix, index);
         return;
     }
-    for (const special_register *special = specials; special < specials + COUNT_OF(specials); special++) {
+    for (const special_register *special = specials; special < specials + COUNT_OF(specials);
+         special++) {
         unsigned index = (unsigned)operand.reg - special->reg;
         if (index >= MAX(special->dwords, 1))
             continue;
@@ -64,9 +68,11 @@ static bool find_special(span word, isa_operand *operand)
     span pair = word;
     bool is_high = isa_word_drops_suffix(&pair, "_hi");
     bool is_half = is_high || isa_word_drops_suffix(&pair, "_lo");
-    for (const special_register *special = specials; special < specials + COUNT_OF(specials); special++) {
+    for (const special_register *special = specials; special < specials + COUNT_OF(specials);
+         special++) {
         bool has_prefix = special->reg >= ISA_SHARED_BASE && special->reg < ISA_LITERAL;
-        if (isa_word_is(word, special->name) || (has_prefix && isa_word_is(word, special->name + strlen("src_"))))
+        if (isa_word_is(word, special->name) ||
+            (has_prefix && isa_word_is(word, special->name + strlen("src_"))))
             *operand = isa_reg(special->reg, special->dwords);
         else if (is_half && special->dwords == 2 && isa_word_is(pair, special->name))
             *operand = isa_reg(special->reg + is_high, 1);
@@ -77,7 +83,8 @@ static bool find_special(span word, isa_operand *operand)
     return false;
 }
 
-static bool accept_numbered(isa_parser *parser, span word, const register_file *file, isa_operand *operand)
+static bool accept_numbered(isa_parser *parser, span word, const register_file *file,
+                            isa_operand *operand)
 {
     scanner *s = &parser->lexer.scan;
     unsigned first, last;
@@ -138,6 +145,7 @@ bool isa_accept_register(isa_parser *parser, isa_operand *operand)
     else if (!accept_plain(parser, operand))
         return false;
     if (!isa_operand_is_valid(parser->chip, isa_reg(operand->reg, MAX(operand->dwords, 1))))
-        isa_fail_at(s, isa_text_since(s, start), "this register is misaligned, or the target lacks it");
+        isa_fail_at(s, isa_text_since(s, start),
+                    "this register is misaligned, or the target lacks it");
     return true;
 }

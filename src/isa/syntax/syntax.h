@@ -12,7 +12,7 @@ typedef struct isa_printer {
     text *out;
     const isa_inst *inst;
     const char *label_prefix; /* before the number of a block */
-    uint32_t pc_label; /* the number of the label after the last s_getpc_b64, or 0 */
+    uint32_t pc_label;        /* the number of the label after the last s_getpc_b64, or 0 */
 } isa_printer;
 
 typedef struct isa_parser {
@@ -67,8 +67,9 @@ static inline bool isa_wraps_sources(const isa_op_info *info)
 static inline bool isa_is_long_valu(const isa_chip *chip, const isa_inst *inst)
 {
     isa_format format = isa_format_on(chip, inst->op);
-    return format == ISA_VOP3 || format == ISA_VOP3P || format == ISA_VINTERP || inst->encoding == ISA_AS_VOP3 ||
-           inst->encoding == ISA_AS_VOP3_DPP16 || inst->encoding == ISA_AS_VOP3_DPP8;
+    return format == ISA_VOP3 || format == ISA_VOP3P || format == ISA_VINTERP ||
+           inst->encoding == ISA_AS_VOP3 || inst->encoding == ISA_AS_VOP3_DPP16 ||
+           inst->encoding == ISA_AS_VOP3_DPP8;
 }
 
 /* The bytes in which assembly counts an SMEM offset. */
