@@ -75,6 +75,7 @@ static void read_options(request *r)
     r->options = (wavec_analysis_options){
         .size = sizeof r->options,
         .waves_per_simd = (uint32_t)cli_number(arguments, "waves-per-simd", 1, 64, 0),
+        .is_raw = r->input.kind == CLI_INPUT_RAW,
         .wave_size = cli_wave_size(arguments),
         .kernel = cli_value(arguments, "entry"),
     };

@@ -166,11 +166,11 @@ static void print_csv(const cli_statistics *s, bool with_header)
     putchar('\n');
 }
 
-static void print_rga_statistic(const cli_statistics *s, const char *name)
+static void print_rga_statistic(const cli_statistics *s, const char *name, uint32_t divisor)
 {
     const wavec_statistic *statistic = cli_find_statistic(s, name);
     if (statistic)
-        printf(",%" PRIu64, statistic->value);
+        printf(",%" PRIu64, statistic->value / divisor);
     else
         printf(",N/A");
 }
@@ -193,20 +193,20 @@ static void print_rga(const cli_statistics *s, bool with_header)
     wavec_target_info target = {.size = sizeof target};
     wavec_describe_target(s->target, &target);
     printf("%s", target.name);
-    print_rga_statistic(s, "scratch_bytes");
+    print_rga_statistic(s, "scratch_bytes", s->wave_size);
     print_rga_number(s->workgroup_size[0] * s->workgroup_size[1] * s->workgroup_size[2]);
     print_rga_number(s->wave_size);
     print_rga_number(target.max_lds_bytes);
-    print_rga_statistic(s, "lds_bytes");
+    print_rga_statistic(s, "lds_bytes", 1);
     print_rga_number(target.max_sgprs);
-    print_rga_statistic(s, "sgprs");
-    print_rga_statistic(s, "spilled_sgprs");
+    print_rga_statistic(s, "used_sgprs", 1);
+    print_rga_statistic(s, "spilled_sgprs", 1);
     print_rga_number(target.max_vgprs);
-    print_rga_statistic(s, "vgprs");
-    print_rga_statistic(s, "spilled_vgprs");
+    print_rga_statistic(s, "used_vgprs", 1);
+    print_rga_statistic(s, "spilled_vgprs", 1);
     for (unsigned axis = 0; axis < 3; axis++)
         print_rga_number(s->workgroup_size[axis]);
-    print_rga_statistic(s, "code_size");
+    print_rga_statistic(s, "code_size", 1);
     putchar('\n');
 }
 

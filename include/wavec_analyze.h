@@ -22,6 +22,7 @@ typedef struct wavec_analysis_options {
     uint32_t waves_per_simd; /* 0: as many as fit */
 
     /* The rest is for machine code, where it does not say. */
+    bool is_raw; /* the input is only executable bytes */
     const wavec_target *target;
     uint32_t wave_size;
     uint32_t workgroup_size[3]; /* zeroes: one wave */
@@ -96,7 +97,7 @@ WAVEC_API wavec_status wavec_analyze_shader(wavec_context *context, const void *
                                             const wavec_analysis_options *options,
                                             const wavec_analysis **analysis);
 
-/* The input is executable bytes. */
+/* The input is assembly, a code object or raw code. */
 WAVEC_API wavec_status wavec_analyze_code(wavec_context *context, const void *input,
                                           size_t input_bytes, const wavec_analysis_options *options,
                                           const wavec_analysis **analysis);

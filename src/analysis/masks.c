@@ -113,20 +113,24 @@ static void put_beside(mask *m, const mask *other)
     m->around = other->around;
 }
 
+static void put_inside(mask *m, const mask *around)
+{
+    m->has_level = true;
+    m->depth = (uint8_t)MIN(around->depth + 1, UINT8_MAX);
+    m->around = around;
+}
+
 static void find_level(const wave *w, mask *m)
 {
     const mask *before = w->registers[ISA_EXEC], *around = before;
-    while (around->around && !holds(around, m))
+    while (around->around && around->depth < UINT8_MAX && !holds(around, m))
         around = around->around;
     /* Lanes that come back end an arm, even if others have left for good. */
     bool is_rejoin = holds(m, before) && !holds(w->none, before);
-    if (holds(m, around) || is_rejoin || around->depth == UINT8_MAX) {
+    if (holds(m, around) || is_rejoin)
         put_beside(m, around);
-    } else {
-        m->has_level = true;
-        m->depth = around->depth + 1;
-        m->around = around;
-    }
+    else
+        put_inside(m, around);
 }
 
 static void write_mask(wave *w, unsigned reg, mask *m)
@@ -160,23 +164,35 @@ static const logic_op *find_logic_op(isa_op op)
     return NULL;
 }
 
+/* Deep in a nest the imaginary lanes run out, so the plainest way into an arm is taken on trust. */
+static mask *apply_logic(const wave *w, const logic_op *logic, const mask *a, const mask *b,
+                         bool sets_exec)
+{
+    mask *result = combine(w, logic->truth, a, b);
+    if (sets_exec && logic->truth == (A & B) && a->has_level != b->has_level &&
+        holds(w->none, result))
+        put_inside(result, a->has_level ? a : b);
+    return result;
+}
+
 static void follow_logic(wave *w, const isa_inst *inst, const logic_op *logic)
 {
     mask *exec = w->registers[ISA_EXEC], *a = read_mask(w, inst, 0);
+    unsigned def = inst->defs[0].reg;
     if (!(isa_info(inst->op)->properties & ISA_WRITES_EXEC)) {
-        mask *result = combine(w, logic->truth, a, read_mask(w, inst, 1));
-        write_mask(w, inst->defs[0].reg, result);
-        if (logic->op32 == s_and_not1_b32 && a->has_level && inst->defs[0].reg == inst->srcs[0].reg)
+        mask *result = apply_logic(w, logic, a, read_mask(w, inst, 1), def == ISA_EXEC);
+        write_mask(w, def, result);
+        if (logic->op32 == s_and_not1_b32 && a->has_level && def == inst->srcs[0].reg)
             w->tested = result;
         return;
     }
-    mask *result = combine(w, logic->truth, a, exec);
+    mask *result = apply_logic(w, logic, a, exec, true);
     if (a == w->all && logic->op32 == s_or_saveexec_b32) /* all lanes, for a moment */
         put_beside(result, exec);
     write_mask(w, ISA_EXEC, result);
     bool keeps_result =
         logic->op32 == s_and_not0_wrexec_b32 || logic->op32 == s_and_not1_wrexec_b32;
-    write_mask(w, inst->defs[0].reg, keeps_result ? result : exec);
+    write_mask(w, def, keeps_result ? result : exec);
 }
 
 static mask **spill_slot(wave *w, isa_operand vgpr, isa_operand lane)
@@ -201,10 +217,13 @@ static void forget_results(wave *w, const isa_inst *inst)
 
 static void follow_compare(wave *w, const isa_inst *inst)
 {
-    mask *result = combine(w, A & B, random_mask(w), w->registers[ISA_EXEC]);
-    write_mask(w, inst->defs[0].reg, result);
-    if (isa_info(inst->op)->properties & ISA_WRITES_EXEC)
+    const mask *exec = w->registers[ISA_EXEC];
+    mask *result = combine(w, A & B, random_mask(w), exec);
+    if (isa_info(inst->op)->properties & ISA_WRITES_EXEC) {
+        put_inside(result, exec);
         write_mask(w, ISA_EXEC, result);
+    }
+    write_mask(w, inst->defs[0].reg, result);
 }
 
 static void follow_lane_access(wave *w, const isa_inst *inst)
@@ -293,6 +312,26 @@ static void enter_block(wave *w, uint32_t index)
     w->depth = MIN(depth, exec->depth);
 }
 
+/* What opens or closes an arm lies outside it, as does all up to a branch that may skip it. */
+static void follow_block(wave *w, const code_block *block, uint8_t *depths)
+{
+    uint32_t last_change = UINT32_MAX;
+    for (uint32_t i = 0; i < block->insts.count; i++) {
+        unsigned before = w->depth;
+        const mask *exec = w->registers[ISA_EXEC];
+        follow(w, &block->insts.items[i]);
+        depths[i] = block->insts.items[i].op == s_endpgm ? 0 : (uint8_t)MIN(before, w->depth);
+        if (w->registers[ISA_EXEC] == exec)
+            continue;
+        last_change = i;
+        if (w->depth == before && w->depth) /* from one arm to the other */
+            depths[i]--;
+    }
+    const isa_inst *branch = analysis_find_condition(block);
+    if (branch && branch->op == s_cbranch_execz && last_change != UINT32_MAX)
+        memset(depths + last_change, depths[last_change], block->insts.count - last_change);
+}
+
 const uint8_t *analysis_follow_masks(analysis_flow *flow)
 {
     const code_program *code = flow->code;
@@ -306,16 +345,7 @@ const uint8_t *analysis_follow_masks(analysis_flow *flow)
     uint8_t *depths = ARENA_ZEROED(code->scratch, uint8_t, flow->inst_count);
     ARRAY_EACH (const uint32_t, index, &flow->order) {
         enter_block(&w, *index);
-        uint8_t *depth = depths + flow->blocks[*index].first_inst;
-        ARRAY_EACH (const isa_inst, inst, &code->blocks.items[*index].insts) {
-            /* What opens or closes an arm, and the branch over it, lie outside the arm. */
-            bool is_branch = isa_info(inst->op)->properties & ISA_BRANCH;
-            unsigned before = is_branch && inst != code->blocks.items[*index].insts.items
-                                  ? MIN(w.depth, depth[-1])
-                                  : w.depth;
-            follow(&w, inst);
-            *depth++ = inst->op == s_endpgm ? 0 : (uint8_t)MIN(before, w.depth);
-        }
+        follow_block(&w, &code->blocks.items[*index], depths + flow->blocks[*index].first_inst);
         follow_branch(&w, *index);
         w.at_end[*index] = w.registers[ISA_EXEC];
     }

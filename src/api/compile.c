@@ -67,6 +67,11 @@ analysis_statistics api_compiler_statistics(const compilation *c, const wavec_sh
 
 static void add_extras(compilation *c, wavec_shader *shader)
 {
+    if (c->options.format != WAVEC_FORMAT_RAW) {
+        byte_array object = api_write_object(c, shader);
+        shader->object = object.items;
+        shader->object_bytes = object.count;
+    }
     if (c->options.flags & WAVEC_WANT_LISTING) {
         text listing = {.arena = c->code.arena};
         code_print(&c->code, &listing);

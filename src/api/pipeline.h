@@ -52,6 +52,7 @@ const wavec_shader *api_compile(compilation *c);
 
 /* The statistics that machine code cannot tell. */
 analysis_statistics api_compiler_statistics(const compilation *c, const wavec_shader *shader);
+byte_array api_write_object(const compilation *c, const wavec_shader *shader);
 void api_find_warnings(const compilation *c, wavec_shader *shader);
 
 /* Adds the pass to the message of an internal error. Returns the status. */

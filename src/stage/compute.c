@@ -10,7 +10,7 @@
  */
 #include "stage/lowering.h"
 
-enum { MAX_WORKGROUP_SIZE = 1024, PACKED_ID_BITS = 10 };
+enum { PACKED_ID_BITS = 10 };
 
 typedef struct compute_lowering {
     stage_lowering stage;
@@ -24,7 +24,7 @@ static uint32_t count_invocations(const ir_function *f)
 {
     uint64_t invocations = 1;
     for (unsigned axis = 0; axis < 3; axis++)
-        invocations *= MIN(f->workgroup_size[axis], MAX_WORKGROUP_SIZE + 1);
+        invocations *= MIN(f->workgroup_size[axis], STAGE_MAX_INVOCATIONS + 1);
     return (uint32_t)invocations;
 }
 
@@ -44,11 +44,11 @@ static void check_limits(const compute_lowering *c)
 {
     const ir_function *f = c->stage.function;
     const isa_chip *chip = c->stage.options->chip;
-    if (!c->invocations || c->invocations > MAX_WORKGROUP_SIZE)
+    if (!c->invocations || c->invocations > STAGE_MAX_INVOCATIONS)
         fail_with(f->arena->failure, WAVEC_UNSUPPORTED,
                   "a workgroup of %u x %u x %u is outside the limits of 1 to %d invocations",
                   f->workgroup_size[0], f->workgroup_size[1], f->workgroup_size[2],
-                  MAX_WORKGROUP_SIZE);
+                  STAGE_MAX_INVOCATIONS);
     if (f->shared_bytes > chip->max_lds_bytes)
         fail_with(f->arena->failure, WAVEC_UNSUPPORTED,
                   "the shader needs %u bytes of workgroup memory, and %s has %u", f->shared_bytes,

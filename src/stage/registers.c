@@ -5,7 +5,6 @@ enum {
     RSRC1_SGPRS_SHIFT = 6,
     RSRC1_FLOAT_MODE_SHIFT = 12,
     RSRC1_DX10_CLAMP = 1 << 21,
-    RSRC1_WGP_MODE = 1 << 29,
     RSRC1_MEM_ORDERED = 1 << 30,
 
     RSRC2_SCRATCH = 1 << 0,
@@ -13,7 +12,6 @@ enum {
     RSRC2_WORKGROUP_ID_SHIFT = 7,
     RSRC2_WORKGROUP_INFO = 1 << 10,
     RSRC2_LOCAL_IDS_SHIFT = 11,
-    RSRC2_LDS_SHIFT = 15,
 
     RSRC3_PREFETCH_SHIFT = 4,
     PREFETCH_UNIT_BYTES = 128
@@ -54,7 +52,7 @@ static uint32_t encode_rsrc1(const code_program *code)
     if (chip->generation < GFX12)
         rsrc1 |= RSRC1_DX10_CLAMP;
     if (chip->generation >= GFX10_1)
-        return rsrc1 | RSRC1_MEM_ORDERED | (launch->wgp_mode ? RSRC1_WGP_MODE : 0);
+        return rsrc1 | RSRC1_MEM_ORDERED | (launch->wgp_mode ? STAGE_RSRC1_WGP_MODE : 0);
 
     uint32_t sgprs = isa_allocated_registers(launch, code->registers).sgprs;
     uint32_t blocks =
@@ -70,7 +68,7 @@ static uint32_t encode_rsrc2(const stage_interface *interface, const code_progra
                      interface->user_sgpr_count << RSRC2_USER_SGPRS_SHIFT |
                      (interface->has_workgroup_info ? RSRC2_WORKGROUP_INFO : 0) |
                      (interface->local_id_axes - 1) << RSRC2_LOCAL_IDS_SHIFT |
-                     div_round_up(lds_bytes, chip->lds_encoding_unit) << RSRC2_LDS_SHIFT;
+                     div_round_up(lds_bytes, chip->lds_encoding_unit) << STAGE_RSRC2_LDS_SHIFT;
     for (unsigned axis = 0; axis < 3; axis++)
         rsrc2 |= (uint32_t)interface->has_workgroup_id[axis] << (RSRC2_WORKGROUP_ID_SHIFT + axis);
     return rsrc2;
