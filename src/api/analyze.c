@@ -52,11 +52,13 @@ wavec_status wavec_analyze_shader(wavec_context *context, const void *spirv, siz
 
 static uint32_t count_invocations(wavec_context *context, const uint32_t size[3])
 {
-    uint32_t invocations = MIN(size[0], STAGE_MAX_INVOCATIONS + 1) * MIN(size[1], STAGE_MAX_INVOCATIONS + 1) * MIN(size[2], STAGE_MAX_INVOCATIONS + 1);
+    uint32_t invocations = MIN(size[0], STAGE_MAX_INVOCATIONS + 1) *
+                           MIN(size[1], STAGE_MAX_INVOCATIONS + 1) *
+                           MIN(size[2], STAGE_MAX_INVOCATIONS + 1);
     if (invocations > STAGE_MAX_INVOCATIONS || (!invocations && (size[0] || size[1] || size[2])))
         fail_with(&context->failure, WAVEC_INVALID_ARGUMENT,
-                  "a workgroup has 1 to %d invocations, not %u x %u x %u", STAGE_MAX_INVOCATIONS, size[0], size[1],
-                  size[2]);
+                  "a workgroup has 1 to %d invocations, not %u x %u x %u", STAGE_MAX_INVOCATIONS,
+                  size[0], size[1], size[2]);
     return invocations;
 }
 
@@ -76,12 +78,16 @@ static bool find_launch(wavec_context *context, object_program *program, const u
 {
     isa_launch *launch = &program->code.launch;
     const object_function *function = &program->function;
-    memcpy(size, count_invocations(context, given) ? given : function->workgroup_size, 3 * sizeof *size);
-    uint32_t invocations = MIN(size[0], STAGE_MAX_INVOCATIONS) * MIN(size[1], STAGE_MAX_INVOCATIONS) *
+    memcpy(size, count_invocations(context, given) ? given : function->workgroup_size,
+           3 * sizeof *size);
+    uint32_t invocations = MIN(size[0], STAGE_MAX_INVOCATIONS) *
+                           MIN(size[1], STAGE_MAX_INVOCATIONS) *
                            MIN(size[2], STAGE_MAX_INVOCATIONS);
-    launch->workgroup_size = invocations ? MIN(invocations, STAGE_MAX_INVOCATIONS) : launch->wave_size;
+    launch->workgroup_size =
+        invocations ? MIN(invocations, STAGE_MAX_INVOCATIONS) : launch->wave_size;
     launch->lds_bytes = MIN(function->descriptor.lds_bytes, launch->chip->max_lds_bytes);
-    launch->wgp_mode = launch->chip->has_wgp_mode && function->descriptor.rsrc1 & STAGE_RSRC1_WGP_MODE;
+    launch->wgp_mode =
+        launch->chip->has_wgp_mode && function->descriptor.rsrc1 & STAGE_RSRC1_WGP_MODE;
     return invocations;
 }
 
@@ -89,7 +95,8 @@ static uint32_t count_code_bytes(const code_program *code)
 {
     uint32_t dwords = 0, words[ISA_MAX_DWORDS];
     ARRAY_EACH (const code_block, block, &code->blocks) {
-        for (uint32_t i = 0; i < block->insts.count; i += finish_issue_length(&block->insts.items[i]))
+        for (uint32_t i = 0; i < block->insts.count;
+             i += finish_issue_length(&block->insts.items[i]))
             dwords += isa_encode(code->launch.chip, &block->insts.items[i], words);
     }
     return 4 * dwords;
@@ -120,7 +127,8 @@ static wavec_analysis *analyze_program(wavec_context *context, object_program *p
         analysis_set(&statistics, statistic_scratch_bytes,
                      (uint64_t)descriptor->scratch_bytes * code->launch.wave_size);
     }
-    wavec_analysis *analysis = analysis_report(code, statistics, options->waves_per_simd, options->detail);
+    wavec_analysis *analysis =
+        analysis_report(code, statistics, options->waves_per_simd, options->detail);
     analysis->target = api_target(code->launch.chip);
     if (has_size)
         memcpy(analysis->workgroup_size, workgroup_size, sizeof workgroup_size);
@@ -133,7 +141,17 @@ static void analyze_code(wavec_context *context, void *user)
     wavec_analysis_options options = read_options(context, call);
     object_source source = {(const uint8_t *)call->input.chars, call->input.length, options.is_raw,
                             api_chip(options.target), options.wave_size};
-    object_programs loaded = object_load(&context->arena, &context->scratch, &source);
+    object_programs loaded = {0};
+    if (source.is_raw && source.chip) { /* TEMPORARY: until object_load exists */
+        uint32_t wave_size = source.chip->has_wave32 && source.wave_size != 64 ? 32 : 64;
+        object_program raw = {
+            {.name = "main"},
+            {&context->arena, &context->scratch, .launch = {source.chip, wave_size}}};
+        code_decode(&raw.code, source.bytes, (uint32_t)source.size);
+        ARRAY_PUSH(&context->arena, &loaded.programs, raw);
+    } else {
+        loaded = object_load(&context->arena, &context->scratch, &source);
+    }
 
     const wavec_analysis *first = NULL, **link = &first;
     ARRAY_EACH (object_program, program, &loaded.programs) {
@@ -148,7 +166,8 @@ static void analyze_code(wavec_context *context, void *user)
         link = &analysis->next;
     }
     if (!first && options.kernel)
-        fail_with(&context->failure, WAVEC_INVALID_INPUT, "there is no function named '%s'", options.kernel);
+        fail_with(&context->failure, WAVEC_INVALID_INPUT, "there is no function named '%s'",
+                  options.kernel);
     if (!first)
         fail_with(&context->failure, WAVEC_INVALID_INPUT, "there is no code");
     call->analysis = first;

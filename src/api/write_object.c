@@ -20,8 +20,10 @@ static void add_buffers(arena *a, const wavec_binding *binding, argument_array *
 {
     for (uint32_t i = 0; i < binding->count; i++) {
         uint32_t offset = binding->offset + i * binding->stride;
-        object_argument address = {"global_buffer", name_argument(a, binding, i, ""), offset, .size = 8};
-        object_argument size = {"by_value", name_argument(a, binding, i, "_size"), offset + 8, .size = 4};
+        object_argument address = {"global_buffer", name_argument(a, binding, i, ""), offset,
+                                   .size = 8};
+        object_argument size = {"by_value", name_argument(a, binding, i, "_size"), offset + 8,
+                                .size = 4};
         ARRAY_PUSH(a, arguments, address);
         ARRAY_PUSH(a, arguments, size);
     }
@@ -35,11 +37,14 @@ static argument_array list_arguments(arena *a, const wavec_shader *shader)
     for (uint32_t i = 0; i < shader->binding_count; i++)
         add_buffers(a, &shader->bindings[i], &arguments);
     if (shader->push_constant_bytes)
-        ARRAY_PUSH(a, &arguments, (object_argument){"by_value", "push_constants",
-                   shader->push_constant_offset, .size = shader->push_constant_bytes});
-    for (uint32_t axis = 0; axis < 3 && shader->group_count_offset < shader->kernel_argument_bytes; axis++)
-        ARRAY_PUSH(a, &arguments, (object_argument){counts[axis], NULL,
-                   shader->group_count_offset + 4 * axis, .size = 4});
+        ARRAY_PUSH(a, &arguments,
+                   (object_argument){"by_value", "push_constants", shader->push_constant_offset,
+                                     .size = shader->push_constant_bytes});
+    for (uint32_t axis = 0; axis < 3 && shader->group_count_offset < shader->kernel_argument_bytes;
+         axis++)
+        ARRAY_PUSH(a, &arguments,
+                   (object_argument){counts[axis], NULL, shader->group_count_offset + 4 * axis,
+                                     .size = 4});
     return arguments;
 }
 
@@ -75,8 +80,8 @@ static object_function describe_kernel(const compilation *c, const wavec_shader 
 byte_array api_write_object(const compilation *c, const wavec_shader *shader)
 {
     arena *a = &c->context->arena;
-    object_shader described = {c->chip, shader->binary, shader->binary_bytes, c->code.registers,
-                               c->program.spilled, describe_kernel(c, shader)};
+    object_shader described = {c->chip,           shader->binary,     shader->binary_bytes,
+                               c->code.registers, c->program.spilled, describe_kernel(c, shader)};
     if (c->options.format == WAVEC_FORMAT_ELF)
         return object_write_elf(a, &described);
 

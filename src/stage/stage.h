@@ -6,10 +6,19 @@
 #include "ir/ir.h"
 #include "isa/code.h"
 
-enum { STAGE_MAX_USER_SGPRS = 16, STAGE_MAX_INVOCATIONS = 1024, STAGE_BUFFER_ADDRESS_HIGH_MASK = 0xffff };
+enum {
+    STAGE_MAX_USER_SGPRS = 16,
+    STAGE_MAX_INVOCATIONS = 1024,
+    STAGE_BUFFER_ADDRESS_HIGH_MASK = 0xffff
+};
 
-/* The fields that a code object holds otherwise than the hardware takes them, or that analysis reads. */
-enum { STAGE_RSRC1_WGP_MODE = 1 << 29, STAGE_RSRC2_LDS_SHIFT = 15, STAGE_RSRC2_LDS_MASK = 0x1ff << 15 };
+/* The fields that a code object holds otherwise than the hardware takes them, or that analysis
+ * reads. */
+enum {
+    STAGE_RSRC1_WGP_MODE = 1 << 29,
+    STAGE_RSRC2_LDS_SHIFT = 15,
+    STAGE_RSRC2_LDS_MASK = 0x1ff << 15
+};
 
 typedef struct stage_options {
     const isa_chip *chip;

@@ -1,0 +1,1 @@
+wavec_add_test(analysis model.c)
