@@ -50,6 +50,12 @@ typedef struct sim_access {
 
 enum { SIM_LOW_HALF = 1, SIM_HIGH_HALF = 2, SIM_BOTH_HALVES = 3 };
 
+/* The part of a register that a store starts with. Like the GPU, the host is little-endian. */
+static inline const uint8_t *sim_stored_bytes(const sim_access *access, const uint32_t *reg)
+{
+    return (const uint8_t *)reg + (access->halves == SIM_HIGH_HALF ? 2 : 0);
+}
+
 struct sim_inst {
     void (*execute)(sim_wave *wave, const sim_inst *inst); /* null until decoded */
     sim_inst *next, *target;                               /* the latter of a direct branch */

@@ -91,6 +91,7 @@ RARE(pack_unorms, uint32_t, float, pair(to_unorm(a), to_unorm(b)))
 RARE(pack_snorms, uint32_t, float, pair(to_snorm(a), to_snorm(b)))
 RARE(pack_halves, uint32_t, float,
      pair(to_half(alu, a, alu->parameter), to_half(alu, b, alu->parameter)))
+CONVERSION(pack_same_halves, uint32_t, uint32_t, pair(narrow_to_half(a), narrow_to_half(b)))
 RARE(pack_bfloats, uint32_t, float, pair(narrow_to_bfloat(a), narrow_to_bfloat(b)))
 RARE(pack_unsigned, uint32_t, uint32_t, pair(TO_UNSIGNED(a), TO_UNSIGNED(b)))
 RARE(pack_signed, uint32_t, int32_t, pair(TO_SIGNED(a), TO_SIGNED(b)))
@@ -146,7 +147,7 @@ const sim_opcode sim_conversion_opcodes[] = {
     {v_cvt_pk_rtz_f16_f32, pack_halves, 0, ROUND_TO_ZERO},
     {s_cvt_pk_rtz_f16_f32, pack_halves, 0, ROUND_TO_ZERO},
     {v_cvt_pk_f16_f32, pack_halves, 0, ROUND_NEAREST_EVEN},
-    {v_pack_b32_f16, pack_halves, 0, ROUND_NEAREST_EVEN},
+    {v_pack_b32_f16, pack_same_halves, 0, ROUND_NEAREST_EVEN, pack_halves},
     {v_cvt_pk_bf16_f32, pack_bfloats},
     {v_cvt_pk_u16_u32, pack_unsigned, 0, 16},
     {v_cvt_pk_i16_i32, pack_signed, 0, 16},

@@ -8,17 +8,6 @@
 #include <fenv.h>
 #include <math.h>
 
-/* No lane depends on another, whatever the pointers. */
-#ifdef __clang__
-#define INDEPENDENT
-#else
-#define INDEPENDENT _Pragma("GCC ivdep")
-#endif
-#define EACH_KERNEL_LANE(lane) INDEPENDENT for (uint32_t lane = 0; lane < SIM_KERNEL_LANES; lane++)
-
-/* So that each version of the vectorised entry point gets its own. */
-#define LANE_LOOP static inline __attribute__((always_inline))
-
 typedef union lane_values {
     _Alignas(32) uint32_t words[SIM_KERNEL_LANES];
     uint64_t pairs[SIM_KERNEL_LANES];
@@ -48,8 +37,8 @@ static bool flushes(uint32_t mode, const sim_step *step, sim_kind kind, unsigned
     return step->flags & SIM_FLUSHES || !(mode & direction);
 }
 
-LANE_LOOP const uint32_t *source_lanes(const half_wave *half, const sim_source_plan *source,
-                                       unsigned dword)
+SIM_INLINED const uint32_t *source_lanes(const half_wave *half, const sim_source_plan *source,
+                                         unsigned dword)
 {
     const uint32_t *lanes = source->is_permuted
                                 ? half->permuted[dword]
@@ -57,8 +46,8 @@ LANE_LOOP const uint32_t *source_lanes(const half_wave *half, const sim_source_p
     return lanes + half->alu.first_lane;
 }
 
-LANE_LOOP void fetch_wide(const half_wave *half, const sim_source_plan *source, bool flush,
-                          uint64_t *restrict out)
+SIM_INLINED void fetch_wide(const half_wave *half, const sim_source_plan *source, bool flush,
+                            uint64_t *restrict out)
 {
     if (sim_is_vector(source->operand.reg)) {
         const uint32_t *low = source_lanes(half, source, 0), *high = source_lanes(half, source, 1);
@@ -77,7 +66,7 @@ LANE_LOOP void fetch_wide(const half_wave *half, const sim_source_plan *source, 
     }
 }
 
-LANE_LOOP void cut_and_modify(const sim_source_plan *source, uint32_t *restrict words)
+SIM_INLINED void cut_and_modify(const sim_source_plan *source, uint32_t *restrict words)
 {
     uint32_t shift = source->shift, second_shift = source->second_shift;
     uint32_t field = (uint32_t)low_bits(source->width), keep = source->keep, flip = source->flip;
@@ -91,8 +80,8 @@ LANE_LOOP void cut_and_modify(const sim_source_plan *source, uint32_t *restrict 
         words[lane] = ((((words[lane] >> shift & field) ^ sign) - sign) & keep) ^ flip;
 }
 
-LANE_LOOP const void *fetch(const half_wave *half, const sim_step *step,
-                            const sim_source_plan *source, lane_values *restrict out)
+SIM_INLINED const void *fetch(const half_wave *half, const sim_step *step,
+                              const sim_source_plan *source, lane_values *restrict out)
 {
     static const lane_values nothing;
     if (source->kind == SIM_NOTHING)
@@ -159,8 +148,8 @@ static void narrow_exactly(lane_values *values, rounding round, bool overflow_cl
     }
 }
 
-LANE_LOOP void finish_floats(const sim_step *step, uint32_t mode, rounding round,
-                             lane_values *restrict values)
+SIM_INLINED void finish_floats(const sim_step *step, uint32_t mode, rounding round,
+                               lane_values *restrict values)
 {
     sim_kind kind = step->result.kind;
     if (step->result.omod || step->result.clamps)
@@ -198,7 +187,7 @@ static void saturate_shorts(sim_kind kind, lane_values *values)
 
 /* A half is computed as a float and rounded again, in the same direction. A float has more than
  * twice its precision, which for a sum, product, quotient or root is the same as rounding once. */
-LANE_LOOP void compute(half_wave *half, const sim_step *step, lane_values *restrict result)
+SIM_INLINED void compute(half_wave *half, const sim_step *step, lane_values *restrict result)
 {
     static const int host_modes[] = {FE_TONEAREST, FE_UPWARD, FE_DOWNWARD, FE_TOWARDZERO};
     lane_values buffers[3];
@@ -223,8 +212,8 @@ LANE_LOOP void compute(half_wave *half, const sim_step *step, lane_values *restr
         fesetround(FE_TONEAREST);
 }
 
-LANE_LOOP void merge(uint32_t *restrict lanes, const uint32_t *restrict values, uint32_t active,
-                     uint32_t kept)
+SIM_INLINED void merge(uint32_t *restrict lanes, const uint32_t *restrict values, uint32_t active,
+                       uint32_t kept)
 {
     if (active == UINT32_MAX && !kept)
         EACH_KERNEL_LANE (lane)
@@ -235,8 +224,8 @@ LANE_LOOP void merge(uint32_t *restrict lanes, const uint32_t *restrict values, 
                 select_bits(active >> lane & 1, (lanes[lane] & kept) | values[lane], lanes[lane]);
 }
 
-LANE_LOOP void store(const half_wave *half, const sim_result_plan *result,
-                     lane_values *restrict values)
+SIM_INLINED void store(const half_wave *half, const sim_result_plan *result,
+                       lane_values *restrict values)
 {
     if (result->kind == SIM_NOTHING)
         return;

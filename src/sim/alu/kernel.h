@@ -9,8 +9,7 @@
 #include "base/array.h"
 #include "base/half.h"
 #include "isa/opcode.h"
-
-enum { SIM_KERNEL_LANES = 32 };
+#include "sim/vectorise.h"
 
 typedef struct sim_alu {
     uint32_t active, mask_in, mask_out; /* a bit for each lane */
@@ -49,15 +48,6 @@ extern const sim_opcode sim_integer_opcodes[], sim_float_opcodes[], sim_conversi
 /* Returns false if the opcode is no comparison. */
 bool sim_find_comparison(isa_op op, sim_opcode *found);
 unsigned sim_compared_outcomes(isa_op op);
-
-/* The baseline x86-64 has no fused multiply-add and no shifts by lane, so hot loops come twice and
- * the loader picks. Sanitizers are not yet running when it does. */
-#if defined __x86_64__ && defined __GLIBC__ && !defined __clang__ && __GNUC__ >= 12 &&             \
-    !defined __SANITIZE_ADDRESS__ && !defined __SANITIZE_THREAD__
-#define SIM_VECTORISED __attribute__((target_clones("arch=x86-64-v3", "default")))
-#else
-#define SIM_VECTORISED
-#endif
 
 /* The expressions of a kernel see the sources a, b and c, `lane`, its bit `mask`, and `alu`. */
 #define SIM_KERNEL_LOOP(name, Result, A, B, C, condition, result, mask_result)                     \

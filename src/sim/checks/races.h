@@ -5,6 +5,7 @@
 #include "sim/inst.h"
 
 typedef struct sim_core sim_core;
+typedef struct sim_offsets sim_offsets;
 
 typedef enum sim_lds_use { SIM_LDS_READ, SIM_LDS_WRITE, SIM_LDS_ATOMIC, SIM_LDS_USES } sim_lds_use;
 
@@ -22,5 +23,8 @@ void sim_forget_lds_accesses(sim_core *core);
  * that it is about to store. */
 void sim_note_lds_use(sim_wave *wave, unsigned lane, sim_lds_use use, uint32_t start, uint32_t size,
                       const uint8_t *data);
+
+/* The same for all lanes of the current load or store, whose data starts at `reg`. */
+void sim_note_lds_lanes(sim_wave *wave, const sim_offsets *offsets, unsigned reg);
 
 #endif

@@ -2,6 +2,7 @@
 #ifndef WAVEC_SIM_CHECKS_WAITS_H
 #define WAVEC_SIM_CHECKS_WAITS_H
 
+#include "base/bits.h"
 #include "sim/inst.h"
 
 /* Events of one queue finish in order, but for the scalar ones. */
@@ -21,6 +22,12 @@ typedef struct sim_event {
     uint32_t lds_start, lds_end; /* the bytes that it has yet to write */
     bool writes_scratch;
 } sim_event;
+
+static inline void sim_add_unfinished_bytes(sim_event *event, uint32_t start, uint32_t end)
+{
+    event->lds_start = event->lds_end ? MIN(event->lds_start, start) : start;
+    event->lds_end = MAX(event->lds_end, end);
+}
 
 enum { SIM_QUEUE_LENGTH = 128 };
 

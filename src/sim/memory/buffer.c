@@ -1,5 +1,6 @@
 /* Buffer instructions: the descriptor, the address and the range check. */
 #include "sim/memory/descriptor.h"
+#include "sim/memory/linear.h"
 #include "sim/memory/transfer.h"
 
 static uint32_t swizzle_element_bytes(isa_generation generation, const uint32_t *words)
@@ -110,6 +111,20 @@ static void place_lane(sim_wave *wave, const sim_buffer *buffer, position at, un
                           element == 4 ? 4 * buffer->index_stride : 4);
 }
 
+static bool try_linear(sim_wave *wave, const sim_buffer *buffer, position at)
+{
+    const isa_inst *isa = wave->inst->isa;
+    const isa_memory_mods *mods = &isa->mods.memory;
+    sim_offsets offsets;
+    if (mods->idxen || mods->addr64 || buffer->adds_lane || buffer->element_bytes ||
+        !buffer->has_format ||
+        !sim_gather_offsets(wave, mods->offen ? isa->srcs[1].reg : ISA_NONE, at.offset, &offsets))
+        return false;
+    at.offset = offsets.highest;
+    return bytes_in_range(wave, buffer, at) == wave->inst->access.bytes &&
+           sim_try_linear_global(wave, buffer->base + at.scalar_offset, &offsets, isa->srcs[3]);
+}
+
 static void execute(sim_wave *wave, const sim_inst *inst)
 {
     const isa_inst *isa = inst->isa;
@@ -123,6 +138,8 @@ static void execute(sim_wave *wave, const sim_inst *inst)
         sim_fault(wave, WAVEC_SIM_BAD_ADDRESS, SIM_WHOLE_WAVE,
                   "bit 24 of the descriptor's last word must be set");
 
+    if (try_linear(wave, &buffer, at))
+        return;
     SIM_EACH_LANE (lane, transfer.lanes)
         place_lane(wave, &buffer, at, (unsigned)lane, &transfer);
     if (isa->mods.memory.lds)

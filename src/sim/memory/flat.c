@@ -1,4 +1,5 @@
 /* Flat, global and scratch instructions. */
+#include "sim/memory/linear.h"
 #include "sim/memory/transfer.h"
 
 static uint64_t scratch_base(const sim_wave *wave)
@@ -42,6 +43,13 @@ static const char *scratch_address_bug(const sim_wave *wave, uint32_t vector, ui
     return NULL;
 }
 
+/* On GFX10.1 a flat access to global memory ignores its offset. */
+static int32_t global_offset(const sim_wave *wave)
+{
+    bool is_ignored = wave->inst->format == ISA_FLAT && wave->chip->generation == GFX10_1;
+    return is_ignored ? 0 : wave->inst->isa[0].mods.memory.offset;
+}
+
 static void place_flat(sim_wave *wave, sim_transfer *transfer, unsigned lane, uint64_t base)
 {
     /* The aperture is that of the base, before the offset is added. */
@@ -51,7 +59,7 @@ static void place_flat(sim_wave *wave, sim_transfer *transfer, unsigned lane, ui
     else if (base >> 32 == WAVEC_SIM_PRIVATE_APERTURE)
         place_in_scratch(wave, transfer, lane, (uint32_t)address);
     else
-        sim_place_global(wave, transfer, lane, wave->chip->generation == GFX10_1 ? base : address,
+        sim_place_global(wave, transfer, lane, base + (uint64_t)global_offset(wave),
                          wave->inst->access.bytes);
 }
 
@@ -76,10 +84,30 @@ static void place_lane(sim_wave *wave, sim_transfer *transfer, unsigned lane, ui
     }
 }
 
+static bool try_linear(sim_wave *wave, const sim_inst *inst, uint64_t base)
+{
+    const isa_inst *isa = inst->isa;
+    isa_operand address = isa->srcs[0];
+    sim_offsets offsets;
+    if (inst->format == ISA_SCRATCH || !sim_is_vector(address.reg))
+        return false;
+    if (address.dwords > 1) {
+        if (!sim_gather_offsets(wave, address.reg + 1u, 0, &offsets) ||
+            offsets.lowest != offsets.highest)
+            return false;
+        base = sim_join(0, offsets.lowest);
+    }
+    return sim_gather_offsets(wave, address.reg, 0, &offsets) &&
+           sim_try_linear_global(wave, base + (uint64_t)global_offset(wave), &offsets,
+                                 isa->srcs[2]);
+}
+
 static void execute(sim_wave *wave, const sim_inst *inst)
 {
     const isa_memory_mods *mods = &inst->isa[0].mods.memory;
     uint64_t scalar = sim_source(wave, inst, 1);
+    if (try_linear(wave, inst, scalar))
+        return;
     sim_transfer transfer;
     sim_begin_transfer(wave, &transfer);
     SIM_EACH_LANE (lane, transfer.lanes)

@@ -1,4 +1,5 @@
 /* DS instructions: LDS accesses, and the lane permutations that borrow the LDS crossbar. */
+#include "sim/memory/linear.h"
 #include "sim/memory/transfer.h"
 
 static void place_lanes(sim_wave *wave, const sim_inst *inst, uint32_t offset,
@@ -22,35 +23,57 @@ static sim_event *begin_event(sim_wave *wave, const sim_inst *inst)
     return sim_begin_event(wave, SIM_LDS_QUEUE, inst->isa[0].defs[0], sim_exec(wave));
 }
 
-static void access_one_address(sim_wave *wave, const sim_inst *inst)
+static bool is_linear(sim_wave *wave, const sim_inst *inst, uint32_t offset, sim_offsets *offsets)
 {
-    const isa_inst *isa = inst->isa;
-    sim_transfer transfer;
-    place_lanes(wave, inst, (uint32_t)isa->mods.memory.offset, &transfer);
-    sim_move_data(wave, &transfer, isa->defs[0], isa->srcs[1], isa->srcs[2]);
-    sim_event *event = begin_event(wave, inst);
-    if (inst->access.writes)
-        sim_note_unfinished_writes(wave, &transfer, event);
+    unsigned reg = inst->isa[0].srcs[0].reg;
+    return sim_is_vector(reg) && sim_gather_offsets(wave, reg, offset, offsets) &&
+           offsets->lowest >= offset && sim_is_linear_in_lds(wave, offsets);
 }
 
-static void access_two_addresses(sim_wave *wave, const sim_inst *inst)
+/* Of a two-address opcode, each address has its own offset, data and part of the result. */
+static uint32_t offset_of(const sim_inst *inst, unsigned part)
+{
+    const isa_memory_mods *mods = &inst->isa[0].mods.memory;
+    return (part ? mods->offset1 : (uint32_t)mods->offset) * MAX(inst->access.offset_scale, 1);
+}
+
+static isa_operand result_of(const sim_inst *inst, unsigned part)
+{
+    isa_operand result = inst->isa[0].defs[0];
+    unsigned dwords = div_round_up(inst->access.bytes, 4);
+    return result.reg == ISA_NONE ? result : isa_reg(result.reg + part * dwords, dwords);
+}
+
+static bool try_linear(sim_wave *wave, const sim_inst *inst, unsigned parts)
+{
+    sim_offsets offsets[2];
+    for (unsigned i = 0; i < parts; i++)
+        if (!is_linear(wave, inst, offset_of(inst, i), &offsets[i]))
+            return false;
+    sim_event *event = begin_event(wave, inst);
+    for (unsigned i = 0; i < parts; i++) {
+        isa_operand operand = inst->access.writes ? inst->isa[0].srcs[1 + i] : result_of(inst, i);
+        sim_move_linear_in_lds(wave, &offsets[i], operand.reg, event);
+    }
+    return true;
+}
+
+static void access_lds(sim_wave *wave, const sim_inst *inst)
 {
     const isa_inst *isa = inst->isa;
-    const uint32_t offsets[] = {(uint32_t)isa->mods.memory.offset, isa->mods.memory.offset1};
-    unsigned dwords = inst->access.bytes / 4;
+    unsigned parts = inst->access.offset_scale ? 2 : 1;
+    if (try_linear(wave, inst, parts))
+        return;
     sim_transfer transfers[2];
-    for (unsigned i = 0; i < 2; i++)
-        place_lanes(wave, inst, offsets[i] * inst->access.offset_scale, &transfers[i]);
+    for (unsigned i = 0; i < parts; i++)
+        place_lanes(wave, inst, offset_of(inst, i), &transfers[i]);
 
     sim_event *event = begin_event(wave, inst);
     /* The first result of an exchange may land on the second's data. */
-    bool is_reversed = inst->access.atomic && isa->srcs[2].reg - isa->defs[0].reg + 1u <= dwords;
-    for (unsigned step = 0; step < 2; step++) {
+    bool is_reversed = parts == 2 && inst->access.atomic && isa->srcs[2].reg == isa->defs[0].reg;
+    for (unsigned step = 0; step < parts; step++) {
         unsigned i = step ^ is_reversed;
-        isa_operand result = isa->defs[0];
-        if (result.reg != ISA_NONE)
-            result = isa_reg(result.reg + i * dwords, dwords);
-        sim_move_data(wave, &transfers[i], result, isa->srcs[1 + i], isa_reg(ISA_NONE, 0));
+        sim_move_data(wave, &transfers[i], result_of(inst, i), isa->srcs[1 + i], isa->srcs[2]);
         if (inst->access.writes)
             sim_note_unfinished_writes(wave, &transfers[i], event);
     }
@@ -154,6 +177,6 @@ void sim_prepare_lds(sim_inst *inst)
         break;
     default:
         if (sim_describe_access(inst))
-            inst->execute = inst->access.offset_scale ? access_two_addresses : access_one_address;
+            inst->execute = access_lds;
     }
 }

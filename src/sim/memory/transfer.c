@@ -44,23 +44,6 @@ static void note_lds_use(sim_wave *wave, const sim_transfer *transfer, unsigned 
                          data);
 }
 
-static uint32_t extend(const sim_access *access, uint32_t value)
-{
-    return access->number == SIM_SIGNED ? (uint32_t)sign_extend(value, 8 * access->bytes) : value;
-}
-
-/* With SRAM ECC, a load to one half zeroes the other. */
-static void load_part(const sim_wave *wave, const sim_access *access, uint32_t value, uint32_t *reg)
-{
-    uint32_t old = wave->chip->has_sram_ecc ? 0 : *reg;
-    value = extend(access, value);
-    if (access->halves == SIM_LOW_HALF)
-        value = (old & 0xffff0000) | (value & 0xffff);
-    else if (access->halves == SIM_HIGH_HALF)
-        value = (old & 0xffff) | value << 16;
-    *reg = value;
-}
-
 static void load(sim_wave *wave, const sim_transfer *transfer, isa_operand result)
 {
     const sim_access access = wave->inst->access;
@@ -70,7 +53,7 @@ static void load(sim_wave *wave, const sim_transfer *transfer, isa_operand resul
         note_lds_use(wave, transfer, (unsigned)lane, SIM_LDS_READ, NULL);
         read_place(&transfer->places[lane], &value);
         if (access.bytes < 4)
-            load_part(wave, &access, value.words[0], &registers[0][lane]);
+            sim_load_part(wave, &access, value.words[0], &registers[0][lane]);
         for (unsigned i = 0; i < access.bytes / 4; i++)
             registers[i][lane] = value.words[i];
     }
@@ -137,35 +120,50 @@ void sim_note_unfinished_writes(const sim_wave *wave, const sim_transfer *transf
     SIM_EACH_LANE (lane, transfer->lds_lanes) {
         const sim_place *place = &transfer->places[lane];
         uint32_t start = (uint32_t)(place->memory - wave->core->lds);
-        event->lds_start = event->lds_end ? MIN(event->lds_start, start) : start;
-        event->lds_end = MAX(event->lds_end, start + place->bytes);
+        sim_add_unfinished_bytes(event, start, start + place->bytes);
     }
 }
 
 /* A flat access holds its registers only on the side that it goes to. Before GFX10 it also leaves
  * the other counter at once and out of order, so it cannot be counted on there. */
+static void count_on_other_side(sim_wave *wave, sim_queue_id id)
+{
+    if (wave->inst->format == ISA_FLAT && wave->chip->generation >= GFX10_1)
+        sim_begin_event(wave, id, isa_reg(ISA_NONE, 0), 0);
+}
+
+static sim_event *begin_memory_event(sim_wave *wave, uint64_t lanes)
+{
+    return sim_begin_event(wave, sim_vector_queue(wave, wave->inst), wave->inst->isa[0].defs[0],
+                           lanes);
+}
+
+sim_event *sim_begin_vector_event(sim_wave *wave, uint64_t lanes, isa_operand data)
+{
+    count_on_other_side(wave, SIM_LDS_QUEUE);
+    if (wave->chip->generation == GFX6 && wave->inst->access.writes)
+        sim_begin_event(wave, SIM_STORE_DATA_QUEUE, data, lanes);
+    return begin_memory_event(wave, lanes);
+}
+
 void sim_finish_vector_access(sim_wave *wave, const sim_transfer *transfer, isa_operand data)
 {
     const sim_inst *inst = wave->inst;
-    isa_operand result = inst->isa[0].defs[0], none = isa_reg(ISA_NONE, 0);
-    sim_move_data(wave, transfer, result, data, none);
-
-    bool counts_on_both = inst->format == ISA_FLAT && wave->chip->generation >= GFX10_1;
-    uint64_t memory_lanes = transfer->lanes & ~transfer->lds_lanes;
-    if (transfer->lds_lanes || counts_on_both) {
-        sim_event *event = sim_begin_event(wave, SIM_LDS_QUEUE, transfer->lds_lanes ? result : none,
-                                           transfer->lds_lanes);
-        if (inst->access.writes)
-            sim_note_unfinished_writes(wave, transfer, event);
+    isa_operand result = inst->isa[0].defs[0];
+    sim_move_data(wave, transfer, result, data, isa_reg(ISA_NONE, 0));
+    bool writes_scratch = inst->access.writes && transfer->scratch_lanes;
+    if (!transfer->lds_lanes) {
+        sim_begin_vector_event(wave, transfer->lanes, data)->writes_scratch = writes_scratch;
+        return;
     }
-    bool is_lds_only = transfer->lds_lanes && !memory_lanes;
-    if (!is_lds_only || counts_on_both) {
-        sim_event *event = sim_begin_event(wave, sim_vector_queue(wave, inst),
-                                           is_lds_only ? none : result, memory_lanes);
-        event->writes_scratch = inst->access.writes && transfer->scratch_lanes;
-    }
-    if (wave->chip->generation == GFX6 && inst->access.writes)
-        sim_begin_event(wave, SIM_STORE_DATA_QUEUE, data, transfer->lanes);
+    sim_event *event = sim_begin_event(wave, SIM_LDS_QUEUE, result, transfer->lds_lanes);
+    if (inst->access.writes)
+        sim_note_unfinished_writes(wave, transfer, event);
+    uint64_t other_lanes = transfer->lanes & ~transfer->lds_lanes;
+    if (other_lanes)
+        begin_memory_event(wave, other_lanes)->writes_scratch = writes_scratch;
+    else
+        count_on_other_side(wave, sim_vector_queue(wave, inst));
 }
 
 void sim_load_into_lds(sim_wave *wave, const sim_transfer *transfer, uint32_t base)
@@ -186,7 +184,7 @@ void sim_load_into_lds(sim_wave *wave, const sim_transfer *transfer, uint32_t ba
         payload value;
         read_place(&transfer->places[lane], &value);
         if (access->bytes < 4)
-            value.words[0] = extend(access, value.words[0]);
+            value.words[0] = sim_extend_part(access, value.words[0]);
         to.places[lane] = (sim_place){.memory = core->lds + address, .bytes = (uint8_t)size};
         note_lds_use(wave, &to, (unsigned)lane, SIM_LDS_WRITE, value.bytes);
         sim_write_place(&to.places[lane], value.bytes);

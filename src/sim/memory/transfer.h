@@ -30,6 +30,24 @@ static inline void sim_begin_transfer(const sim_wave *wave, sim_transfer *transf
     transfer->lds_lanes = transfer->scratch_lanes = 0;
 }
 
+static inline uint32_t sim_extend_part(const sim_access *access, uint32_t value)
+{
+    return access->number == SIM_SIGNED ? (uint32_t)sign_extend(value, 8 * access->bytes) : value;
+}
+
+/* Puts a byte or a short in a register. With SRAM ECC, a load to one half zeroes the other. */
+static inline void sim_load_part(const sim_wave *wave, const sim_access *access, uint32_t value,
+                                 uint32_t *reg)
+{
+    uint32_t old = wave->chip->has_sram_ecc ? 0 : *reg;
+    value = sim_extend_part(access, value);
+    if (access->halves == SIM_LOW_HALF)
+        value = (old & 0xffff0000) | (value & 0xffff);
+    else if (access->halves == SIM_HIGH_HALF)
+        value = (old & 0xffff) | value << 16;
+    *reg = value;
+}
+
 /* The host memory of `size` bytes at a GPU address. Faults unless the access is allowed. */
 uint8_t *sim_translate(sim_wave *wave, int lane, uint64_t address, uint32_t size, bool writes);
 
@@ -47,6 +65,9 @@ void sim_move_data(sim_wave *wave, const sim_transfer *transfer, isa_operand res
 
 /* Moves the data of a buffer or flat instruction, and counts it as unfinished. */
 void sim_finish_vector_access(sim_wave *wave, const sim_transfer *transfer, isa_operand data);
+
+/* Counts one that does not go to LDS. */
+sim_event *sim_begin_vector_event(sim_wave *wave, uint64_t lanes, isa_operand data);
 
 /* Adds the LDS bytes of a transfer to those that the event has yet to write. */
 void sim_note_unfinished_writes(const sim_wave *wave, const sim_transfer *transfer,
