@@ -85,6 +85,8 @@ const api_pass api_passes[] = {
     {"convert-ifs", .on_ir = opt_convert_ifs, .optional = true},
     {"forward-loads", .on_ir = opt_forward_loads, .optional = true},
     {"fold", .on_ir = opt_fold},
+    {"reassociate", .on_ir = opt_reassociate, .optional = true},
+    {"hoist", .on_ir = opt_hoist, .optional = true},
     {"merge-accesses", .on_ir = opt_merge_accesses, .optional = true},
     {"remove-dead-code", .on_ir = opt_remove_dead_code, .optional = true},
     {"analyze-divergence", .on_ir = opt_analyze_divergence},

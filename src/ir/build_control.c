@@ -154,6 +154,7 @@ ir_value ir_loop_phi(ir_builder *b, ir_value entry)
 void ir_set_back_edge(ir_builder *b, ir_value phi, ir_value value)
 {
     ir_srcs(b->function, ir_def(b->function, phi))[1] = value;
+    ir_def(b->function, phi)->flags |= ir_def(b->function, value)->flags & IR_LIKELY_DIVERGENT;
 }
 
 ir_checkpoint ir_save(const ir_builder *b)

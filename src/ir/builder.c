@@ -86,10 +86,7 @@ static bool is_same(const ir_function *f, const ir_inst *inst, const ir_expr *e,
 
 static uint32_t hash_of(const ir_expr *e, const ir_value *srcs)
 {
-    uint64_t hash = hash_add(e->op << 8 | e->size, e->imm.bits);
-    for (uint32_t i = 0; i < e->src_count; i++)
-        hash = hash_add(hash, srcs[i]);
-    return (uint32_t)(hash >> 32);
+    return ir_hash_value(e->op, e->size, e->imm, srcs, e->src_count);
 }
 
 static inline ir_value find(const ir_builder *b, uint32_t hash, const ir_expr *e,

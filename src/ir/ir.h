@@ -173,6 +173,7 @@ typedef struct ir_argument {
 /* What the middle end may know of the hardware. */
 typedef struct ir_target {
     uint8_t wave_size;
+    uint16_t vgprs_at_full_occupancy;
     bool has_16bit_alu, has_packed_math;
     bool has_dot4x8, has_sudot4x8, has_fdot2x16;
     bool has_f64_rounding;   /* floor, ceil, trunc, round and fract of doubles */

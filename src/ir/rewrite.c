@@ -97,6 +97,10 @@ static void copy_loop_phis(rewriter *r, ir_value loop)
     IR_EACH_PHI (phi, &r->old, loop) {
         ir_value entry = r->map[ir_src(&r->old, phi, 0)];
         replace(r, phi, r->same_as[phi] ? entry : ir_loop_phi(&r->builder, entry));
+        /* Only the old phi has seen its back edge. */
+        if (!r->same_as[phi])
+            ir_def(r->builder.function, r->map[phi])->flags |=
+                ir_def(&r->old, phi)->flags & IR_LIKELY_DIVERGENT;
     }
 }
 

@@ -3,6 +3,7 @@
 #ifndef WAVEC_IR_VALUE_TABLE_H
 #define WAVEC_IR_VALUE_TABLE_H
 
+#include "base/hash.h"
 #include "ir/ir.h"
 
 typedef struct ir_table_entry {
@@ -16,6 +17,15 @@ typedef struct ir_value_table {
     uint32_t *buckets;
     uint32_t count, mask;
 } ir_value_table;
+
+static inline uint32_t ir_hash_value(ir_op op, unsigned size, ir_imm imm, const ir_value *srcs,
+                                     uint32_t count)
+{
+    uint64_t hash = hash_add(op << 8 | size, imm.bits);
+    for (uint32_t i = 0; i < count; i++)
+        hash = hash_add(hash, srcs[i]);
+    return (uint32_t)(hash >> 32);
+}
 
 void ir_table_init(ir_value_table *table, arena *a, uint32_t expected);
 void ir_table_grow(ir_value_table *table, arena *a);

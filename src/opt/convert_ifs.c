@@ -64,13 +64,10 @@ static void remove_brackets(opt_editor *editor, ir_value branch)
     f->needs_folding = true;
 }
 
-/* What an access claims of its address holds only in the lanes that were meant to make it. */
 static void drop_claims(ir_function *f, ir_value first, ir_value last)
 {
-    for (ir_value at = first; at < last; at++) {
-        if (ir_is(f, at, ir_op_load))
-            ir_def(f, at)->imm.memory.access &= ~IR_ACCESS_NO_WRAP;
-    }
+    for (ir_value at = first; at < last; at++)
+        opt_forget_claims(f, ir_def(f, at));
 }
 
 static bool try_to_flatten(opt_editor *editor, ir_value branch, contents *inside)

@@ -17,6 +17,8 @@ void opt_fold(ir_function *f);
 void opt_nest_breaks(ir_function *f);
 void opt_convert_ifs(ir_function *f);
 void opt_forward_loads(ir_function *f);
+void opt_reassociate(ir_function *f);
+void opt_hoist(ir_function *f);
 void opt_merge_accesses(ir_function *f);
 
 /* Sets IR_DIVERGENT and IR_ESCAPES, in place. Any pass that rebuilds the function outdates them. */

@@ -1,11 +1,14 @@
 /* What the middle end must leave for selection on a given chip. */
+#include "isa/occupancy.h"
 #include "select/address.h"
 #include "select/select.h"
 
 ir_target select_describe_target(const isa_chip *chip, unsigned wave_size)
 {
+    isa_launch one_wave = {.chip = chip, .wave_size = wave_size, .workgroup_size = wave_size};
     ir_target target = {
         .wave_size = (uint8_t)wave_size,
+        .vgprs_at_full_occupancy = isa_register_budget(&one_wave, chip->max_waves_per_simd).vgprs,
         .has_16bit_alu = chip->has_16bit_alu,
         .has_packed_math = chip->has_packed_math,
         .has_dot4x8 = isa_has_op(chip, v_dot4_u32_u8),

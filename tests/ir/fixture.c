@@ -4,6 +4,7 @@
 
 const ir_target modern_target = {
     .wave_size = 32,
+    .vgprs_at_full_occupancy = 96,
     .has_16bit_alu = true,
     .has_packed_math = true,
     .has_dot4x8 = true,

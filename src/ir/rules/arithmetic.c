@@ -48,6 +48,16 @@ static ir_value add_difference(ir_builder *b, ir_value x, ir_value difference)
     return ir_is_const(f, minuend, 0) ? ir_binary(b, ir_op_isub, x, subtrahend) : IR_NONE;
 }
 
+/* x + dot(p, q, 0)  =>  dot(p, q, x)   where that is an instruction */
+static ir_value accumulate_dot(ir_builder *b, ir_value x, ir_value dot)
+{
+    const ir_function *f = b->function;
+    ir_op op = ir_def(f, dot)->op;
+    if (op < ir_op_udot4x8 || op > ir_op_sudot4x8 || !ir_is_const(f, ir_src(f, dot, 2), 0))
+        return IR_NONE;
+    return ir_ternary(b, op, ir_src(f, dot, 0), ir_src(f, dot, 1), x);
+}
+
 static ir_value add_constant(ir_builder *b, ir_value sum, uint64_t c)
 {
     const ir_function *f = b->function;
@@ -75,9 +85,12 @@ ir_value ir_rule_iadd(ir_builder *b, ir_expr *e)
     c = take_term(f, &x) + take_term(f, &y);
     if (x != e->src[0] || y != e->src[1])
         return plus(b, ir_binary(b, ir_op_iadd, x, y), c);
-    ir_value value = add_difference(b, x, y);
-    if (value || (value = add_difference(b, y, x)))
-        return value;
+    for (unsigned i = 0; i < 2; i++) {
+        ir_value value = add_difference(b, e->src[i], e->src[!i]);
+        value = value ? value : accumulate_dot(b, e->src[i], e->src[!i]);
+        if (value)
+            return value;
+    }
     /* x * j + x * k  =>  x * (j + k)   if that needs only a shift */
     c = take_factor(f, &x) + take_factor(f, &y);
     return x == y && is_power_of_two(c) ? times(b, x, c) : IR_NONE;

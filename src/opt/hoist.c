@@ -1,0 +1,239 @@
+/* Move work to where it is done fewer times, or written fewer times.
+ *
+ * Three things move up, if they can run anywhere and there are registers to hold them:
+ *   - what a loop does not change, to just before the loop;
+ *   - what is worked out again after its construct has ended, to just before that construct;
+ *   - descriptors and push constants, to the start, where their loads merge and overlap.
+ *
+ * Requires: nothing.
+ * Ensures:  equal values in scope are shared too, so no rewrite need follow.
+ * Cost:     one walk to measure, one to move, and the renumbering. */
+#include "ir/value_table.h"
+#include "opt/access.h"
+#include "opt/editor.h"
+#include "opt/opt.h"
+#include "opt/pressure.h"
+
+/* Positions are the old ones. A value that has moved has that of the instruction it stands before,
+ * as the start of its lifetime. */
+typedef struct hoister {
+    ir_function *f;
+    opt_editor editor;
+    opt_pressure pressure;
+    ir_value_table seen;
+    ir_value *holder;      /* the construct around a value */
+    ir_value *replacement; /* the value itself, or an earlier equal */
+    u32_array loops;
+    ir_value inside, first_control;
+} hoister;
+
+static opt_lifetime *life_of(const hoister *h, ir_value value)
+{
+    return &h->pressure.lives[value];
+}
+
+static ir_value end_of(const hoister *h, ir_value opener)
+{
+    return ir_def(h->f, opener)->imm.construct.end;
+}
+
+static ir_value latest_source(const hoister *h, ir_value value)
+{
+    const ir_inst *inst = ir_def(h->f, value);
+    ir_value latest = IR_NONE;
+    for (uint32_t i = 0; i < inst->src_count; i++) {
+        ir_value src = ir_srcs(h->f, inst)[i];
+        if (!ir_is_placeless(ir_def(h->f, src)))
+            latest = MAX(latest, life_of(h, src)->start);
+    }
+    return latest;
+}
+
+/* Sources that only this value uses now die where it stands. */
+static void release_sources(hoister *h, ir_value value)
+{
+    const ir_inst *inst = ir_def(h->f, value);
+    for (uint32_t i = 0; i < inst->src_count; i++) {
+        ir_value src = ir_srcs(h->f, inst)[i];
+        if (life_of(h, src)->uses == 1 && !ir_is_placeless(ir_def(h->f, src)))
+            opt_set_lifetime(&h->pressure, src, life_of(h, src)->start, life_of(h, value)->start);
+    }
+}
+
+static void move_before(hoister *h, ir_value value, ir_value opener, ir_value needed_until)
+{
+    opt_move_before(&h->editor, value, opener);
+    opt_forget_claims(h->f, ir_def(h->f, value));
+    h->holder[value] = h->holder[opener];
+    opt_set_lifetime(&h->pressure, value, opener, MAX(needed_until, life_of(h, value)->end));
+    release_sources(h, value);
+}
+
+/* Whether moving it takes no register: it has one already, or takes over its source's. */
+static bool is_weightless(const hoister *h, ir_value value)
+{
+    const ir_inst *inst = ir_def(h->f, value);
+    if (inst->op == ir_op_argument || (inst->op == ir_op_extract && inst->size >= 4))
+        return true;
+    for (uint32_t i = 0; i < inst->src_count; i++) {
+        const ir_inst *src = ir_def(h->f, ir_srcs(h->f, inst)[i]);
+        if (life_of(h, ir_srcs(h->f, inst)[i])->uses == 1 && !ir_is_placeless(src) &&
+            src->size == inst->size && !((src->flags ^ inst->flags) & IR_LIKELY_DIVERGENT))
+            return true;
+    }
+    return false;
+}
+
+static bool can_afford(const hoister *h, ir_value value, ir_value start, ir_value end)
+{
+    return is_weightless(h, value) || opt_has_room(&h->pressure, value, start, end);
+}
+
+static ir_value find_equal(const hoister *h, ir_value value, uint32_t hash)
+{
+    const ir_inst *inst = ir_def(h->f, value);
+    IR_TABLE_EACH (entry, &h->seen, hash) {
+        const ir_inst *other = ir_def(h->f, entry->value);
+        if (entry->hash == hash && other->op == inst->op && other->size == inst->size &&
+            other->imm.bits == inst->imm.bits && other->src_count == inst->src_count &&
+            !memcmp(ir_srcs(h->f, other), ir_srcs(h->f, inst), inst->src_count * sizeof(ir_value)))
+            return entry->value;
+    }
+    return IR_NONE;
+}
+
+/* The outermost construct, or arm, that holds the earlier value but not the later; or IR_NONE. */
+static ir_value find_divide(const hoister *h, ir_value earlier, ir_value later)
+{
+    ir_value divide = IR_NONE, opener = h->holder[earlier];
+    for (; opener && end_of(h, opener) < later; opener = h->holder[opener])
+        divide = opener;
+    ir_value middle = ir_def(h->f, opener)->imm.construct.middle;
+    return life_of(h, earlier)->start < middle && middle < later ? opener : divide;
+}
+
+static bool try_to_share(hoister *h, ir_value earlier, ir_value later)
+{
+    ir_value divide = find_divide(h, earlier, later), end = life_of(h, later)->end;
+    for (uint32_t depth = h->loops.count; depth-- && h->loops.items[depth] > earlier;)
+        end = MAX(end, end_of(h, h->loops.items[depth]));
+    if (divide && (latest_source(h, earlier) > divide || !can_afford(h, earlier, divide, end)))
+        return false;
+
+    const ir_inst *inst = ir_def(h->f, later);
+    for (uint32_t i = 0; i < inst->src_count; i++)
+        life_of(h, ir_srcs(h->f, inst)[i])->uses--;
+    opt_lifetime *life = life_of(h, earlier);
+    life->uses += life_of(h, later)->uses;
+    opt_set_lifetime(&h->pressure, later, later, later);
+    if (divide) {
+        move_before(h, earlier, divide, end);
+    } else {
+        opt_set_lifetime(&h->pressure, earlier, life->start, MAX(life->end, end));
+        release_sources(h, earlier);
+    }
+    ir_def(h->f, earlier)->flags |= inst->flags & IR_FLOAT_FLAGS;
+    h->replacement[later] = earlier;
+    opt_remove(&h->editor, later);
+    return true;
+}
+
+/* An argument, a word of one, or a load from a table of the driver's. */
+static bool belongs_at_start(const ir_function *f, const ir_inst *inst)
+{
+    if (inst->op == ir_op_load)
+        return inst->imm.memory.space == IR_SPACE_GLOBAL;
+    return inst->op == ir_op_argument || (inst->op == ir_op_concat && inst->size == 8 &&
+                                          ir_is(f, ir_srcs(f, inst)[0], ir_op_argument) &&
+                                          ir_is(f, ir_srcs(f, inst)[1], ir_op_const));
+}
+
+static void try_to_hoist(hoister *h, ir_value value)
+{
+    ir_value latest = latest_source(h, value), end = life_of(h, value)->end;
+    if (h->loops.count)
+        end = MAX(end, end_of(h, h->loops.items[0]));
+    if (h->first_control && latest <= h->first_control &&
+        belongs_at_start(h->f, ir_def(h->f, value)) &&
+        can_afford(h, value, h->first_control, end)) {
+        move_before(h, value, h->first_control, end);
+        return;
+    }
+    ir_value target = IR_NONE;
+    for (uint32_t depth = h->loops.count; depth-- && latest <= h->loops.items[depth];) {
+        if (!can_afford(h, value, h->loops.items[depth], end_of(h, h->loops.items[depth])))
+            break;
+        target = h->loops.items[depth];
+    }
+    if (target)
+        move_before(h, value, target, end_of(h, target));
+}
+
+static void visit_value(hoister *h, ir_value at)
+{
+    const ir_inst *inst = ir_def(h->f, at);
+    ir_value *srcs = ir_srcs(h->f, inst);
+    if (ir_has_property(inst, IR_IS_COMMUTATIVE) && srcs[0] > srcs[1] &&
+        !ir_is_placeless(ir_def(h->f, srcs[1]))) {
+        ir_value first = srcs[0];
+        srcs[0] = srcs[1];
+        srcs[1] = first;
+    }
+    uint32_t hash = ir_hash_value(inst->op, inst->size, inst->imm, srcs, inst->src_count);
+    ir_value earlier = find_equal(h, at, hash);
+    if (earlier && try_to_share(h, earlier, at))
+        return;
+    ir_table_add(&h->seen, h->f->scratch, hash, at);
+    try_to_hoist(h, at);
+}
+
+static void visit_control(hoister *h, ir_value at)
+{
+    const ir_inst *inst = ir_def(h->f, at);
+    h->first_control = h->first_control ? h->first_control : at;
+    if (inst->op == ir_op_end) {
+        h->loops.count -= ir_is(h->f, h->inside, ir_op_loop);
+        h->inside = h->holder[h->inside];
+    } else if (inst->op != ir_op_else && inst->op != ir_op_break) {
+        h->inside = at;
+    }
+    if (inst->op == ir_op_loop)
+        ARRAY_PUSH(h->f->scratch, &h->loops, at);
+}
+
+static void replace_sources(const hoister *h, const ir_inst *inst)
+{
+    ir_value *srcs = ir_srcs(h->f, inst);
+    for (uint32_t i = 0; i < inst->src_count; i++)
+        srcs[i] = h->replacement[srcs[i]];
+}
+
+void opt_hoist(ir_function *f)
+{
+    arena_mark mark = arena_save(f->scratch);
+    uint32_t count = f->insts.count;
+    hoister h = {.f = f, .editor = {.f = f}};
+    h.holder = ARENA_NEW(f->scratch, ir_value, count);
+    h.replacement = ARENA_NEW(f->scratch, ir_value, count);
+    for (ir_value at = 0; at < count; at++)
+        h.replacement[at] = at;
+    opt_measure_pressure(&h.pressure, f);
+    ir_table_init(&h.seen, f->scratch, count);
+
+    for (ir_value at = 1; at < count; at++) {
+        const ir_inst *inst = ir_def(f, at);
+        h.holder[at] = h.inside;
+        replace_sources(&h, inst);
+        if (inst->op == ir_op_end && ir_is(f, inst->imm.opener, ir_op_loop)) {
+            IR_EACH_PHI (phi, f, inst->imm.opener)
+                replace_sources(&h, ir_def(f, phi));
+        }
+        if (ir_has_property(inst, IR_IS_CONTROL))
+            visit_control(&h, at);
+        else if (!ir_is_placeless(inst) && opt_can_speculate(f, inst) &&
+                 (inst->op != ir_op_load || opt_is_read_only_load(inst)))
+            visit_value(&h, at);
+    }
+    opt_finish_edit(&h.editor);
+    arena_restore(f->scratch, mark);
+}

@@ -1,0 +1,101 @@
+#include "opt/pressure.h"
+
+#include "opt/access.h"
+
+/* Of about a hundred, the rest being for exec masks and constants. */
+enum { SCALAR_LIMIT = 72 };
+
+typedef struct weight {
+    bool is_vector;
+    int32_t registers;
+} weight;
+
+static weight weight_of(const ir_function *f, const ir_inst *inst)
+{
+    if (inst->size == IR_BOOL)
+        return (weight){false, f->target.wave_size / 32};
+    bool is_vector = inst->flags & IR_LIKELY_DIVERGENT || ir_has_property(inst, IR_IS_FLOAT) ||
+                     (inst->op == ir_op_load && !opt_is_read_only_load(inst));
+    return (weight){is_vector, (inst->size + 3) / 4};
+}
+
+/* A use keeps a value alive to the end of the outermost loop that lacks its definition. */
+static void find_lifetimes(opt_pressure *p)
+{
+    const ir_function *f = p->f;
+    u32_array loops = {0};
+    for (ir_value at = 1; at < f->insts.count; at++) {
+        const ir_inst *inst = ir_def(f, at);
+        p->lives[at].start = at;
+        p->lives[at].end = MAX(p->lives[at].end, at);
+        if (inst->op == ir_op_loop)
+            ARRAY_PUSH(f->scratch, &loops, at);
+        else if (inst->op == ir_op_end && loops.count && ARRAY_LAST(&loops) == inst->imm.opener)
+            loops.count--;
+        const ir_value *srcs = ir_srcs(f, inst);
+        for (uint32_t i = 0; i < inst->src_count; i++) {
+            ir_value end = srcs[i] >= at && loops.count
+                               ? ir_def(f, ARRAY_LAST(&loops))->imm.construct.end
+                               : at;
+            uint32_t depth = loops.count - (inst->op == ir_op_phi && loops.count &&
+                                            inst->src_count == 2 && srcs[1] >= at);
+            while (depth && loops.items[depth - 1] > srcs[i])
+                end = ir_def(f, loops.items[--depth])->imm.construct.end;
+            p->lives[srcs[i]].end = MAX(p->lives[srcs[i]].end, end);
+            p->lives[srcs[i]].uses++;
+        }
+    }
+}
+
+void opt_measure_pressure(opt_pressure *p, const ir_function *f)
+{
+    uint32_t count = f->insts.count;
+    *p = (opt_pressure){.f = f, .shift = highest_bit(count * 2 / OPT_SLICES | 1)};
+    p->lives = ARENA_ZEROED(f->scratch, opt_lifetime, count);
+    find_lifetimes(p);
+
+    int32_t(*released)[2] = arena_alloc_zeroed(f->scratch, count * sizeof *released);
+    int32_t live[2] = {0}, vector_peak = 0;
+    for (ir_value at = 1; at < count; at++) {
+        const ir_inst *inst = ir_def(f, at);
+        if (!ir_is_placeless(inst)) {
+            weight w = weight_of(f, inst);
+            live[w.is_vector] += w.registers;
+            released[p->lives[at].end][w.is_vector] += w.registers;
+        }
+        for (unsigned bank = 0; bank < 2; bank++) {
+            live[bank] -= released[at][bank];
+            p->demand[bank][at >> p->shift] = MAX(p->demand[bank][at >> p->shift], live[bank]);
+        }
+        vector_peak = MAX(vector_peak, live[true]);
+    }
+    p->limit[false] = SCALAR_LIMIT;
+    p->limit[true] = MAX(vector_peak, f->target.vgprs_at_full_occupancy * 2 / 3);
+}
+
+bool opt_has_room(const opt_pressure *p, ir_value value, ir_value start, ir_value end)
+{
+    weight w = weight_of(p->f, ir_def(p->f, value));
+    int32_t most = 0;
+    for (uint32_t slice = start >> p->shift; slice <= end >> p->shift; slice++)
+        most = MAX(most, p->demand[w.is_vector][slice]);
+    return most + w.registers <= p->limit[w.is_vector];
+}
+
+/* Counts the value in the slices whose ends it crosses. */
+static void add_demand(opt_pressure *p, weight w, ir_value start, ir_value end)
+{
+    for (uint32_t slice = start >> p->shift; slice < end >> p->shift; slice++)
+        p->demand[w.is_vector][slice] += w.registers;
+}
+
+void opt_set_lifetime(opt_pressure *p, ir_value value, ir_value start, ir_value end)
+{
+    opt_lifetime *life = &p->lives[value];
+    weight w = weight_of(p->f, ir_def(p->f, value));
+    add_demand(p, w, start, end);
+    w.registers = -w.registers;
+    add_demand(p, w, life->start, life->end);
+    life->start = start;
+    life->end = end;
+}

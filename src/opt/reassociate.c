@@ -1,0 +1,230 @@
+/* Regroup sums, products and logic so that less of them is done in every lane and every iteration.
+ *
+ * A tree of one associative operation, whose inner nodes have no other use, may be put in any
+ * order. Its leaves are ranked by the loop in which they change, then by whether they diverge, then
+ * by whether other trees use them. Combining the lowest first gives values that can be hoisted,
+ * kept scalar or shared.
+ *
+ * A float sum that starts with two products wastes a multiplication, as only one of them fuses. If
+ * something else is added to it later, that goes in first instead.
+ *
+ * Requires: nothing.
+ * Ensures:  IR_EXACT operations keep their order. Hoisting shares what has become equal.
+ * Cost:     two walks, with bounded trees. */
+#include "ir/facts.h"
+#include "opt/access.h"
+#include "opt/editor.h"
+#include "opt/opt.h"
+
+enum { MAX_LEAVES = 8, MAX_CHAIN = 16 };
+
+typedef struct usage {
+    ir_value user;
+    uint8_t count; /* saturating */
+    uint8_t level; /* the depth of the innermost loop in which the value changes */
+} usage;
+
+typedef struct regrouper {
+    ir_function *f;
+    opt_editor editor;
+    usage *usages; /* of the values that there were at first */
+    uint32_t old_count;
+    ir_value stretch; /* the latest control instruction */
+} regrouper;
+
+typedef struct tree {
+    ir_value leaves[MAX_LEAVES], nodes[MAX_LEAVES];
+    unsigned leaf_count, node_count;
+} tree;
+
+static void find_usages(regrouper *r)
+{
+    const ir_function *f = r->f;
+    uint32_t depth = 0;
+    for (ir_value at = 1; at < r->old_count; at++) {
+        const ir_inst *inst = ir_def(f, at);
+        depth += inst->op == ir_op_loop;
+        depth -= inst->op == ir_op_end && ir_is(f, inst->imm.opener, ir_op_loop);
+        bool follows_sources = ir_has_property(inst, IR_IS_PURE) || opt_is_read_only_load(inst);
+        uint32_t level = follows_sources ? 0 : depth;
+        for (uint32_t i = 0; i < inst->src_count; i++) {
+            usage *src = &r->usages[ir_srcs(f, inst)[i]];
+            src->user = at;
+            src->count += src->count < UINT8_MAX;
+            level = MAX(level, src->level);
+        }
+        r->usages[at].level = (uint8_t)MIN(level, MIN(depth, UINT8_MAX));
+    }
+}
+
+static bool is_used_once(const regrouper *r, ir_value value)
+{
+    return r->usages[value].count == 1;
+}
+
+/* An integer's constant stays outermost, where the builder wants it. */
+static bool is_associative(const ir_function *f, const ir_inst *inst)
+{
+    switch (inst->op) {
+    case ir_op_iadd:
+    case ir_op_imul:
+    case ir_op_and:
+    case ir_op_or:
+    case ir_op_xor: return !ir_is(f, ir_srcs(f, inst)[1], ir_op_const);
+    case ir_op_fadd:
+    case ir_op_fmul: return !(inst->flags & IR_EXACT);
+    default: return false;
+    }
+}
+
+static bool is_inner_node(const regrouper *r, ir_value value, ir_op op)
+{
+    return ir_is(r->f, value, op) && value > r->stretch && value < r->old_count &&
+           is_used_once(r, value) && is_associative(r->f, ir_def(r->f, value));
+}
+
+static unsigned rank_of(const regrouper *r, ir_value leaf)
+{
+    const ir_inst *inst = ir_def(r->f, leaf);
+    if (ir_is_placeless(inst) || leaf >= r->old_count)
+        return ir_is_placeless(inst) ? 0 : UINT16_MAX;
+    bool diverges = inst->flags & IR_LIKELY_DIVERGENT;
+    return r->usages[leaf].level << 2 | diverges << 1 | is_used_once(r, leaf);
+}
+
+/* Leaves come out by rank, and then by age. */
+static void gather_tree(const regrouper *r, ir_value root, tree *t)
+{
+    ir_op op = ir_def(r->f, root)->op;
+    t->nodes[0] = root;
+    t->node_count = 1;
+    t->leaf_count = 0;
+    for (unsigned i = 0; i < 2 * t->node_count; i++) {
+        ir_value src = ir_src(r->f, t->nodes[i / 2], i % 2);
+        if (t->node_count + 1 < MAX_LEAVES && is_inner_node(r, src, op)) {
+            t->nodes[t->node_count++] = src;
+            continue;
+        }
+        unsigned at = t->leaf_count++, rank = rank_of(r, src);
+        for (; at && rank_of(r, t->leaves[at - 1]) + (t->leaves[at - 1] > src) > rank; at--)
+            t->leaves[at] = t->leaves[at - 1];
+        t->leaves[at] = src;
+    }
+}
+
+static ir_value insert_like(regrouper *r, ir_value model, ir_value x, ir_value y)
+{
+    const ir_inst *inst = ir_def(r->f, model);
+    uint8_t flags = inst->flags & IR_FLOAT_FLAGS;
+    bool swap = ir_is(r->f, x, ir_op_const);
+    ir_value value = opt_insert_before(&r->editor, model, inst->op, inst->size,
+                                       (ir_value[]){swap ? y : x, swap ? x : y}, 2);
+    ir_def(r->f, value)->flags |= flags;
+    return value;
+}
+
+/* How many of the tree's nodes have only leaves below the top rank under them. */
+static unsigned count_low_nodes(const regrouper *r, const tree *t, unsigned top)
+{
+    unsigned count = 0;
+    bool is_low[MAX_LEAVES];
+    for (unsigned i = t->node_count; i--; count += is_low[i]) {
+        is_low[i] = true;
+        for (unsigned s = 0; s < 2; s++) {
+            ir_value src = ir_src(r->f, t->nodes[i], s);
+            unsigned child = i + 1;
+            while (child < t->node_count && t->nodes[child] != src)
+                child++;
+            is_low[i] &= child < t->node_count ? is_low[child] : rank_of(r, src) < top;
+        }
+    }
+    return count;
+}
+
+static void order_by_rank(regrouper *r, ir_value root)
+{
+    tree t;
+    gather_tree(r, root, &t);
+    unsigned top = rank_of(r, t.leaves[t.leaf_count - 1]), low_leaves = 0;
+    while (rank_of(r, t.leaves[low_leaves]) < top)
+        low_leaves++;
+    if (low_leaves < 2 || count_low_nodes(r, &t, top) + 1 == low_leaves)
+        return;
+    ir_value sum = t.leaves[0];
+    for (unsigned i = 1; i + 1 < t.leaf_count; i++)
+        sum = insert_like(r, root, sum, t.leaves[i]);
+    ir_value *srcs = ir_srcs(r->f, ir_def(r->f, root));
+    srcs[0] = sum;
+    srcs[1] = t.leaves[t.leaf_count - 1];
+    ir_def(r->f, root)->flags &= ~IR_NO_WRAP;
+    for (unsigned i = 1; i < t.node_count; i++)
+        opt_remove(&r->editor, t.nodes[i]);
+}
+
+static bool will_fuse(const regrouper *r, ir_value value)
+{
+    if (ir_is(r->f, value, ir_op_fneg) && is_used_once(r, value))
+        value = ir_src(r->f, value, 0);
+    return is_inner_node(r, value, ir_op_fmul);
+}
+
+/* x + ((a * b + c * d) + ..)  =>  ((x + a * b) + c * d) + .. */
+static bool start_chain_with(regrouper *r, ir_value root, unsigned which)
+{
+    ir_function *f = r->f;
+    ir_value x = ir_src(f, root, which), chain[MAX_CHAIN], products[MAX_CHAIN],
+             at = ir_src(f, root, !which);
+    unsigned length = 0;
+    while (length < MAX_CHAIN && is_inner_node(r, at, ir_op_fadd)) {
+        unsigned side = will_fuse(r, ir_src(f, at, 1));
+        if (!will_fuse(r, ir_src(f, at, side)))
+            return false;
+        chain[length] = at;
+        products[length++] = ir_src(f, at, side);
+        at = ir_src(f, at, !side);
+    }
+    if (!length || !will_fuse(r, at) || will_fuse(r, x))
+        return false;
+    /* Each node takes the product of the one before it, and keeps its place if x is known there. */
+    bool comes_late = x > chain[length - 1] && !ir_is_placeless(ir_def(f, x));
+    for (unsigned i = length + 1; i--;) {
+        ir_value node = i ? chain[i - 1] : root, *srcs = ir_srcs(f, ir_def(f, node));
+        srcs[0] = i == length ? at : products[i];
+        srcs[1] = x;
+        ir_def(f, node)->flags |= ir_def(f, x)->flags & IR_LIKELY_DIVERGENT;
+        if (comes_late && i)
+            opt_move_before(&r->editor, node, root);
+        x = node;
+    }
+    return true;
+}
+
+static void visit(regrouper *r, ir_value at)
+{
+    const ir_inst *inst = ir_def(r->f, at);
+    ir_op op = inst->op;
+    if (!is_associative(r->f, inst) ||
+        !(is_inner_node(r, ir_src(r->f, at, 0), op) || is_inner_node(r, ir_src(r->f, at, 1), op)))
+        return;
+    if (op == ir_op_fadd && (start_chain_with(r, at, 0) || start_chain_with(r, at, 1)))
+        return;
+    const ir_inst *user = ir_def(r->f, r->usages[at].user);
+    if (op != ir_op_fadd && !(is_used_once(r, at) && user->op == op && is_associative(r->f, user)))
+        order_by_rank(r, at);
+}
+
+void opt_reassociate(ir_function *f)
+{
+    arena_mark mark = arena_save(f->scratch);
+    regrouper r = {
+        f, {.f = f}, ARENA_ZEROED(f->scratch, usage, f->insts.count), f->insts.count, IR_NONE};
+    find_usages(&r);
+    for (ir_value at = 1; at < r.old_count; at++) {
+        if (ir_has_property(ir_def(f, at), IR_IS_CONTROL))
+            r.stretch = at;
+        else
+            visit(&r, at);
+    }
+    opt_finish_edit(&r.editor);
+    arena_restore(f->scratch, mark);
+}
