@@ -17,9 +17,10 @@
 typedef enum alu_unit { BY_SALU, BY_VALU, BY_TRANS, ALU_COUNT } alu_unit;
 
 typedef struct result {
-    uint32_t ready;       /* cycle */
-    uint32_t number : 29; /* among the instructions of its unit */
-    uint32_t unit : 2, is_mask : 1;
+    uint32_t ready;  /* cycle */
+    uint16_t number; /* among the instructions of its unit, modulo 2^16 */
+    uint8_t unit;
+    bool is_mask;
 } result;
 
 typedef struct alu_clock {
@@ -49,7 +50,7 @@ static const struct {
 static void await_result(const alu_clock *c, result r, stall *s)
 {
     uint32_t distance = r.unit == BY_SALU ? MIN(r.ready - c->now, conditions[BY_SALU].farthest)
-                                          : c->issued[r.unit] - r.number + 1;
+                                          : (uint16_t)(c->issued[r.unit] - r.number) + 1u;
     if (distance > conditions[r.unit].farthest)
         return;
     uint32_t *known = &s->distance[r.unit];
@@ -57,18 +58,17 @@ static void await_result(const alu_clock *c, result r, stall *s)
     s->until = MAX(s->until, r.ready);
 }
 
-static void await_sources(const alu_clock *c, const isa_inst *inst, stall *s)
+static inline void await_sources(const alu_clock *c, const isa_inst *inst, stall *s)
 {
     const isa_op_info *info = isa_info(inst->op);
     for (unsigned slot = 0; slot < info->src_count; slot++) {
         isa_operand source = inst->srcs[slot];
-        unsigned end = MIN(source.reg + source.dwords, ISA_AGPR0);
-        for (unsigned reg = source.reg; reg < end; reg++) {
-            result r = c->results[reg];
-            bool forwarded = r.is_mask && info->src_types[slot] == ISA_LANE_MASK;
-            if (r.ready > c->now && !forwarded)
-                await_result(c, r, s);
-        }
+        if (source.reg + source.dwords > ISA_AGPR0)
+            continue;
+        const result *r = &c->results[source.reg], *end = r + source.dwords;
+        for (; r < end; r++)
+            if (r->ready > c->now && !(r->is_mask && info->src_types[slot] == ISA_LANE_MASK))
+                await_result(c, *r, s);
     }
 }
 
@@ -88,10 +88,11 @@ static void add_condition(alu_clock *c, uint32_t index, unsigned condition,
 }
 
 /* The longest latency comes first; a third condition would hardly ever be the one that binds. */
-static void announce_stall(alu_clock *c, uint32_t index, const stall *s)
+static void announce_stall(alu_clock *c, uint32_t index, alu_unit waiter, const stall *s)
 {
-    unsigned announced = 0;
-    for (unsigned unit = ALU_COUNT; unit-- > 0 && announced < 2;) {
+    /* The front end itself holds a scalar instruction back for the SGPRs that a VALU writes. */
+    unsigned unit = waiter == BY_SALU ? BY_SALU + 1 : ALU_COUNT;
+    for (unsigned announced = 0; unit-- > 0 && announced < 2;) {
         if (!s->distance[unit])
             continue;
         add_condition(c, index, conditions[unit].first_code + s->distance[unit] - 1,
@@ -101,7 +102,7 @@ static void announce_stall(alu_clock *c, uint32_t index, const stall *s)
     c->now = s->until;
 }
 
-static void note_results(alu_clock *c, const isa_inst *inst, alu_unit unit, uint32_t ready)
+static inline void note_results(alu_clock *c, const isa_inst *inst, alu_unit unit, uint32_t ready)
 {
     const isa_op_info *info = isa_info(inst->op);
 
@@ -120,19 +121,18 @@ static void note_results(alu_clock *c, const isa_inst *inst, alu_unit unit, uint
 static void issue_alu(alu_clock *c, const isa_inst *inst, uint32_t index, alu_unit unit,
                       unsigned latency)
 {
-    uint32_t length = finish_issue_length(inst);
+    bool is_pair = inst->encoding == ISA_AS_VOPD_X;
     stall s = {0};
 
-    for (uint32_t half = 0; half < length; half++)
-        await_sources(c, inst + half, &s);
-    /* The front end itself holds a scalar instruction back for the SGPRs that a VALU writes. */
-    if (unit == BY_SALU)
-        s.distance[BY_VALU] = s.distance[BY_TRANS] = 0;
+    await_sources(c, inst, &s);
+    if (is_pair)
+        await_sources(c, inst + 1, &s);
     if (s.until)
-        announce_stall(c, index, &s);
+        announce_stall(c, index, unit, &s);
     c->issued[unit]++;
-    for (uint32_t half = 0; half < length; half++)
-        note_results(c, inst + half, unit, c->now + latency);
+    note_results(c, inst, unit, c->now + latency);
+    if (is_pair)
+        note_results(c, inst + 1, unit, c->now + latency);
 }
 
 /* Memory instructions, and waits, let the ALUs run dry. */
@@ -168,7 +168,9 @@ static void visit_block(alu_clock *c, const isa_inst_array *insts)
             issue_alu(c, inst, index, unit, timing.latency);
         else
             issue_other(c, inst);
-        c->now += timing.cost * (launch->wave_size == 64 ? isa_pass_count(launch, inst) : 1);
+        c->now += timing.cost * (launch->wave_size == 64 && timing.unit >= ISA_UNIT_VALU
+                                     ? isa_pass_count(launch, inst)
+                                     : 1);
         c->since_last_delay++;
         index += finish_issue_length(inst);
     }

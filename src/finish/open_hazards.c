@@ -39,6 +39,10 @@ static void activate(hazard_state *state, unsigned row, uint64_t targets)
         .row = row,
         .reach = rule->distance ? rule->distance : UINT8_MAX,
     };
+    if (state->rules.count == 64)
+        fail_with(state->arena->failure, WAVEC_INTERNAL_ERROR, "over 64 hazard rules for one chip");
+    for (uint64_t rest = active.openers; rest; rest &= rest - 1)
+        state->opened_by[lowest_bit(rest)] |= (uint64_t)1 << state->rules.count;
     ARRAY_PUSH(state->arena, &state->rules, active);
     state->openers |= active.openers;
     state->sensitive_by_row[row] = active.enders | active.unit | (rule->kept_by ? TRAIT(ANY) : 0);
@@ -310,6 +314,14 @@ static bool is_worth_opening(const opening *o, const active_rule *rule)
     return rule->after ? rule->after & o->state->marks : !is_moot(rule, o->step);
 }
 
+static uint64_t rules_opened_by(const hazard_state *state, uint64_t traits)
+{
+    uint64_t rules = 0;
+    for (uint64_t rest = traits & state->openers; rest; rest &= rest - 1)
+        rules |= state->opened_by[lowest_bit(rest)];
+    return rules;
+}
+
 void finish_advance_hazards(hazard_state *state, hazard_step step)
 {
     bool affects_open = step.traits & state->sensitive;
@@ -317,9 +329,11 @@ void finish_advance_hazards(hazard_state *state, hazard_step step)
         end_hazards(state, step.traits);
 
     opening o = {state, step, state->open.count};
-    ARRAY_EACH (const active_rule, rule, &state->rules)
-        if (rule->openers & step.traits && is_worth_opening(&o, rule))
+    for (uint64_t rest = rules_opened_by(state, step.traits); rest; rest &= rest - 1) {
+        const active_rule *rule = &state->rules.items[lowest_bit(rest)];
+        if (is_worth_opening(&o, rule))
             open_rule(&o, rule->row);
+    }
     uint32_t total = state->open.count;
     if (!affects_open && total == o.old_count)
         return;

@@ -34,7 +34,8 @@ typedef struct hazard_state {
     uint32_t marks;
 
     ARRAY(active_rule) rules;
-    uint64_t openers; /* of all rules */
+    uint64_t openers;                /* of all rules */
+    uint64_t opened_by[TRAIT_COUNT]; /* a bit for each of those rules */
     uint64_t *sensitive_by_row;
 } hazard_state;
 

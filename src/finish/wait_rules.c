@@ -12,12 +12,17 @@ const finish_rule finish_wait_rules[WAIT_RULE_COUNT] = {
     [WAIT_INVALIDATE] = {"load-at-invalidate", "invalidates a cache before a load has finished"},
     [WAIT_CALL] = {"pending-at-jump", "leaves this code while an access still uses %s"},
     [WAIT_ENTRY] = {"pending-at-entry", "starts a function whose caller may have loads in flight"},
+    [WAIT_SCALAR_LOAD_AT_STORE] = {"smem-at-store",
+                                   "may overtake a scalar load from the same pointer"},
     [WAIT_VCCZ] = {"smem-at-vccz", "tests VCCZ, which a returning scalar load corrupts"},
     [WAIT_GS_DONE] = {"store-at-gs-done", "ends the stage before a memory access has finished"},
     [WAIT_POSITION] = {"store-at-position", "lets pixels start before a store has finished"},
-    [WAIT_ORDERED_GDS] = {"gds-order", "may overtake an earlier GDS access"},
+    [WAIT_ORDERED_GDS] = {"gds-order",
+                          "may overtake an ordered GDS access, or be one that overtakes"},
     [WAIT_SCRATCH_RELEASE] = {"scratch-at-release", "frees scratch that a store has yet to reach"},
 };
+
+enum { LOOK_BACK = 32 }; /* instructions, where a rule looks for a value within the block */
 
 static void require(const wait_walk *walk, const pending_access *access, finish_cause cause,
                     wait_demand *demand)
@@ -128,8 +133,7 @@ enum { WHOLE_LDS = UINT16_MAX };
 static bool known_constant(const code_program *code, finish_site site, isa_operand reg,
                            uint32_t *value)
 {
-    enum { REACH = 32 };
-    for (uint32_t back = 1; back <= MIN(site.index, REACH); back++) {
+    for (uint32_t back = 1; back <= MIN(site.index, LOOK_BACK); back++) {
         const isa_inst *inst = finish_inst_at(code, site) - back;
         if (!finish_overlap(inst->defs[0], reg) && !finish_overlap(inst->defs[1], reg))
             continue;
@@ -239,6 +243,26 @@ static void demand_for_jump(const wait_walk *walk, const isa_inst *inst, wait_de
     }
 }
 
+/* Whether a scalar load shortly before a global store went through the store's own pointer. */
+static bool overwrites_scalar_load(const wait_walk *walk, finish_site site)
+{
+    const isa_inst *store = finish_inst_at(walk->code, site);
+    isa_operand pointer = store->srcs[1];
+    if (isa_info(store->op)->format != ISA_GLOBAL || !finish_has(store, ISA_STORE | ISA_ATOMIC) ||
+        !(walk->state.events & EVENT_BIT(SMEM)))
+        return false;
+
+    for (uint32_t back = 1; back <= MIN(site.index, LOOK_BACK); back++) {
+        const isa_inst *inst = store - back;
+        if (finish_overlap(inst->defs[0], pointer))
+            return false;
+        if (isa_info(inst->op)->format == ISA_SMEM && inst->srcs[0].reg == pointer.reg &&
+            finish_busy_bits(&walk->state, inst->defs[0]))
+            return true;
+    }
+    return false;
+}
+
 static void demand_order(const wait_walk *walk, finish_site site, wait_demand *demand)
 {
     const isa_inst *inst = finish_inst_at(walk->code, site);
@@ -260,6 +284,8 @@ static void demand_order(const wait_walk *walk, finish_site site, wait_demand *d
         demand_rule(walk, EVENT_BIT(SMEM), WAIT_VCCZ, demand);
     else if (finish_is_gs_done(chip, inst))
         demand_rule(walk, EVENTS_VMEM_LOADS | EVENTS_VMEM_STORES, WAIT_GS_DONE, demand);
+    else if (overwrites_scalar_load(walk, site))
+        demand_rule(walk, EVENT_BIT(SMEM), WAIT_SCALAR_LOAD_AT_STORE, demand);
     else if (finish_is_ordered_gds(inst))
         demand_rule(walk, EVENT_BIT(GDS), WAIT_ORDERED_GDS, demand);
 }
@@ -269,6 +295,9 @@ void finish_demand_for(const wait_walk *walk, finish_site site, wait_demand *dem
     const isa_inst *inst = finish_inst_at(walk->code, site);
 
     demand_registers(walk, site, demand);
+    if (walk->state.events & EVENT_BIT(GDS) && walk->options->strict && site.index &&
+        finish_is_ordered_gds(inst - 1))
+        demand_rule(walk, EVENT_BIT(GDS), WAIT_ORDERED_GDS, demand);
     if (isa_format_is_valu(isa_info(inst->op)->format))
         return;
     if (walk->state.events & EVENT_BIT(LDS_DMA))

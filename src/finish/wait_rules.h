@@ -14,6 +14,7 @@ typedef enum wait_rule {
     WAIT_INVALIDATE,
     WAIT_CALL,
     WAIT_ENTRY,
+    WAIT_SCALAR_LOAD_AT_STORE,
     WAIT_VCCZ,
     WAIT_GS_DONE,
     WAIT_POSITION,

@@ -131,6 +131,14 @@ static void release_vgprs_early(wait_solver *s, finish_site site)
                                   .inst = finish_new_sopp(s_sendmsg, MESSAGE_RELEASE_VGPRS)});
 }
 
+/* The wait after an ordered GDS access is lost if the program ends right after it. */
+static void prepare_end(wait_solver *s, finish_site site)
+{
+    if (site.index && finish_is_ordered_gds(finish_inst_at(s->walk.code, site) - 1))
+        add_edit(s, (finish_edit){.index = site.index, .inst = finish_new_sopp(s_nop, 0)});
+    release_vgprs_early(s, site);
+}
+
 /* Loops */
 
 /* The last block that branches back to `header`, or 0. */
@@ -268,7 +276,7 @@ static void visit_instruction(wait_solver *s, finish_site site, uint32_t *clause
     if (finish_waits(s->demand.wait))
         place_demand_before(s, site);
     if (finish_inst_at(s->walk.code, site)->op == s_endpgm && s->walk.options->rewrites)
-        release_vgprs_early(s, site);
+        prepare_end(s, site);
     finish_issue(&s->walk, site);
 }
 
@@ -301,7 +309,8 @@ wait_solution finish_solve_waits(const code_program *code, const finish_options 
                               ARENA_ZEROED(code->scratch, pending_list, code->blocks.count)};
     wait_solver s = {.walk = {code, options, {.counters = &s.counters, .arena = code->scratch}},
                      .demand.wait = FINISH_NO_WAIT,
-                     .always_look = options->forces_waits ? EVENTS_ALL : EVENTS_LATE_READS};
+                     .always_look =
+                         options->forces_waits ? EVENTS_ALL : EVENTS_LATE_READS | EVENT_BIT(GDS)};
     finish_init_counters(&s.counters, code->launch.chip, options->strict);
 
     worklist unsettled = worklist_of_all(code->scratch, code->blocks.count);
