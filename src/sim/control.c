@@ -37,8 +37,10 @@ static void link_and_jump(sim_wave *wave, const sim_inst *inst)
         wave->next = inst->target;
     else if (inst->isa[0].op != s_getpc_b64)
         wave->next = sim_inst_at(wave, sim_source(wave, inst, 0));
-    /* Not sign-extended: ACO takes the result for the base of a buffer descriptor. */
-    sim_write_scalar(wave, inst->isa[0].defs[0], inst->next->address & low_bits(48));
+    uint64_t link = inst->next->address;
+    if (inst->isa[0].op == s_getpc_b64 && wave->chip->generation >= GFX12)
+        link &= low_bits(48);
+    sim_write_scalar(wave, inst->isa[0].defs[0], link);
 }
 
 static void end_program(sim_wave *wave, const sim_inst *inst)

@@ -6,6 +6,7 @@ enum {
     RSRC1_IEEE = 1 << 23,
     RSRC1_HALF_OVERFLOW_CLAMPS = 1 << 26,
     RSRC1_WGP_MODE = 1 << 29,
+    RSRC1_MEM_ORDERED = 1 << 30,
     RSRC2_SCRATCH = 1 << 0,
     RSRC2_GROUP_X = 1 << 7,
     RSRC2_GROUP_INFO = 1 << 10,
@@ -72,6 +73,8 @@ const char *sim_configure_job(sim_job *job)
     if (job->user_sgpr_count > MAX_USER_SGPRS)
         return "RSRC2 asks for more than 16 user SGPRs";
     job->wgp_mode = chip->has_wgp_mode && dispatch->rsrc1 & RSRC1_WGP_MODE;
+    job->orders_samples = chip->generation < GFX10_1 ||
+                          (!chip->has_split_counters && dispatch->rsrc1 & RSRC1_MEM_ORDERED);
     job->lds_bytes = field(dispatch->rsrc2, 15, 9) * chip->lds_encoding_unit;
     if (job->lds_bytes > chip->max_lds_bytes)
         return "RSRC2 asks for more LDS than a workgroup can have";

@@ -24,6 +24,7 @@ typedef struct sim_job {
     uint32_t lds_bytes, scratch_bytes; /* the latter for each wave */
     uint32_t invocation_count, wave_count;
     bool wgp_mode;
+    bool orders_samples; /* with loads, in one queue */
 
     uint64_t group_total;
     atomic_uint_fast64_t next_group;

@@ -5,7 +5,7 @@
 #ifndef WAVEC_SIM_CHECKS_HAZARDS_H
 #define WAVEC_SIM_CHECKS_HAZARDS_H
 
-#include "sim/inst.h"
+#include "sim/checks/waits.h"
 
 /* The fields of s_waitcnt_depctr. */
 enum {
@@ -38,8 +38,8 @@ typedef struct sim_hazards {
     struct sim_open_hazards {
         sim_moment setreg, wide_store, float_atomic, exec_write;
         const sim_inst *half_vcc_write, *cmpx, *exec_read, *lds_or_vmem, *before_branch;
-        sim_sgpr_set read_by_queue[3], read_by_smem; /* GFX10.1 */
-        sim_sgpr_set exposed, valu_rewrote;          /* GFX11 and GFX12 */
+        sim_sgpr_set read_by_queue[SIM_QUEUE_COUNT], read_by_smem; /* GFX10.1 */
+        sim_sgpr_set exposed, valu_rewrote;                        /* GFX11 and GFX12 */
         unsigned ds_nops;
     } open;
 

@@ -42,7 +42,7 @@ static void check_vmem_to_scalar_write(sim_wave *wave, const sim_inst *inst)
         return;
     }
     bool ends_all = inst->unit == SIM_VALU || sim_explicit_alu_waits(inst) & SIM_WAIT_VM_VSRC;
-    for (unsigned id = SIM_LOAD_QUEUE; id <= SIM_LDS_QUEUE; id++) {
+    for (unsigned id = SIM_LOAD_QUEUE; id <= SIM_SAMPLE_QUEUE; id++) {
         if (ends_all || (is_counter_wait(inst) && sim_wait_drains(wave, inst->isa, id)))
             read[id] = (sim_sgpr_set){{0}};
         else if (writes_any(inst, &read[id]))

@@ -69,6 +69,8 @@ static unsigned implied_waits(const sim_inst *inst)
     default:
         SIM_EACH_REGISTER (reg, inst, 0, inst->register_count)
             waits |= reg <= ISA_VCC_HI ? valu_write_wait(reg) : 0;
+        if (inst->properties & ISA_BRANCH && (waits || inst->properties & ISA_READS_SCC))
+            waits |= SIM_WAIT_SA_SDST;
         return waits | sim_explicit_alu_waits(inst);
     }
 }

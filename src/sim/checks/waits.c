@@ -52,7 +52,8 @@ static unsigned capacity(const isa_chip *chip, sim_queue_id id)
     switch (id) {
     case SIM_LOAD_QUEUE: return chip->generation >= GFX9 ? 63 : 15;
     case SIM_LDS_QUEUE: return chip->generation >= GFX10_1 ? 63 : 15;
-    case SIM_STORE_QUEUE: return 63;
+    case SIM_STORE_QUEUE:
+    case SIM_SAMPLE_QUEUE: return 63;
     case SIM_STORE_DATA_QUEUE: return 7;
     default: return SIM_QUEUE_LENGTH; /* out of order, so a full counter proves nothing */
     }
@@ -71,6 +72,8 @@ sim_event *sim_begin_event(sim_wave *wave, sim_queue_id id, isa_operand register
 
 sim_queue_id sim_vector_queue(const sim_wave *wave, const sim_inst *inst)
 {
+    if (inst->properties & ISA_SAMPLES && !wave->core->job->orders_samples)
+        return SIM_SAMPLE_QUEUE;
     bool is_store = inst->access.writes && inst->isa[0].defs[0].reg == ISA_NONE;
     return is_store && wave->chip->has_store_counter ? SIM_STORE_QUEUE : SIM_LOAD_QUEUE;
 }
@@ -97,7 +100,7 @@ static void decode_combined_wait(const isa_chip *chip, uint32_t imm, allowances 
 
 static allowances decode_wait(const isa_chip *chip, const isa_inst *wait)
 {
-    allowances allowed = {{NO_WAIT, NO_WAIT, NO_WAIT, NO_WAIT, NO_WAIT}};
+    allowances allowed = {{NO_WAIT, NO_WAIT, NO_WAIT, NO_WAIT, NO_WAIT, NO_WAIT}};
     uint16_t imm = (uint16_t)wait->mods.imm, *of = allowed.of;
     switch (wait->op) {
     case s_wait_idle: return (allowances){{0}};
@@ -111,6 +114,7 @@ static allowances decode_wait(const isa_chip *chip, const isa_inst *wait)
     case s_waitcnt_vscnt:
     case s_wait_storecnt: of[SIM_STORE_QUEUE] = imm; break;
     case s_waitcnt_lgkmcnt: of[SIM_LDS_QUEUE] = of[SIM_SCALAR_QUEUE] = imm; break;
+    case s_wait_samplecnt: of[SIM_SAMPLE_QUEUE] = imm; break;
     case s_wait_dscnt: of[SIM_LDS_QUEUE] = imm; break;
     case s_wait_kmcnt: of[SIM_SCALAR_QUEUE] = imm; break;
     case s_wait_loadcnt_dscnt:
@@ -120,6 +124,8 @@ static allowances decode_wait(const isa_chip *chip, const isa_inst *wait)
         break;
     default: break;
     }
+    if (!chip->has_split_counters)
+        of[SIM_SAMPLE_QUEUE] = of[SIM_LOAD_QUEUE];
     if (of[SIM_SCALAR_QUEUE])
         of[SIM_SCALAR_QUEUE] = NO_WAIT;
     return allowed;
@@ -150,15 +156,21 @@ void sim_wait_for_everything(sim_wave *wave)
         finish_all_but(wave, id, 0);
 }
 
+static bool fill_other_halves(sim_access a, sim_access b)
+{
+    return a.halves && b.halves && !(a.halves & b.halves);
+}
+
 /* Whether a load may be issued to a register that an earlier load has yet to fill. */
 static bool arrives_after(const sim_wave *wave, const sim_inst *load, const sim_event *event,
                           sim_queue_id id)
 {
     if (load->unit == SIM_DS)
         return id == SIM_LDS_QUEUE && event->inst->unit == SIM_DS;
-    if (load->unit != SIM_VMEM || id != SIM_LOAD_QUEUE)
+    if (load->unit != SIM_VMEM || (id != SIM_LOAD_QUEUE && id != SIM_SAMPLE_QUEUE) ||
+        (load->properties ^ event->inst->properties) & ISA_SAMPLES)
         return false;
-    if (!wave->chip->has_sram_ecc && !(load->access.halves & event->inst->access.halves))
+    if (!wave->chip->has_sram_ecc && fill_other_halves(load->access, event->inst->access))
         return true;
     return !wave->chip->has_split_counters;
 }
@@ -185,8 +197,9 @@ static bool conflicts(const sim_wave *wave, const sim_inst *inst, const sim_even
 
 static const char *counter_name(const isa_chip *chip, sim_queue_id id)
 {
-    static const char *const joint[] = {"vmcnt", "vscnt", "lgkmcnt", "lgkmcnt", "expcnt"};
-    static const char *const split[] = {"loadcnt", "storecnt", "dscnt", "kmcnt", "expcnt"};
+    static const char *const joint[] = {"vmcnt", "vscnt", "lgkmcnt", "vmcnt", "lgkmcnt", "expcnt"};
+    static const char *const split[] = {"loadcnt",   "storecnt", "dscnt",
+                                        "samplecnt", "kmcnt",    "expcnt"};
     return chip->has_split_counters ? split[id] : joint[id];
 }
 

@@ -10,6 +10,7 @@ typedef enum sim_queue_id {
     SIM_LOAD_QUEUE, /* with the stores too, before GFX10 */
     SIM_STORE_QUEUE,
     SIM_LDS_QUEUE,
+    SIM_SAMPLE_QUEUE, /* on GFX12, and on GFX10 and GFX11 without MEM_ORDERED */
     SIM_SCALAR_QUEUE,
     SIM_STORE_DATA_QUEUE, /* GFX6 reads a store's data late */
     SIM_QUEUE_COUNT

@@ -125,10 +125,21 @@ static bool try_linear(sim_wave *wave, const sim_buffer *buffer, position at)
            sim_try_linear_global(wave, buffer->base + at.scalar_offset, &offsets, isa->srcs[3]);
 }
 
+/* Without an index, stride and swizzle have no effect. ACO relies on that when it takes a
+ * sign-extended address for the first two words of a descriptor. */
+static void drop_structure(const isa_chip *chip, sim_buffer *buffer)
+{
+    buffer->element_bytes = 0;
+    if (chip->generation < GFX10_1)
+        buffer->range_check = SIM_CHECK_BYTES;
+}
+
 static void execute(sim_wave *wave, const sim_inst *inst)
 {
     const isa_inst *isa = inst->isa;
     sim_buffer buffer = sim_read_descriptor(wave, isa->srcs[0]);
+    if (!isa->mods.memory.idxen && !buffer.adds_lane)
+        drop_structure(wave->chip, &buffer);
     position at = {0, (uint32_t)isa->mods.memory.offset, (uint32_t)sim_source(wave, inst, 2)};
     sim_transfer transfer;
     sim_begin_transfer(wave, &transfer);

@@ -6,7 +6,7 @@ static uint64_t scratch_base(const sim_wave *wave)
 {
     if (wave->chip->generation <= GFX8)
         return WAVEC_SIM_SCRATCH_ADDRESS + ((uint64_t)wave->flat_scratch[1] << 8);
-    return sim_join(wave->flat_scratch[0], wave->flat_scratch[1]);
+    return sim_join(wave->flat_scratch[0], wave->flat_scratch[1] & 0xffff);
 }
 
 static void place_in_scratch(sim_wave *wave, sim_transfer *transfer, unsigned lane, uint32_t offset)

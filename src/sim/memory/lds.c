@@ -93,9 +93,7 @@ static void count_lanes(sim_wave *wave, const sim_inst *inst)
     sim_vgpr result = {0};
     if (active) {
         sim_transfer transfer = {0};
-        sim_place_in_lds(wave, &transfer, 0,
-                         (wave->sgprs[ISA_M0] & 0xffff) +
-                             (uint32_t)inst->isa[0].mods.memory.offset);
+        sim_place_in_lds(wave, &transfer, 0, (uint32_t)inst->isa[0].mods.memory.offset);
         uint64_t old =
             sim_update_atomically(&inst->access, transfer.places[0].memory, count_ones(active), 0);
         SIM_EACH_LANE (lane, active)
