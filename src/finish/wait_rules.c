@@ -302,7 +302,8 @@ void finish_demand_for(const wait_walk *walk, finish_site site, wait_demand *dem
         return;
     if (walk->state.events & EVENT_BIT(LDS_DMA))
         demand_lds_dma(walk, site, demand);
-    demand_order(walk, site, demand);
+    if (finish_has(inst, ISA_SIDE_EFFECT | ISA_BRANCH | ISA_STORE | ISA_ATOMIC))
+        demand_order(walk, site, demand);
 }
 
 /* Issue */
