@@ -12,6 +12,7 @@
 #include "backend/backend.h"
 #include "backend/liveness.h"
 #include "backend/subdword.h"
+#include "mir/build.h"
 #include "mir/text.h"
 
 typedef struct checker {
@@ -162,6 +163,16 @@ static void run_defs(checker *c, mir_inst *const *insts, uint32_t count)
     }
 }
 
+/* Each phi may become a copy by itself, so it is not enough that all are written at once. */
+static void check_phi_def(const checker *c, const mir_operand *def)
+{
+    for (unsigned byte = first_written(def); def->bank == MIR_VGPR && byte < end_of_written(def);
+         byte++) {
+        uint32_t name = c->names[MIR_LOGICAL][byte - ISA_VGPR0 * 4];
+        require(c, !name || name == def->value, def, "may overwrite another phi");
+    }
+}
+
 static void check_phi_sources(const checker *c, const mir_block *block)
 {
     const u32_array *preds = mir_preds(block, mir_cfg_of_phi(c->inst));
@@ -205,13 +216,14 @@ static bool run_block(checker *c)
     for (mir_cfg cfg = 0; cfg < mir_cfg_count(block); cfg++)
         meet(c, block, cfg);
 
-    uint32_t i = 0;
-    for (; mir_is_phi(c->inst = block->insts.items[i]); i++) {
-        if (c->reports)
-            check_phi_sources(c, block);
+    uint32_t phi_count = mir_phi_count(block);
+    run_defs(c, block->insts.items, phi_count);
+    for (uint32_t i = 0; i < phi_count && c->reports; i++) {
+        c->inst = block->insts.items[i];
+        check_phi_def(c, mir_defs(c->inst));
+        check_phi_sources(c, block);
     }
-    run_defs(c, block->insts.items, i);
-    for (; i < block->insts.count; i++) {
+    for (uint32_t i = phi_count; i < block->insts.count; i++) {
         c->inst = block->insts.items[i];
         MIR_EACH_SRC (src, c->inst)
             require(c, !c->reports || !is_allocated(src) || holds(c, c->names, src), src,

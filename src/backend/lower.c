@@ -15,6 +15,7 @@
 #include "backend/shorten.h"
 #include "backend/subdword.h"
 #include "base/bits.h"
+#include "isa/slots.h"
 
 typedef struct lowering {
     const mir_program *program;
@@ -86,6 +87,27 @@ static inline bool lower_sources(const lowering *l, const mir_inst *inst, const 
     return inside_dword;
 }
 
+/* The sources after an image instruction's slots continue its address. Should they have come out
+ * side by side, the short encoding will do. */
+static void lower_further_addresses(const mir_inst *inst, unsigned first, isa_inst *out)
+{
+    unsigned next = out->srcs[1].reg + out->srcs[1].dwords;
+    bool is_scattered = false;
+    for (const mir_operand *src = mir_srcs(inst) + first; src != mir_srcs(inst) + inst->src_count;
+         src++) {
+        is_scattered |= !mir_is_temp(*src) || reg_of(src) != next;
+        next += mir_dwords(*src);
+    }
+    out->mods.image.is_scattered = is_scattered;
+    if (!is_scattered)
+        out->srcs[1] = isa_reg(out->srcs[1].reg, next - out->srcs[1].reg);
+    for (unsigned slot = first; slot < inst->src_count && is_scattered; slot++) {
+        const mir_operand *src = &mir_srcs(inst)[slot];
+        isa_set_image_address(out, slot - first + 1,
+                              mir_is_temp(*src) ? reg_of(src) - ISA_VGPR0 : 0);
+    }
+}
+
 static isa_encoding encoding_of(const mir_inst *inst)
 {
     if (!(inst->flags & (MIR_SDWA | MIR_DPP16 | MIR_DPP8)))
@@ -116,6 +138,8 @@ static void lower_hardware(const lowering *l, const mir_inst *inst)
         isa_choose_encoding(l->chip, out);
     } else if (out->literal && (info->format == ISA_SOP2 || info->format == ISA_SOPC)) {
         backend_shorten_scalar(l->chip, out, !defs[inst->def_count - 1].kill);
+    } else if (info->format == ISA_MIMG && inst->src_count > info->src_count) {
+        lower_further_addresses(inst, info->src_count, out);
     }
 }
 

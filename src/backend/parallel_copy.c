@@ -226,13 +226,25 @@ static bool write(copier *c, copy_recipe *recipe, unsigned bytes)
     return true;
 }
 
+/* GFX8 cannot start in the middle of an SGPR, so what comes from one is written together. */
+static bool splits_scalar(const copy_recipe *recipe, unsigned bytes)
+{
+    for (unsigned i = 1; i < 4; i++) {
+        if ((bytes >> (i - 1) & 3) % 3 && recipe->from[i] == recipe->from[i - 1] + 1 &&
+            recipe->from[i] < ISA_VGPR0 * 4)
+            return true;
+    }
+    return false;
+}
+
 /* As many of the bytes as one instruction can write. */
 static bool write_some(copier *c, copy_recipe *recipe)
 {
     static const uint8_t largest_first[] = {15, 7, 14, 11, 13, 3, 12, 6, 5, 10, 9, 1, 2, 4, 8};
     unsigned pending = pending_bytes(recipe);
     for (unsigned i = 0; i < COUNT_OF(largest_first) && pending; i++) {
-        if (!(largest_first[i] & ~pending) && write(c, recipe, largest_first[i]))
+        unsigned bytes = largest_first[i];
+        if (!(bytes & ~pending) && !splits_scalar(recipe, bytes) && write(c, recipe, bytes))
             return true;
     }
     return false;

@@ -66,7 +66,8 @@ typedef struct mir_operand {
     /* Set by liveness. Of a source: the temporary's last use. Of a def: it has no use. */
     bool kill : 1;
     bool first_kill : 1; /* the first of the instruction's sources to kill this temporary */
-    bool late : 1;       /* a source that no def may overlap */
+    /* Of a source: no def may overlap it. Of an allocated def: it shares its dword. */
+    bool late : 1;
 } mir_operand;
 
 typedef enum mir_flag {

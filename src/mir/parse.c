@@ -271,7 +271,9 @@ static mir_inst *parse_inst(parser *p)
     p->operands.count = p->neg = p->abs = 0;
     if (starts_operand(p)) {
         do {
+            bool late = scan_accept(&p->text, "late");
             mir_operand def = parse_operand(p, 0);
+            def.late = late;
             if (mir_is_temp(def))
                 p->homes.items[def.value] = def.reg;
             add_operand(p, def);

@@ -133,6 +133,7 @@ static void print_attributes(const mir_inst *inst, text *out)
 void mir_print_inst(const mir_program *program, const mir_inst *inst, text *out)
 {
     for (unsigned i = 0; i < inst->def_count; i++) {
+        text_append(out, inst->operands[i].late ? "late " : "");
         print_operand(program, inst, i, out);
         text_append(out, i + 1 < inst->def_count ? ", " : " = ");
     }

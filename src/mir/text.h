@@ -10,7 +10,7 @@
  *     b2: linear depth:1 -> b3                     not in the logical CFG; in one loop
  *
  * Classes are sN, vN and lvN in dwords, vNb in bytes, and scc. `_` is an unused slot, `undef:v1`
- * an undefined value, and `late` marks a source. A constant has the size of its slot and a bare
+ * an undefined value, and `late` marks an operand. A constant has the size of its slot and a bare
  * register that of a lane mask (exec, vcc) or a dword, unless `:BYTES` follows. `high(N)` is the
  * upper half of a double. Predecessors are in block order unless `from` or `logical_from` lists
  * them. After `.allocated`, @ gives the register (v3.2 starts at byte 2) and `!` marks it as fixed;

@@ -390,6 +390,7 @@ static void emit_moves_as_phis(ra_state *ra, const mir_block *block)
         mir_inst *phi = mir_new_inst(ra->program, cfg == MIR_LOGICAL ? p_phi : p_linear_phi, 1,
                                      mir_preds(block, cfg)->count);
         mir_defs(phi)[0] = ra_name_after_move(ra, move);
+        mir_defs(phi)->late = ra_is_shared(ra->file, move->from, value.bytes);
         MIR_EACH_SRC (src, phi)
             *src = value;
         emit(ra, phi);
