@@ -85,10 +85,13 @@ const api_pass api_passes[] = {
     {"convert-ifs", .on_ir = opt_convert_ifs, .optional = true},
     {"forward-loads", .on_ir = opt_forward_loads, .optional = true},
     {"fold", .on_ir = opt_fold},
+    {"simplify-uniform", .on_ir = opt_simplify_uniform_operations, .optional = true},
     {"reassociate", .on_ir = opt_reassociate, .optional = true},
     {"hoist", .on_ir = opt_hoist, .optional = true},
     {"merge-accesses", .on_ir = opt_merge_accesses, .optional = true},
     {"remove-dead-code", .on_ir = opt_remove_dead_code, .optional = true},
+    {"pack-halves", .on_ir = opt_pack_halves, .optional = true},
+    {"fold", .on_ir = opt_fold},
     {"analyze-divergence", .on_ir = opt_analyze_divergence},
     {"select", .on_compilation = select_all, .takes = WAVEC_FORM_IR},
 

@@ -53,6 +53,14 @@ ir_value opt_insert_before(opt_editor *editor, ir_value anchor, ir_op op, unsign
     return value;
 }
 
+ir_value opt_insert_constant(opt_editor *editor, unsigned size, uint64_t bits)
+{
+    ir_value value = opt_insert_before(editor, IR_NONE, ir_op_const, size, NULL, 0);
+    ir_def(editor->f, value)->imm.bits = bits;
+    ir_derive_facts(editor->f, value);
+    return value;
+}
+
 void opt_remove(opt_editor *editor, ir_value value)
 {
     links_of(editor);

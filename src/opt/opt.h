@@ -20,6 +20,8 @@ void opt_forward_loads(ir_function *f);
 void opt_reassociate(ir_function *f);
 void opt_hoist(ir_function *f);
 void opt_merge_accesses(ir_function *f);
+void opt_pack_halves(ir_function *f);
+void opt_simplify_uniform_operations(ir_function *f);
 
 /* Sets IR_DIVERGENT and IR_ESCAPES, in place. Any pass that rebuilds the function outdates them. */
 void opt_analyze_divergence(ir_function *f);

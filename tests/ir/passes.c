@@ -215,17 +215,9 @@ static ir_function *write_program(fixture *fx, uint64_t seed)
 }
 
 static void (*const passes[])(ir_function *) = {
-    opt_remove_dead_code,
-    opt_nest_breaks,
-    opt_legalize,
-    opt_remove_dead_code,
-    opt_convert_ifs,
-    opt_forward_loads,
-    opt_fold,
-    opt_reassociate,
-    opt_hoist,
-    opt_merge_accesses,
-    opt_remove_dead_code,
+    opt_remove_dead_code, opt_nest_breaks,   opt_legalize,       opt_remove_dead_code,
+    opt_convert_ifs,      opt_forward_loads, opt_fold,           opt_simplify_uniform_operations,
+    opt_reassociate,      opt_hoist,         opt_merge_accesses, opt_remove_dead_code,
 };
 
 static void passes_keep_the_meaning(void **state)
