@@ -193,6 +193,7 @@ static void follow_logic(wave *w, const isa_inst *inst, const logic_op *logic)
     bool keeps_result =
         logic->op32 == s_and_not0_wrexec_b32 || logic->op32 == s_and_not1_wrexec_b32;
     write_mask(w, def, keeps_result ? result : exec);
+    w->tested = keeps_result ? result : NULL;
 }
 
 static mask **spill_slot(wave *w, isa_operand vgpr, isa_operand lane)
@@ -324,7 +325,9 @@ static void follow_block(wave *w, const code_block *block, uint8_t *depths)
         if (w->registers[ISA_EXEC] == exec)
             continue;
         last_change = i;
-        if (w->depth == before && w->depth) /* from one arm to the other */
+        const mask *next = w->registers[ISA_EXEC];
+        bool changes_arm = w->depth == before && !holds(exec, next) && !holds(next, exec);
+        if (changes_arm && depths[i])
             depths[i]--;
     }
     const isa_inst *branch = analysis_find_condition(block);
