@@ -91,9 +91,28 @@ static const char *stage_of(const char *path)
     return "comp";
 }
 
+static size_t byte_order_mark(const cli_input *input)
+{
+    return starts_with(&input->bytes, "\xef\xbb\xbf") ? 3 : 0;
+}
+
+/* glslangValidator cannot read past a byte order mark, so it gets such a file without. */
 static bool is_piped(const cli_input *input)
 {
-    return !strcmp(input->path, "-");
+    return !strcmp(input->path, "-") || byte_order_mark(input);
+}
+
+static void add_source(command_line *command, const cli_input *input)
+{
+    if (!is_piped(input)) {
+        add_word(command, input->path[0] == '-' ? "./" : "", input->path);
+        return;
+    }
+    char *folder =
+        cli_format("%.*s.", (int)(cli_base_name(input->path) - input->path), input->path);
+    add_word(command, "-I", folder);
+    add_word(command, "--stdin", "");
+    free(folder);
 }
 
 static command_line glslang_command(const cli_input *input, const cli_arguments *arguments,
@@ -102,8 +121,7 @@ static command_line glslang_command(const cli_input *input, const cli_arguments 
     command_line command = {0};
     add_option(&command, "glslangValidator", "--quiet");
     add_option(&command, "--target-env", "vulkan1.3");
-    if (is_piped(input))
-        add_word(&command, "--stdin", "");
+    add_source(&command, input);
     add_option(&command, "-S", stage_of(input->path));
     char output_path[32];
     snprintf(output_path, sizeof output_path, "/dev/fd/%d", output);
@@ -122,8 +140,6 @@ static command_line glslang_command(const cli_input *input, const cli_arguments 
                 add_word(&command, prefix, value);
         }
     }
-    if (!is_piped(input))
-        add_word(&command, input->path[0] == '-' ? "./" : "", input->path);
     return command;
 }
 
@@ -131,7 +147,8 @@ static bool run_program(const command_line *command, const cli_input *input, FIL
 {
     FILE *source = cli_open_temporary();
     if (is_piped(input))
-        fwrite(input->bytes.data, 1, input->bytes.size, source);
+        fwrite(input->bytes.data + byte_order_mark(input), 1,
+               input->bytes.size - byte_order_mark(input), source);
     rewind(source);
 
     posix_spawn_file_actions_t actions;
@@ -158,6 +175,9 @@ _Noreturn static void report_first_error(const char *path, const char *log)
     int length = (int)strcspn(error, "\r\n");
     while (length && error[length - 1] == ' ')
         length--;
+    if (!strncmp(error, "stdin:", strlen("stdin:")))
+        cli_fail(CLI_BAD_INPUT, "%s%.*s", path, length - (int)strlen("stdin"),
+                 error + strlen("stdin"));
     bool names_file = !strncmp(error, path, strlen(path));
     cli_fail(CLI_BAD_INPUT, "%s%s%.*s", names_file ? "" : path, names_file ? "" : ": ", length,
              error);

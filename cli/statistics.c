@@ -227,7 +227,7 @@ void cli_print_warnings(const char *file, const wavec_shader *shader)
     fflush(stdout);
     for (uint32_t i = 0; i < shader->warning_count; i++) {
         const wavec_warning *warning = &shader->warnings[i];
-        fprintf(stderr, "%s%s%.0u: warning: %s [%s]\n", file, warning->line ? ":" : "",
-                warning->line, warning->message, warning->name);
+        fprintf(stderr, "%s%s%.0u: warning: %s [%s]\n", warning->file ? warning->file : file,
+                warning->line ? ":" : "", warning->line, warning->message, warning->name);
     }
 }

@@ -206,7 +206,8 @@ typedef struct wavec_statistic {
 typedef struct wavec_warning {
     const char *name; /* "spill", "scratch-array", "non-uniform-descriptor", "occupancy-cliff" */
     const char *message;
-    uint32_t line; /* of the source, or 0 */
+    const char *file; /* and line of the source; null and 0 if the module does not say */
+    uint32_t line;
 } wavec_warning;
 
 /* Later versions may add fields at the end. */

@@ -23,12 +23,28 @@ static wavec_analysis_options read_options(wavec_context *context, const analyze
     return options;
 }
 
+static void describe_sources(const compilation *c, wavec_analysis *analysis)
+{
+    wavec_source *sources = ARENA_NEW(c->code.arena, wavec_source, c->reflection.sources.count);
+    ARRAY_EACH (const spirv_source, source, &c->reflection.sources)
+        sources[analysis->source_count++] =
+            (wavec_source){source->name ? source->name : "", source->text};
+    analysis->sources = sources;
+
+    wavec_analyzed_instruction *all = (wavec_analyzed_instruction *)analysis->instructions;
+    for (uint32_t i = 0; i < analysis->instruction_count; i++) {
+        all[i].source = all[i].line >> SPIRV_LINE_BITS;
+        all[i].line &= low_bits(SPIRV_LINE_BITS);
+    }
+}
+
 static void analyze_shader(wavec_context *context, void *user)
 {
     analyze_call *call = user;
     compilation *c = &call->compilation;
     wavec_analysis_options options = read_options(context, call);
     api_begin_compilation(c, context, call->input.chars, call->input.length, call->compile);
+    c->keeps_sources = true;
     const wavec_shader *shader = api_compile(c);
 
     wavec_analysis *analysis = analysis_report(&c->code, api_compiler_statistics(c, shader),
@@ -36,6 +52,7 @@ static void analyze_shader(wavec_context *context, void *user)
     analysis->target = c->options.target;
     memcpy(analysis->workgroup_size, shader->workgroup_size, sizeof shader->workgroup_size);
     analysis->shader = shader;
+    describe_sources(c, analysis);
     call->analysis = analysis;
 }
 

@@ -22,6 +22,7 @@ static void translate(compilation *c)
         .specializations = constants,
         .specialization_count = options->specialization_count,
         .unroll_loops = options->level != WAVEC_O0,
+        .keep_sources = c->keeps_sources || options->flags & WAVEC_WANT_WARNINGS,
         .wave32_if_small = c->chip->has_wave32 && !options->wave_size,
     };
     spirv_translate(&module, &c->function, &c->reflection);

@@ -14,6 +14,7 @@ typedef struct compilation {
     wavec_options options;
     const isa_chip *chip;
     span input;
+    bool keeps_sources;
     const char *last_pass; /* that was started */
     wavec_form form;       /* which of the following holds the program */
 

@@ -6,13 +6,18 @@ enum { MAX_WARNINGS = 5, NEAR_CLIFF_REGISTERS = 4 };
 
 typedef struct warnings {
     arena *arena;
+    const spirv_reflection *reflection;
     wavec_warning *items;
     uint32_t count;
 } warnings;
 
 static void add(warnings *list, const char *name, uint32_t line, const text *message)
 {
-    list->items[list->count++] = (wavec_warning){name, text_string(message), line};
+    uint32_t source = line >> SPIRV_LINE_BITS;
+    bool has_file = line && source < list->reflection->sources.count;
+    list->items[list->count++] = (wavec_warning){
+        name, text_string(message), has_file ? list->reflection->sources.items[source].name : NULL,
+        line & low_bits(SPIRV_LINE_BITS)};
 }
 
 static const char *plural(uint32_t count)
@@ -84,7 +89,8 @@ static void warn_of_cliff(const compilation *c, warnings *list)
 
 void api_find_warnings(const compilation *c, wavec_shader *shader)
 {
-    warnings list = {c->code.arena, ARENA_NEW(c->code.arena, wavec_warning, MAX_WARNINGS), 0};
+    warnings list = {c->code.arena, &c->reflection,
+                     ARENA_NEW(c->code.arena, wavec_warning, MAX_WARNINGS), 0};
     warn_of_spills(c, &list);
     warn_of_scratch_arrays(c, &list);
     warn_of_turns(c, &list);

@@ -116,7 +116,7 @@ class Compile(ProgramTest):
         self.wavec("compile scale.comp --target gfx900 --fail-if vgprs>64")
         self.refuses(1, "vgprs is 4", "compile scale.comp --target gfx900 -o a.s --fail-if",
                      "vgprs >= 4")
-        self.refuses(2, "no statistic 'vgpr'", "compile scale.comp --target gfx900 --fail-if vgpr>1")
+        self.refuses(2, "no statistic 'reg'", "compile scale.comp --target gfx900 --fail-if reg>1")
 
     def test_layouts(self) -> None:
         binding = {"set": 0, "binding": 0, "type": "storage_buffer", "offset": 320}
@@ -138,7 +138,7 @@ class Compile(ProgramTest):
         plain = self.wavec(line).stdout
         for switch in ("--force-waits", "--skip number-values,combine,schedule", "-O0"):
             self.assertNotEqual(self.wavec(f"{line} --verify {switch}").stdout, plain)
-        self.assertRegex(self.wavec(f"{line} --time-passes").stderr, r"allocate-registers +[\d.]+ us")
+        self.assertRegex(self.wavec(f"{line} --time-passes").stderr, r"select +[\d.]+ us")
 
     def test_a_dump_is_input_for_opt(self) -> None:
         for name, step in [("a.ir", "lower-stage"), ("a.mir", "insert-exec")]:
@@ -182,6 +182,6 @@ class Run(ProgramTest):
         self.refuses(2, "X,Y,Z", f"{line} --groups 1x1")
 
     def test_nothing_is_saved_unless_all_goes_well(self) -> None:
-        line = "run scale.comp --target gfx900 --groups 1 --push push --buffer 0:0=in --save 0:0=out"
+        line = "run scale.comp --target gfx900 --groups 1 --push push --buffer 0:0=in --save 0:0=a"
         self.refuses(1, "budget", f"{line} --budget 3")
         self.refuses(1, "cannot write", f"{line} --save 0:0=no/out")

@@ -45,8 +45,8 @@ class Page(ProgramTest):
             all("#graph g").at(-1).dispatchEvent(new Event("click"));
             found.last = texts("#code .chosen")[0];
             const chart = all("canvas")[0];
-            const pixels = chart.getContext("2d").getImageData(0, 0, chart.width, chart.height).data;
-            found.painted = pixels.filter(channel => channel).length;
+            const pixels = chart.getContext("2d").getImageData(0, 0, chart.width, chart.height);
+            found.painted = pixels.data.filter(channel => channel).length;
             found.colours = [getComputedStyle(document.body).color];
             all("#theme")[0].click();
             found.colours.push(getComputedStyle(document.body).color);""")

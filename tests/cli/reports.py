@@ -83,11 +83,12 @@ class Analyze(ProgramTest):
         self.refuses(2, "one target", "analyze scale.comp --target gfx900,gfx1030 --cfg a.dot")
 
     def test_the_forms_of_rga(self) -> None:
-        self.wavec("analyze histogram.comp --target gfx900 --cfg a.dot --livereg v --livereg-sgpr s")
-        self.assertIn("s_barrier", self.tool("dot", "-Tsvg", "a.dot").stdout)
+        self.wavec("analyze histogram.comp --target gfx900 --cfg g --livereg v --livereg-sgpr s")
+        self.assertIn("s_barrier", self.tool("dot", "-Tsvg", "g").stdout)
         rows = self.read("v").decode()
         self.assertRegex(rows, r"\A +1 \| +\d+ \| [ :^vx]+ \| b0: \w+")
-        self.assertRegex(rows, r"Maximum # VGPR used \d+, VGPRs allocated by HW: \d+ \(\d+ requested\)")
+        self.assertRegex(
+            rows, r"Maximum # VGPR used \d+, VGPRs allocated by HW: \d+ \(\d+ requested\)")
         self.assertRegex(self.read("s").decode(), r"Maximum # SGPR used \d+, SGPRs allocated : \d+")
         table = self.wavec("compile histogram.comp --target gfx900 --stats=rga").stdout
         row = next(csv.DictReader(io.StringIO(table)))
@@ -124,7 +125,7 @@ class Diff(ProgramTest):
 
     def test_what_cannot_be_read_is_named(self) -> None:
         self.write("after.csv", AFTER)
-        for words, text in [("before.csv:2: Instructions is '10.5'", BEFORE.replace("1000", "10.5")),
+        for words, text in [("csv:2: Instructions is '10.5'", BEFORE.replace("1000", "10.5")),
                             ("no column 'Pipeline hash'", "a,b\n1,2\n"),
                             ("are both a.spv", BEFORE.replace("old.spv", "a.spv")),
                             ("before.csv:3: a quote is never closed", BEFORE.replace('v"', "v")),
