@@ -1,0 +1,61 @@
+/* The scheduler's view of the program: one row of nodes, in layout order. */
+#ifndef WAVEC_BACKEND_SCHEDULE_SCHEDULER_H
+#define WAVEC_BACKEND_SCHEDULE_SCHEDULER_H
+
+#include "backend/liveness.h"
+
+typedef enum load_kind { NO_LOAD, SCALAR_LOAD, VECTOR_LOAD, LDS_LOAD, LOAD_KINDS } load_kind;
+
+enum {
+    STAYS = UINT32_MAX,     /* as a slot */
+    NO_REGION = UINT32_MAX, /* nothing moves from or to here */
+    VECTOR_LOAD_DEPTH = 8,  /* other loads count as 1 */
+    DEPTH_CLASSES = 4
+};
+
+typedef struct small_demand {
+    int16_t sgprs, vgprs;
+} small_demand;
+
+/* An instruction. Its position in the row counts from 1. */
+typedef struct node {
+    mir_inst *inst;
+    uint32_t slot;   /* the position that it is to precede */
+    uint32_t region; /* its first block */
+    /* The position of the climbing load that needs it, and of the one that has a value die here. */
+    uint32_t needed_by, revoked_by;
+    small_demand revoked;
+    small_demand demand;
+    small_demand rise; /* of the demand, if the climbing load gets past */
+    uint16_t depth;    /* of the longest chain of loads in its region that it waits for */
+    uint8_t load;      /* a load_kind */
+    bool scc_is_live;  /* just before it */
+} node;
+
+typedef struct temp_positions {
+    uint32_t def, last_use, previous_use;
+} temp_positions;
+
+typedef struct scheduler {
+    mir_program *program;
+    mir_demand limit;
+    temp_positions *temps;
+    node *nodes;
+} scheduler;
+
+/* Gives a slot, no earlier than `floor`, to a load and to the instructions that it takes along. */
+uint32_t schedule_climb(scheduler *s, uint32_t load, uint32_t floor);
+
+/* Whether SCC goes from the instruction before straight to this one, and no further. Such a pair
+ * can move as one. */
+static inline bool schedule_ends_scc_pair(const scheduler *s, uint32_t position)
+{
+    const mir_inst *inst = s->nodes[position].inst;
+    if (!mir_has_property(inst, ISA_READS_SCC))
+        return false;
+    mir_operand scc = mir_srcs(inst)[inst->src_count - 1];
+    return mir_is_temp(scc) && scc.kill && s->temps[scc.value].def == position - 1 &&
+           !mir_has_property(s->nodes[position - 1].inst, ISA_READS_SCC);
+}
+
+#endif
