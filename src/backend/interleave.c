@@ -14,10 +14,13 @@
 #include "backend/dual_issue.h"
 #include "isa/timing.h"
 
+#include <stdlib.h>
+#define TUNE(name, usual) (getenv(name) ? atoi(getenv(name)) : (usual))
 enum { RING = 64, WINDOW = 32 };
 
-/* Stands for all of memory. */
-enum { MEMORY = ISA_NULL };
+/* Registers that only give an order. A write of SCC that nothing reads may pass others of its kind,
+ * so it counts as a read of SCC_IN_USE, which all other accesses of SCC write. */
+enum { MEMORY = ISA_NULL, SCC_IN_USE = ISA_LITERAL };
 
 /* One instruction, or one clause. In its masks, bit N is the node N places after it. */
 typedef struct node {
@@ -48,6 +51,7 @@ typedef struct window {
     uint64_t unissued, free, accesses, pairable;
 
     uint32_t now, unit_free[ISA_UNIT_COUNT];
+    const isa_inst *end; /* of the block */
     isa_inst *out;
 } window;
 
@@ -91,17 +95,37 @@ static inline void note_write(window *w, predecessors *p, unsigned reg, bool wai
     *history = (register_history){.writer = w->next};
 }
 
+static bool scc_is_read_after(const window *w, const isa_inst *inst)
+{
+    while (++inst < w->end) {
+        unsigned properties = isa_info(inst->op)->properties;
+        if (properties & ISA_READS_SCC || inst->srcs[0].reg == ISA_SCC || inst->srcs[1].reg == ISA_SCC)
+            return true;
+        if (properties & ISA_WRITES_SCC)
+            return false;
+    }
+    return true;
+}
+
 static void note_registers(window *w, predecessors *p, const isa_inst *inst)
 {
     isa_accesses accesses;
     isa_list_accesses(w->launch->chip, w->launch->wave_size, inst, &accesses);
     for (unsigned i = 0; i < accesses.read_count; i++) {
         isa_operand read = accesses.reads[i];
+        if (read.reg == ISA_SCC)
+            note_write(w, p, SCC_IN_USE, false);
         for (unsigned dword = 0; dword < read.dwords; dword++)
             note_read(w, p, read.reg + dword, read.reg != ISA_EXEC);
     }
     for (unsigned i = 0; i < accesses.write_count; i++) {
         isa_operand write = accesses.writes[i];
+        if (write.reg == ISA_SCC && !scc_is_read_after(w, inst)) {
+            note_read(w, p, SCC_IN_USE, false);
+            continue;
+        }
+        if (write.reg == ISA_SCC)
+            note_write(w, p, SCC_IN_USE, false);
         for (unsigned dword = 0; dword < write.dwords; dword++)
             note_write(w, p, write.reg + dword, false);
     }
@@ -276,9 +300,10 @@ static unsigned clause_length(const isa_inst *head, const isa_inst *end)
 
 static void interleave_block(window *w, const isa_inst *inst, const isa_inst *end)
 {
+    w->end = end;
     while (inst < end) {
         bool fences = is_fence(inst);
-        while (fences ? w->unissued != 0 : w->next - w->oldest >= WINDOW)
+        while (fences ? w->unissued != 0 : w->next - w->oldest >= (unsigned)TUNE("W", WINDOW))
             issue_one(w);
         if (fences) {
             *w->out++ = *inst++;

@@ -1,6 +1,8 @@
 /* One load on its way up, with the instructions that compute its address. */
 #include "backend/schedule/scheduler.h"
 
+#include <stdlib.h>
+#define TUNE(name, usual) (getenv(name) ? atoi(getenv(name)) : (usual))
 enum { MAX_COMPANIONS = 64 };
 
 typedef struct climb {
@@ -8,6 +10,7 @@ typedef struct climb {
     uint32_t floor;    /* the earliest slot that it may have */
     small_demand rise; /* of the demand at the instructions that it passes */
     uint32_t companions[MAX_COMPANIONS], companion_count;
+    mir_demand limit;
     bool writes_scc;
 } climb;
 
@@ -81,10 +84,11 @@ static void take_along(scheduler *s, climb *up, uint32_t position)
     }
 }
 
-static inline bool has_room(const scheduler *s, const node *passed, small_demand rise)
+static inline bool has_room(const climb *up, const node *passed)
 {
-    return (passed->demand.vgprs + rise.vgprs <= s->limit.vgprs || rise.vgprs <= 0) &&
-           (passed->demand.sgprs + rise.sgprs <= s->limit.sgprs || rise.sgprs <= 0);
+    small_demand rise = up->rise;
+    return (passed->demand.vgprs + rise.vgprs <= up->limit.vgprs || rise.vgprs <= 0) &&
+           (passed->demand.sgprs + rise.sgprs <= up->limit.sgprs || rise.sgprs <= 0);
 }
 
 static uint32_t find_slot(scheduler *s, climb *up)
@@ -95,7 +99,7 @@ static uint32_t find_slot(scheduler *s, climb *up)
         if (passed->revoked_by == up->load)
             up->rise = sum(up->rise, passed->revoked);
         passed->rise = up->rise;
-        if (!has_room(s, passed, up->rise))
+        if (!has_room(up, passed))
             break;
         if (passed->needed_by == up->load) {
             if (!can_accompany(s, up, position))
@@ -114,6 +118,9 @@ uint32_t schedule_climb(scheduler *s, uint32_t load, uint32_t floor)
     up.load = load;
     up.region = s->nodes[load].region;
     up.floor = floor;
+    mir_operand result = mir_defs(s->nodes[load].inst)[0];
+    small_demand size = demand_of(s, result, 1);
+    up.limit = demand_sub(s->limit, (mir_demand){size.sgprs, (size.vgprs-1) * TUNE("F", 2)/2});
     up.rise = (small_demand){0};
     up.companion_count = 0;
     up.writes_scc = false;
