@@ -14,8 +14,6 @@
 #include "backend/dual_issue.h"
 #include "isa/timing.h"
 
-#include <stdlib.h>
-#define TUNE(name, usual) (getenv(name) ? atoi(getenv(name)) : (usual))
 enum { RING = 64, WINDOW = 32 };
 
 /* Registers that only give an order. A write of SCC that nothing reads may pass others of its kind,
@@ -99,7 +97,8 @@ static bool scc_is_read_after(const window *w, const isa_inst *inst)
 {
     while (++inst < w->end) {
         unsigned properties = isa_info(inst->op)->properties;
-        if (properties & ISA_READS_SCC || inst->srcs[0].reg == ISA_SCC || inst->srcs[1].reg == ISA_SCC)
+        if (properties & ISA_READS_SCC || inst->srcs[0].reg == ISA_SCC ||
+            inst->srcs[1].reg == ISA_SCC)
             return true;
         if (properties & ISA_WRITES_SCC)
             return false;
@@ -303,7 +302,7 @@ static void interleave_block(window *w, const isa_inst *inst, const isa_inst *en
     w->end = end;
     while (inst < end) {
         bool fences = is_fence(inst);
-        while (fences ? w->unissued != 0 : w->next - w->oldest >= (unsigned)TUNE("W", WINDOW))
+        while (fences ? w->unissued != 0 : w->next - w->oldest >= WINDOW)
             issue_one(w);
         if (fences) {
             *w->out++ = *inst++;

@@ -1,8 +1,6 @@
 /* One load on its way up, with the instructions that compute its address. */
 #include "backend/schedule/scheduler.h"
 
-#include <stdlib.h>
-#define TUNE(name, usual) (getenv(name) ? atoi(getenv(name)) : (usual))
 enum { MAX_COMPANIONS = 64 };
 
 typedef struct climb {
@@ -118,9 +116,9 @@ uint32_t schedule_climb(scheduler *s, uint32_t load, uint32_t floor)
     up.load = load;
     up.region = s->nodes[load].region;
     up.floor = floor;
-    mir_operand result = mir_defs(s->nodes[load].inst)[0];
-    small_demand size = demand_of(s, result, 1);
-    up.limit = demand_sub(s->limit, (mir_demand){size.sgprs, (size.vgprs-1) * TUNE("F", 2)/2});
+    /* A wide result needs room to spare, or the allocator would have to shuffle to fit it in. */
+    small_demand size = demand_of(s, mir_defs(s->nodes[load].inst)[0], 1);
+    up.limit = demand_sub(s->limit, (mir_demand){size.sgprs, MAX(size.vgprs - 1, 0)});
     up.rise = (small_demand){0};
     up.companion_count = 0;
     up.writes_scc = false;

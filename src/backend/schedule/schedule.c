@@ -15,15 +15,13 @@
 #include "backend/backend.h"
 #include "backend/schedule/scheduler.h"
 #include "mir/dominance.h"
-#include <stdlib.h>
-#include <stdio.h>
-#define TUNE(name, usual) (getenv(name) ? atoi(getenv(name)) : (usual))
 
 /* What a load reads, and so which instructions fence it. */
 typedef enum space { UNWRITTEN, BUFFERS, LDS, SCRATCH, SPACES } space;
 
 /* How many instructions a load may climb. */
-static uint16_t windows[LOAD_KINDS] = {[SCALAR_LOAD] = 192, [VECTOR_LOAD] = 512, [LDS_LOAD] = 32};
+static const uint16_t windows[LOAD_KINDS] = {
+    [SCALAR_LOAD] = 128, [VECTOR_LOAD] = 384, [LDS_LOAD] = 24};
 
 typedef struct block_facts {
     uint32_t start;  /* the position of its first instruction */
@@ -114,7 +112,8 @@ static void hoist(walk *w, uint32_t position, uint32_t block)
 
 static inline unsigned depth_after(const node *producer)
 {
-    static const uint8_t added[] = {[SCALAR_LOAD] = 1, [VECTOR_LOAD] = VECTOR_LOAD_DEPTH, [LDS_LOAD] = 1};
+    static const uint8_t added[] = {
+        [SCALAR_LOAD] = 1, [VECTOR_LOAD] = VECTOR_LOAD_DEPTH, [LDS_LOAD] = 1};
     return MIN(producer->depth + added[producer->load], UINT16_MAX);
 }
 
@@ -155,7 +154,8 @@ static void visit_block(walk *w, uint32_t index)
     const mir_demand *demand = s->program->liveness->blocks[index].demand;
     uint32_t region = can_host_loads(block) ? w->blocks[index].region : NO_REGION;
     bool scc_is_live = false;
-    for (uint32_t i = 0, position = w->blocks[index].start; i < block->insts.count; i++, position++) {
+    for (uint32_t i = 0, position = w->blocks[index].start; i < block->insts.count;
+         i++, position++) {
         mir_inst *inst = block->insts.items[i];
         const isa_op_info *info = mir_info(inst->op);
         node *n = &s->nodes[position];
@@ -288,8 +288,7 @@ static mir_demand try_schedule(mir_program *program, isa_register_count limit, m
 void backend_schedule(mir_program *program)
 {
     enum { ATTEMPTS = 2 };
-    mir_demand spare = {TUNE("SS", 4), TUNE("SV", 2)}; /* so that the allocator need not shuffle */
-    windows[1] = TUNE("WS", 192), windows[2] = TUNE("WV", 512), windows[3] = TUNE("WL", 32);
+    mir_demand spare = {.sgprs = 2};
     isa_register_count limit = choose_limit(program);
     for (unsigned attempt = 0; attempt < ATTEMPTS; attempt++) {
         arena_mark mark = arena_save(program->scratch);
