@@ -126,8 +126,8 @@ static bool has_short_form(const isa_chip *chip, const mir_inst *inst, const isa
     const mir_operand *srcs = mir_srcs(inst);
     if (info->src_count < 2)
         return true;
-    if (embedded_constant_slot(info) == 1)
-        return mir_is_vgpr(srcs[2]);
+    if (embedded_constant_slot(info))
+        return mir_is_vgpr(srcs[3 - embedded_constant_slot(info)]);
     return mir_is_vgpr(srcs[1]) ||
            (mir_is_vgpr(srcs[0]) && info->swapped && isa_has_op(chip, info->swapped));
 }

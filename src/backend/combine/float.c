@@ -115,9 +115,10 @@ static bool commit_with_embedded_constant(combiner *c)
             set_term(draft, slot, (signed_term){term.operand, false, false});
         }
     }
-    if (mir_is_const(mir_srcs(draft)[0]))
+    bool adds_constant = mir_is_const(mir_srcs(draft)[2]);
+    if (adds_constant ? !mir_is_vgpr(mir_srcs(draft)[1]) : mir_is_const(mir_srcs(draft)[0]))
         combine_swap_sources(c);
-    draft->op = mir_is_const(mir_srcs(draft)[2]) ? v_madak_f32 : v_madmk_f32;
+    draft->op = adds_constant ? v_madak_f32 : v_madmk_f32;
     if (combine_commit(c))
         return true;
     draft->op = v_mad_f32;
