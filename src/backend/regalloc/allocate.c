@@ -471,7 +471,13 @@ static void set_budget(ra_state *ra)
     program->budget = program->starve_registers
                           ? (isa_register_count){(uint16_t)peak.sgprs, even_vgprs}
                           : isa_register_budget(&program->launch, backend_waves_for(program, peak));
-    ra_allow(ra, program->budget);
+    ra_set_add_budget(&ra->allowed, program->budget);
+
+    enum { SLACK = 8 }; /* more registers than this make little difference to later scheduling */
+    isa_register_count round = {(uint16_t)MIN(peak.sgprs + SLACK, program->budget.sgprs),
+                                (uint16_t)MIN(peak.vgprs + SLACK, program->budget.vgprs)};
+    ra_set_add_budget(&ra->round, round);
+    ra->ahead = ra->round;
     ra->linear_top = ISA_VGPR0 + even_vgprs;
 }
 

@@ -51,6 +51,8 @@ typedef struct ra_state {
     ra_file *file;
     ra_set allowed;  /* the budget. VCC and M0 are outside it */
     ra_set reserved; /* for the members of groups that are yet to be defined */
+    ra_set round;    /* the part of the budget that defs go round */
+    ra_set ahead;    /* what is left of this round */
     ra_set touched;
     unsigned linear_top;    /* linear VGPRs are packed downwards from here, in dwords */
     u32_array linear_vgprs; /* the live ones, highest first */
@@ -105,8 +107,6 @@ void ra_note_member(ra_state *ra, const mir_inst *inst, const mir_operand *def);
 /* Finds places for defs that do not fit as things lie, and fills ra->moves with what must move
  * first. The file is as it is before `inst`, which is null for the phis of a block. */
 void ra_make_room(ra_state *ra, const mir_inst *inst, mir_operand *const *defs, unsigned def_count);
-
-void ra_allow(ra_state *ra, isa_register_count budget);
 
 /* edges.c */
 

@@ -1,8 +1,9 @@
 /* Choose a free place for a def, such that few copies are needed now and later.
  *
  * In order of preference: where a move's source already is; where the def's group lies; over an
- * accumulator; in VCC; and the lowest place that no group has reserved. The first member of a group
- * to be defined finds room for all of it, which stays reserved until the last is defined. */
+ * accumulator; in VCC; over a dying source; and the next place that no group has reserved. The
+ * first member of a group to be defined finds room for all of it, which stays reserved until the
+ * last is defined. */
 #include "backend/moves.h"
 #include "backend/regalloc/allocator.h"
 #include "backend/subdword.h"
@@ -44,10 +45,37 @@ static bool take(const ra_state *ra, const mir_inst *inst, mir_operand *def, uns
     return true;
 }
 
-static unsigned find_free(const ra_state *ra, mir_bank bank, unsigned bytes, const ra_set *avoid)
+/* Goes round the registers, so that one that has just been freed rests for a while. Otherwise
+ * independent work would chain through a few registers, and could not be reordered later. */
+static unsigned find_unreserved(ra_state *ra, mir_bank bank, unsigned bytes)
 {
-    unsigned dword = ra_find_run(&ra->allowed, &ra->file->taken, avoid, bank != MIR_SGPR,
-                                 ra_dwords(bytes), alignment_of(ra, bank, bytes));
+    bool vector = bank != MIR_SGPR;
+    unsigned dwords = ra_dwords(bytes), alignment = alignment_of(ra, bank, bytes);
+    unsigned first_word = ra_first_word(vector);
+    const ra_set *taken = &ra->file->taken;
+    unsigned dword = ra_find_run(&ra->ahead, taken, &ra->reserved, vector, dwords, alignment);
+    if (dword == RA_NOWHERE) {
+        dword = ra_find_run(&ra->allowed, taken, &ra->reserved, vector, dwords, alignment);
+        if (dword == RA_NOWHERE)
+            return RA_NOWHERE;
+        for (unsigned i = first_word; i < ra_end_word(vector); i++)
+            ra->ahead.words[i] = ra->round.words[i];
+    }
+    unsigned next = dword + dwords;
+    for (unsigned i = first_word; i < next / 64; i++)
+        ra->ahead.words[i] = 0;
+    ra->ahead.words[next / 64] &= ~low_bits(next % 64);
+    return dword * 4;
+}
+
+static unsigned find_free(ra_state *ra, mir_bank bank, unsigned bytes)
+{
+    unsigned reg = find_unreserved(ra, bank, bytes);
+    if (reg != RA_NOWHERE)
+        return reg;
+    const ra_set *taken = &ra->file->taken;
+    unsigned dword = ra_find_run(&ra->allowed, taken, taken, bank != MIR_SGPR, ra_dwords(bytes),
+                                 alignment_of(ra, bank, bytes));
     return dword == RA_NOWHERE ? RA_NOWHERE : dword * 4;
 }
 
@@ -122,7 +150,7 @@ static bool place_group(ra_state *ra, const mir_inst *inst, mir_operand *def, ui
 {
     mir_class class = ra->program->temps.items[root_id];
     release_group(ra, root_id);
-    unsigned base = find_free(ra, class.bank, class.bytes, &ra->reserved);
+    unsigned base = find_unreserved(ra, class.bank, class.bytes);
     if (base == RA_NOWHERE)
         return false;
     anchor_group(ra, root_id, base);
@@ -204,6 +232,22 @@ static bool take_accumulator(ra_state *ra, const mir_inst *inst, mir_operand *de
     return take(ra, inst, def, src->reg);
 }
 
+/* The def depends on its sources anyway, so this orders nothing that was free before. */
+static inline bool take_dying_source(const ra_state *ra, const mir_inst *inst, mir_operand *def)
+{
+    MIR_EACH_SRC (src, inst) {
+        unsigned dword = src->reg / 4;
+        if (src->first_kill && src->bank == def->bank && mir_dwords(*src) == mir_dwords(*def) &&
+            bitset_has(ra->allowed.words, dword) && !bitset_has(ra->reserved.words, dword) &&
+            !bitset_has(ra->file->taken.words, dword) &&
+            (def->bytes <= 4 || fits(ra, inst, def, dword * 4))) {
+            def->reg = dword * 4;
+            return true;
+        }
+    }
+    return false;
+}
+
 bool ra_choose(ra_state *ra, const mir_inst *inst, mir_operand *def, unsigned offset)
 {
     if (backend_is_move(inst) && take(ra, inst, def, place_of_source(ra, inst, def, offset)))
@@ -217,10 +261,10 @@ bool ra_choose(ra_state *ra, const mir_inst *inst, mir_operand *def, unsigned of
         return true;
     if (root_id && should_move_group(ra, root_id) && place_group(ra, inst, def, root_id))
         return true;
+    if (!mir_is_phi(inst) && take_dying_source(ra, inst, def))
+        return true;
 
-    unsigned reg = find_free(ra, def->bank, def->bytes, &ra->reserved);
-    if (reg == RA_NOWHERE)
-        reg = find_free(ra, def->bank, def->bytes, &ra->file->taken);
+    unsigned reg = find_free(ra, def->bank, def->bytes);
     def->reg = reg == RA_NOWHERE ? wanted : reg;
     return reg != RA_NOWHERE;
 }

@@ -30,14 +30,6 @@ typedef struct room {
     uint16_t holders[SIDE_COUNT][BANK_DWORDS]; /* valid where taken */
 } room;
 
-void ra_allow(ra_state *ra, isa_register_count budget)
-{
-    for (unsigned i = 0; i < budget.sgprs; i += 64)
-        ra_set_add(&ra->allowed, ISA_SGPR0 + i, MIN(budget.sgprs - i, 64));
-    for (unsigned i = 0; i < budget.vgprs; i += 64)
-        ra_set_add(&ra->allowed, ISA_VGPR0 + i, MIN(budget.vgprs - i, 64));
-}
-
 static void put(room *r, item *it, unsigned dword)
 {
     it->to = (uint16_t)dword;
@@ -282,7 +274,7 @@ static void place_items(room *r)
     bool tests_compaction = ra->program->starve_registers && ra->shortage_count++ % 2;
     if ((!tests_compaction && evict(r)) || compact(r))
         return;
-    ra_allow(ra, backend_register_limit(ra->program));
+    ra_set_add_budget(&ra->allowed, backend_register_limit(ra->program));
     if (!compact(r))
         fail_with(ra->program->arena->failure, WAVEC_INTERNAL_ERROR,
                   "b%u needs more %s than there are", ra->block, r->vector ? "VGPRs" : "SGPRs");

@@ -55,14 +55,33 @@ static inline void ra_set_remove(ra_set *set, unsigned first, unsigned count)
     set->words[first / 64 + 1] &= ~(low_bits(count) >> 1 >> (63 - first % 64));
 }
 
+/* The words of a set that hold a bank. */
+static inline unsigned ra_first_word(bool vector)
+{
+    return (vector ? ISA_VGPR0 : ISA_SGPR0) / 64;
+}
+
+static inline unsigned ra_end_word(bool vector)
+{
+    return (vector ? RA_DWORDS : ISA_CONST_ZERO) / 64;
+}
+
+/* Adds the lowest registers of each bank. */
+static inline void ra_set_add_budget(ra_set *set, isa_register_count budget)
+{
+    for (unsigned i = 0; i < budget.sgprs; i += 64)
+        ra_set_add(set, ISA_SGPR0 + i, MIN(budget.sgprs - i, 64));
+    for (unsigned i = 0; i < budget.vgprs; i += 64)
+        ra_set_add(set, ISA_VGPR0 + i, MIN(budget.vgprs - i, 64));
+}
+
 /* The first run of `count` registers of a bank that are in `allowed` and in neither of the other
  * sets, at a multiple of `alignment`, which is 1, 2 or 4. In dwords, or RA_NOWHERE. */
 static inline unsigned ra_find_run(const ra_set *allowed, const ra_set *avoid, const ra_set *also,
                                    bool vector, unsigned count, unsigned alignment)
 {
     static const uint64_t starts[] = {0, UINT64_MAX, UINT64_MAX / 3, 0, UINT64_MAX / 15};
-    unsigned end = vector ? RA_DWORDS / 64 : ISA_CONST_ZERO / 64;
-    for (unsigned i = vector ? ISA_VGPR0 / 64 : 0; i < end; i++) {
+    for (unsigned i = ra_first_word(vector); i < ra_end_word(vector); i++) {
         uint64_t free = allowed->words[i] & ~(avoid->words[i] | also->words[i]);
         uint64_t runs = free & starts[alignment];
         if (count > 1) {
