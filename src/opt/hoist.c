@@ -8,6 +8,7 @@
  * Requires: nothing.
  * Ensures:  equal values in scope are shared too, so no rewrite need follow.
  * Cost:     one walk to measure, one to move, and the renumbering. */
+#include "ir/facts.h"
 #include "ir/value_table.h"
 #include "opt/access.h"
 #include "opt/editor.h"
@@ -102,22 +103,35 @@ static ir_value find_equal(const hoister *h, ir_value value, uint32_t hash)
     return IR_NONE;
 }
 
-/* The outermost construct, or arm, that holds the earlier value but not the later; or IR_NONE. */
-static ir_value find_divide(const hoister *h, ir_value earlier, ir_value later)
+static bool is_uniform_if(const ir_function *f, ir_value opener)
+{
+    return ir_is(f, opener, ir_op_if) && !ir_is_likely_divergent(f, ir_src(f, opener, 0));
+}
+
+/* The outermost construct, or arm, that holds the earlier value but not the later; or IR_NONE.
+ * Counts the ifs on the way that the whole wave may skip. */
+static ir_value find_divide(const hoister *h, ir_value earlier, ir_value later, unsigned *branches)
 {
     ir_value divide = IR_NONE, opener = h->holder[earlier];
-    for (; opener && end_of(h, opener) < later; opener = h->holder[opener])
+    for (; opener && end_of(h, opener) < later; opener = h->holder[opener]) {
         divide = opener;
+        *branches += is_uniform_if(h->f, opener);
+    }
     ir_value middle = ir_def(h->f, opener)->imm.construct.middle;
-    return life_of(h, earlier)->start < middle && middle < later ? opener : divide;
+    if (life_of(h, earlier)->start >= middle || middle > later)
+        return divide;
+    *branches += divide && is_uniform_if(h->f, opener);
+    return opener;
 }
 
 static bool try_to_share(hoister *h, ir_value earlier, ir_value later)
 {
-    ir_value divide = find_divide(h, earlier, later), end = life_of(h, later)->end;
+    unsigned branches = 0;
+    ir_value divide = find_divide(h, earlier, later, &branches), end = life_of(h, later)->end;
     for (uint32_t depth = h->loops.count; depth-- && h->loops.items[depth] > earlier;)
         end = MAX(end, end_of(h, h->loops.items[depth]));
-    if (divide && (latest_source(h, earlier) > divide || !can_afford(h, earlier, divide, end)))
+    if (divide && (branches > 1 || latest_source(h, earlier) > divide ||
+                   !can_afford(h, earlier, divide, end)))
         return false;
 
     const ir_inst *inst = ir_def(h->f, later);

@@ -255,12 +255,11 @@ uint32_t spirv_walk_block(spirv_translator *t, uint32_t label, uint32_t until)
         spirv_spend(t, 1);
         if (t->f->insts.count > SPIRV_MAX_IR_INSTS)
             spirv_unsupported(t, "shaders of more than %d operations", SPIRV_MAX_IR_INSTS);
-        if (spirv_opcode(inst) != SpvOpFunctionCall) {
+        if (spirv_opcode(inst) == SpvOpFunctionCall)
+            walk_call(t);
+        else
             spirv_translate_instruction(t);
-            continue;
-        }
-        walk_call(t);
-        if (!t->b->reachable)
+        if (!spirv_is_flowing(t))
             return 0;
     }
     t->inst = block->terminator;

@@ -6,6 +6,10 @@
  * the test shows that too many are to come, or when the code outgrows its budget. A loop whose
  * failure cost anything is not tried again, so nests take linear time.
  *
+ * A loop that asks to be unrolled may have an unknown limit, if its counter steps through an array
+ * that it writes. Each iteration then keeps its test, and the one that would write past the end of
+ * the array cannot happen.
+ *
  * A real loop has a phi for each slot that its blocks, or the functions that they call, may write.
  *
  * In both, `continue` leaves a block around the body, and the continue construct follows it. */
@@ -24,7 +28,8 @@ static const budget hinted_budget = {1024, 100000};
 enum {
     MAX_WORK_FOR_UNROLLING = SPIRV_MAX_WORK / 4,
     MAX_INSTS_FOR_UNROLLING = SPIRV_MAX_IR_INSTS / 8,
-    NEGLIGIBLE_WORK = 128
+    NEGLIGIBLE_WORK = 128,
+    MAX_GUARDED_ITERATIONS = 16
 };
 
 struct spirv_loop {
@@ -43,10 +48,13 @@ typedef struct escape {
 
 struct spirv_attempt {
     spirv_loop *loop;
+    spirv_attempt *outer;
     budget budget;
     uint32_t exit_target, first_defined, first_inst, iteration;
     bool has_constant_test, is_abandoned;
     int64_t gap, step; /* between the sides of the last test; how much that iteration changed it */
+    bool may_be_guarded, is_guarded; /* this iteration compares a constant with an unknown limit */
+    uint64_t reach, last_reach;      /* the sum of the places that an iteration stores to */
     ARRAY(escape) escapes;
 };
 
@@ -321,12 +329,36 @@ static bool foretells_too_many(spirv_translator *t, spirv_attempt *attempt,
            insts_so_far * iterations / attempt->iteration > 2 * (uint64_t)attempt->budget.insts;
 }
 
+static bool compares_with_constant(spirv_translator *t, const spirv_block *block)
+{
+    spirv_inst test = t->last_comparison;
+    return test && test[2] == block->terminator[1] &&
+           (ir_is(t->f, *spirv_value_of(t, test[3])->leaves, ir_op_const) ||
+            ir_is(t->f, *spirv_value_of(t, test[4])->leaves, ir_op_const));
+}
+
+void spirv_note_store(spirv_translator *t, const spirv_pointer *p)
+{
+    spirv_attempt *innermost = t->attempt, *attempt = innermost;
+    while (attempt && !attempt->is_guarded)
+        attempt = attempt->outer;
+    if (!attempt)
+        return;
+    attempt->reach += p->offset;
+    if (p->is_past_end) {
+        t->attempt = attempt;
+        spirv_note_exit(t, attempt->exit_target);
+        t->attempt = innermost;
+        spirv_leave(t, attempt->exit_target);
+    }
+}
+
 void spirv_note_test(spirv_translator *t, const spirv_block *block, ir_value condition)
 {
     spirv_attempt *attempt = t->attempt;
     spirv_inst branch = block->terminator;
 
-    if (!attempt || attempt->has_constant_test ||
+    if (!attempt || attempt->has_constant_test || attempt->is_guarded ||
         (!is_exit(t, attempt->loop, branch[2]) && !is_exit(t, attempt->loop, branch[3])))
         return;
     for (uint32_t i = attempt->exit_target; i < t->targets.count; i++) {
@@ -335,7 +367,8 @@ void spirv_note_test(spirv_translator *t, const spirv_block *block, ir_value con
     }
 
     if (!ir_is(t->f, condition, ir_op_const)) {
-        if (!attempt->loop->may_test_last)
+        attempt->is_guarded = attempt->may_be_guarded && compares_with_constant(t, block);
+        if (!attempt->is_guarded && !attempt->loop->may_test_last)
             abandon(t, attempt);
     } else if (t->ids[branch[1]].kind != SPIRV_ID_CONSTANT) {
         attempt->has_constant_test = true;
@@ -346,8 +379,11 @@ void spirv_note_test(spirv_translator *t, const spirv_block *block, ir_value con
 
 static bool may_go_on(const spirv_translator *t, const spirv_attempt *attempt)
 {
+    bool nears_end = attempt->is_guarded && attempt->iteration <= MAX_GUARDED_ITERATIONS &&
+                     (attempt->iteration == 1 || attempt->reach > attempt->last_reach);
     /* The last iteration of most loops is only the test that ends it, and the first is free. */
-    return attempt->has_constant_test && attempt->iteration <= attempt->budget.iterations &&
+    return (attempt->has_constant_test || nears_end) &&
+           attempt->iteration <= attempt->budget.iterations &&
            (attempt->iteration == 1 ||
             t->f->insts.count - attempt->first_inst <= attempt->budget.insts) &&
            t->work < MAX_WORK_FOR_UNROLLING && t->f->insts.count < MAX_INSTS_FOR_UNROLLING;
@@ -357,7 +393,9 @@ static void walk_iterations(spirv_translator *t, spirv_attempt *attempt)
 {
     for (;;) {
         t->defined.count = attempt->first_defined;
-        attempt->has_constant_test = false;
+        attempt->has_constant_test = attempt->is_guarded = false;
+        attempt->last_reach = attempt->reach;
+        attempt->reach = 0;
         walk_iteration(t, attempt->loop);
         if (!spirv_is_flowing(t))
             return;
@@ -377,6 +415,8 @@ static bool try_unrolling(spirv_translator *t, spirv_loop *loop, bool is_hinted)
     size_t work_before = t->work;
 
     *attempt = (spirv_attempt){.loop = loop,
+                               .outer = outer,
+                               .may_be_guarded = is_hinted && loop->indexes_array,
                                .budget = is_hinted             ? hinted_budget
                                          : loop->indexes_array ? array_budget
                                                                : plain_budget,

@@ -221,6 +221,7 @@ static void step(spirv_translator *t, spirv_pointer *p, uint32_t word)
         index = *spirv_numeric_operand(t, word, SPIRV_INT, 1).leaves;
         step_address(t, p, index, enter_sequence(p));
     } else if (ir_match_const(t->f, index, &constant)) {
+        p->is_past_end |= constant >= type->length;
         spirv_step_to_part(p, (uint32_t)constant);
     } else if (is_promoted(p)) {
         step_promoted(t, p, index);

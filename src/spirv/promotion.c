@@ -133,6 +133,10 @@ void spirv_store_promoted(spirv_translator *t, const spirv_pointer *p, const ir_
         ask_for_scratch(t, p);
         return;
     }
+    if (t->attempt && !p->index)
+        spirv_note_store(t, p);
+    if (!spirv_is_flowing(t))
+        return;
     spirv_spend(t, p->pointee->leaves);
     for (uint32_t index = 0; index <= p->max_index; index++) {
         ir_value is_chosen = p->index ? with_int(t->b, ir_op_ieq, p->index, index) : IR_NONE;

@@ -125,7 +125,8 @@ typedef struct spirv_pointer {
     uint32_t component_stride;  /* of a column of a row-major matrix; otherwise 0 */
     spirv_matrix_layout matrix;
     uint8_t space, qualifiers;
-    uint8_t align; /* of the base */
+    uint8_t align;    /* of the base */
+    bool is_past_end; /* a constant index has gone beyond its array */
 } spirv_pointer;
 
 /* Ids */
@@ -477,9 +478,11 @@ void spirv_walk_function(spirv_translator *t, uint32_t id);
 /* switch.c and loops.c: each stops at the start of the construct's merge block. */
 void spirv_walk_switch(spirv_translator *t, uint32_t header);
 void spirv_walk_loop(spirv_translator *t, uint32_t header);
-/* The walk tells an attempt at unrolling of conditional branches, and of branches to targets. */
+/* The walk tells an attempt at unrolling of conditional branches, of branches to targets, and
+ * of stores to a constant place in a variable. The last may end the flow. */
 void spirv_note_test(spirv_translator *t, const spirv_block *block, ir_value condition);
 void spirv_note_exit(spirv_translator *t, uint32_t target);
+void spirv_note_store(spirv_translator *t, const spirv_pointer *p);
 
 /* variables.c */
 void spirv_read_variable(spirv_translator *t, uint32_t function);

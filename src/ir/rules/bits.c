@@ -200,16 +200,13 @@ ir_value ir_rule_xor(ir_builder *b, ir_expr *e)
 
 ir_value ir_rule_not(ir_builder *b, ir_expr *e)
 {
-    static const uint8_t opposite[IR_OP_COUNT] = {
-        [ir_op_ieq] = ir_op_ine, [ir_op_ine] = ir_op_ieq, [ir_op_ult] = ir_op_uge,
-        [ir_op_uge] = ir_op_ult, [ir_op_slt] = ir_op_sge, [ir_op_sge] = ir_op_slt,
-    };
     const ir_function *f = b->function;
     ir_value x = e->src[0];
     ir_op op = ir_def(f, x)->op;
     if (op == ir_op_not)
         return ir_src(f, x, 0);
-    return opposite[op] ? ir_binary(b, opposite[op], ir_src(f, x, 0), ir_src(f, x, 1)) : IR_NONE;
+    op = ir_opposite_comparison(op);
+    return op ? ir_binary(b, op, ir_src(f, x, 0), ir_src(f, x, 1)) : IR_NONE;
 }
 
 static ir_value shift_left(ir_builder *b, ir_value shifted, unsigned count)

@@ -118,6 +118,11 @@ ir_value ir_rule_select(ir_builder *b, ir_expr *e)
         return y;
     if (ir_match_unary(f, c, ir_op_not, &inner))
         return ir_ternary(b, ir_op_select, inner, y, x);
+    /* Of a comparison and its opposite, all selects use the older. */
+    ir_op opposite = ir_opposite_comparison(ir_def(f, c)->op);
+    inner = opposite ? ir_find_binary(b, opposite, ir_src(f, c, 0), ir_src(f, c, 1)) : IR_NONE;
+    if (inner && inner < c)
+        return ir_ternary(b, ir_op_select, inner, y, x);
     /* c ? (c ? p : q) : y  =>  c ? p : y, and its mirror */
     if (ir_match_unary(f, x, ir_op_select, &inner) && inner == c)
         return ir_ternary(b, ir_op_select, c, ir_src(f, x, 1), y);

@@ -74,6 +74,16 @@ static inline bool ir_is_non_negative(const ir_function *f, ir_value value)
     return ir_max_of(f, value) <= ir_all_ones(ir_size(f, value)) >> 1;
 }
 
+/* Zero for anything but an integer comparison. */
+static inline ir_op ir_opposite_comparison(ir_op op)
+{
+    static const uint8_t opposite[IR_OP_COUNT] = {
+        [ir_op_ieq] = ir_op_ine, [ir_op_ine] = ir_op_ieq, [ir_op_ult] = ir_op_uge,
+        [ir_op_uge] = ir_op_ult, [ir_op_slt] = ir_op_sge, [ir_op_sge] = ir_op_slt,
+    };
+    return opposite[op];
+}
+
 typedef ir_value ir_rule(ir_builder *b, ir_expr *e);
 
 ir_rule ir_rule_extract, ir_rule_zext, ir_rule_sext;
