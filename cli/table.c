@@ -104,9 +104,25 @@ static void find_header(reader *r, cli_table *table, const char *column)
     }
 }
 
+/* Spreadsheets put no-break spaces in numbers, and pasted text brings more. */
+static char *read_with_plain_spaces(const char *path)
+{
+    cli_bytes text = cli_read_text(path);
+    if (strlen(text.data) != text.size)
+        cli_fail(CLI_BAD_INPUT, "%s is not text: it holds a zero byte", path);
+    char *to = text.data;
+    for (const char *from = text.data; *from;) {
+        size_t space = !strncmp(from, "\xc2\xa0", 2) ? 2 : !strncmp(from, "\xe2\x80\xaf", 3) ? 3 : 0;
+        *to++ = space ? ' ' : *from;
+        from += space ? space : 1;
+    }
+    *to = '\0';
+    return text.data;
+}
+
 cli_table cli_read_table(const char *path, const char *column)
 {
-    cli_table table = {path, .text = cli_read_text(path).data};
+    cli_table table = {path, .text = read_with_plain_spaces(path)};
     reader r = {&table, table.text, 1};
     find_header(&r, &table, column);
     cli_row row;
@@ -137,10 +153,21 @@ void cli_free_table(cli_table *table)
     free(table->text);
 }
 
+/* Letter case, blanks and punctuation do not count. */
+static bool names_match(const char *a, const char *b)
+{
+    for (;; a++, b++) {
+        a += strspn(a, " -_");
+        b += strspn(b, " -_");
+        if (!*a || tolower((unsigned char)*a) != tolower((unsigned char)*b))
+            return !*a && !*b;
+    }
+}
+
 size_t cli_find_column(const cli_table *table, const char *name)
 {
     for (size_t i = 0; i < table->header.count; i++) {
-        if (!strcasecmp(table->header.cells[i], name))
+        if (names_match(table->header.cells[i], name))
             return i;
     }
     return SIZE_MAX;
@@ -149,8 +176,7 @@ size_t cli_find_column(const cli_table *table, const char *name)
 /* The length of a mark between groups of thousands, if three digits and no more follow it. */
 static size_t match_group_mark(const char *at)
 {
-    static const char *const marks[] = {",",           ".", " ", "'", "\xc2\xa0", "\xe2\x80\xaf",
-                                        "\xe2\x80\x99"};
+    static const char *const marks[] = {",",           ".", " ", "'", "\xe2\x80\x99"};
     for (size_t i = 0; i < CLI_COUNT_OF(marks); i++) {
         size_t length = strlen(marks[i]);
         if (!strncmp(at, marks[i], length) && strspn(at + length, "0123456789") == 3)

@@ -301,12 +301,15 @@ static void enter_block(wave *w, uint32_t index)
             continue;
         if (latest == ANALYSIS_NO_BLOCK || analysis_is_forward(flow, latest, *pred))
             latest = *pred;
-        /* Where an arm is skipped to, it has ended, whether or not exec has been restored. */
+        /* A loop that is left, or an arm that is skipped, has ended even before exec is restored. */
         const isa_inst *branch = analysis_find_condition(&flow->code->blocks.items[*pred]);
-        bool skips = branch && branch->op == s_cbranch_execz && branch->mods.target == index &&
-                     analysis_loop_left(flow, *pred, index) == ANALYSIS_NO_BLOCK;
+        bool skips = branch && branch->op == s_cbranch_execz && branch->mods.target == index;
+        uint32_t left = analysis_loop_left(flow, *pred, index);
         unsigned own = w->at_end[*pred]->depth;
-        depth = MIN(depth, own - (skips && own));
+        if (left != ANALYSIS_NO_BLOCK && w->at_start[left])
+            depth = MIN(depth, w->at_start[left]->depth);
+        else
+            depth = MIN(depth, own - (skips && own));
     }
     mask *exec = latest == ANALYSIS_NO_BLOCK ? w->all : w->at_end[latest];
     w->at_start[index] = w->registers[ISA_EXEC] = exec;

@@ -42,8 +42,8 @@ class Page(ProgramTest):
             found.worst = texts("#code .chosen")[0];
             all("#source .row").find(row => row.textContent.includes("= words[i]")).click();
             found.linked = texts("#code .linked").join();
-            all("#graph g").at(-1).dispatchEvent(new Event("click"));
-            found.last = texts("#code .chosen")[0];
+            all("#graph g")[0].dispatchEvent(new Event("click"));
+            found.first = [texts("#code .chosen")[0], instructions[0].text];
             const chart = all("canvas")[0];
             const pixels = chart.getContext("2d").getImageData(0, 0, chart.width, chart.height);
             found.painted = pixels.data.filter(channel => channel).length;
@@ -54,7 +54,7 @@ class Page(ProgramTest):
         self.assertIn(trap, found["source"])
         self.assertIn("vmcnt", found["worst"])
         self.assertIn("buffer_load_b32", found["linked"])
-        self.assertIn("s_endpgm", found["last"])
+        self.assertIn(found["first"][1], found["first"][0])
         self.assertGreater(found["painted"], 1000)
         self.assertNotEqual(*found["colours"])
 

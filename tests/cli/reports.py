@@ -30,9 +30,9 @@ gfx900,a.spv,Compute Shader,900,5,12000
 """
 
 SAVED_AGAIN = ("\ufeffMy shaders;;;;;\r\n;;;;;\r\n"
-               "Database;Pipeline hash;Executable name;Latency;Instructions;Subgroups per SIMD\r\n"
+               "Database;Pipeline hash;Executable name;latency;Instructions;Subgroups_per_SIMD\r\n"
                "gfx900;a.spv;Compute Shader;1,20E+04;1.000;4,00\r\n;;;;;\r\n\r\n"
-               "gfx900;b, c.spv;Compute Shader;300;50,0;10\r\n"
+               "gfx900;b,\u00a0c.spv;Compute Shader;300;50,0;10\r\n"
                "gfx900;old.spv;Compute Shader;30;7;10\r\n")
 
 
