@@ -112,7 +112,9 @@ static char *read_with_plain_spaces(const char *path)
         cli_fail(CLI_BAD_INPUT, "%s is not text: it holds a zero byte", path);
     char *to = text.data;
     for (const char *from = text.data; *from;) {
-        size_t space = !strncmp(from, "\xc2\xa0", 2) ? 2 : !strncmp(from, "\xe2\x80\xaf", 3) ? 3 : 0;
+        size_t space = !strncmp(from, "\xc2\xa0", 2)       ? 2
+                       : !strncmp(from, "\xe2\x80\xaf", 3) ? 3
+                                                           : 0;
         *to++ = space ? ' ' : *from;
         from += space ? space : 1;
     }
@@ -176,7 +178,7 @@ size_t cli_find_column(const cli_table *table, const char *name)
 /* The length of a mark between groups of thousands, if three digits and no more follow it. */
 static size_t match_group_mark(const char *at)
 {
-    static const char *const marks[] = {",",           ".", " ", "'", "\xe2\x80\x99"};
+    static const char *const marks[] = {",", ".", " ", "'", "\xe2\x80\x99"};
     for (size_t i = 0; i < CLI_COUNT_OF(marks); i++) {
         size_t length = strlen(marks[i]);
         if (!strncmp(at, marks[i], length) && strspn(at + length, "0123456789") == 3)

@@ -301,7 +301,8 @@ static void enter_block(wave *w, uint32_t index)
             continue;
         if (latest == ANALYSIS_NO_BLOCK || analysis_is_forward(flow, latest, *pred))
             latest = *pred;
-        /* A loop that is left, or an arm that is skipped, has ended even before exec is restored. */
+        /* A loop that is left, or an arm that is skipped, has ended even before exec is restored.
+         */
         const isa_inst *branch = analysis_find_condition(&flow->code->blocks.items[*pred]);
         bool skips = branch && branch->op == s_cbranch_execz && branch->mods.target == index;
         uint32_t left = analysis_loop_left(flow, *pred, index);
