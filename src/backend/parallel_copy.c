@@ -231,7 +231,7 @@ static bool splits_scalar(const copy_recipe *recipe, unsigned bytes)
 {
     for (unsigned i = 1; i < 4; i++) {
         if ((bytes >> (i - 1) & 3) % 3 && recipe->from[i] == recipe->from[i - 1] + 1 &&
-            recipe->from[i] < ISA_VGPR0 * 4)
+            recipe->from[i] % 4 && recipe->from[i] < ISA_VGPR0 * 4)
             return true;
     }
     return false;
