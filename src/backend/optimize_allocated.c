@@ -175,6 +175,17 @@ static bool branch_on_vcc(const block_walk *w, uint32_t position)
     return true;
 }
 
+/* A carry that nothing reads would still order instructions, and open hazards. Only in VCC can it
+ * allow a short encoding. */
+static void discard_carry(const isa_chip *chip, mir_inst *inst)
+{
+    mir_operand *carry = &mir_defs(inst)[1];
+    if (chip->generation >= GFX10_1 && mir_info(inst->op)->def_types[1] == ISA_LANE_MASK &&
+        mir_is_temp(*carry) && carry->kill &&
+        (carry->reg != ISA_VCC * 4 || isa_format_on(chip, inst->op) == ISA_VOP3))
+        *carry = mir_register(ISA_NULL, carry->bytes);
+}
+
 static void optimize_block(const mir_program *program, mir_block *block)
 {
     block_walk w = {.program = program, .insts = block->insts.items, .count = block->insts.count};
@@ -185,6 +196,8 @@ static void optimize_block(const mir_program *program, mir_block *block)
                                                        : i + 2 == w.count && branch_on_vcc(&w, i))
                 continue;
             w.scc_writer = inst;
+        } else if (inst->def_count == 2) {
+            discard_carry(program->launch.chip, inst);
         }
         w.insts[w.kept++] = inst;
     }

@@ -52,6 +52,12 @@ mir_inst *combine_summand_producer(const combiner *c, mir_operand temp)
     return all_fold ? foldable_producer(c, temp) : NULL;
 }
 
+const mir_inst *combine_plain_producer(const combiner *c, mir_operand temp, mir_op op)
+{
+    const mir_inst *producer = combine_op_of(c, temp) == op ? combine_sole_producer(c, temp) : NULL;
+    return producer && is_plain(producer) ? producer : NULL;
+}
+
 static bool is_unused(const combiner *c, const mir_inst *inst)
 {
     MIR_EACH_DEF (def, inst) {
@@ -132,16 +138,16 @@ void combine_insert(combiner *c, mir_inst *inst)
     ARRAY_PUSH(c->program->scratch, &c->stream, inst);
 }
 
-void combine_widen_load(combiner *c, mir_inst *load, mir_operand wide, mir_op op, mir_list pieces)
+void combine_widen_def(combiner *c, mir_inst *inst, mir_operand wide, mir_op op, mir_list pieces)
 {
     mir_inst *follower = mir_make(c->program, op, pieces, MIR_LIST(wide));
-    follower->line = load->line;
+    follower->line = inst->line;
     ARRAY_PUSH(c->program->scratch, &c->followers, follower);
     value_facts *facts = facts_of(c, wide);
-    facts->def = load;
-    facts->block = facts_of(c, mir_defs(load)[0])->block;
+    facts->def = inst;
+    facts->block = facts_of(c, mir_defs(inst)[0])->block;
     facts->follower = c->followers.count;
-    mir_defs(load)[0] = wide;
+    mir_defs(inst)[0] = wide;
     combine_adopt(c, follower, facts->block);
 }
 
@@ -203,6 +209,12 @@ bool combine_commit(combiner *c)
         return false;
     install_draft(c);
     return true;
+}
+
+bool combine_commit_with_carry(combiner *c)
+{
+    mir_defs(c->draft)[1] = combine_new_temp(c, MIR_SGPR, mir_mask_bytes(c->program));
+    return combine_commit(c);
 }
 
 static mir_operand constant_in_sgpr(combiner *c, uint32_t value)

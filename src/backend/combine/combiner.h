@@ -14,6 +14,7 @@ typedef struct value_facts {
     uint32_t block, uses;
     uint32_t alias;    /* the temporary that took its place, or 0 */
     uint32_t follower; /* one more than the index of what is to come right after its def, or 0 */
+    uint32_t negated, widened; /* of an SGPR: the latest temporaries that hold it so, or 0 */
     bool not_only_added : 1;
     bool within_exec : 1; /* a mask that is zero for the lanes inactive in its block */
     bool is_ballot : 1;   /* and those zeros are relied on */
@@ -70,6 +71,11 @@ static inline bool has_only_sign_modifiers(const mir_inst *inst)
            !(mods->opsel | mods->omod | mods->clamp);
 }
 
+static inline bool is_plain(const mir_inst *inst)
+{
+    return has_only_sign_modifiers(inst) && !inst->mods.valu.neg && !inst->mods.valu.abs;
+}
+
 /* The opcode that defines an operand, or isa_no_op. */
 static inline mir_op combine_op_of(const combiner *c, mir_operand operand)
 {
@@ -89,6 +95,9 @@ mir_inst *combine_summand_producer(const combiner *c, mir_operand temp);
 /* Whether nothing reads an instruction's defs but the first. */
 bool combine_only_result_is_used(const combiner *c, const mir_inst *inst);
 
+/* The sole producer, if it is this opcode without any modifiers. */
+const mir_inst *combine_plain_producer(const combiner *c, mir_operand temp, mir_op op);
+
 /* Start the draft: as the current instruction, or as another with its defs and float flags. */
 mir_inst *combine_edit(combiner *c);
 mir_inst *combine_begin(combiner *c, mir_op op, mir_list srcs);
@@ -98,6 +107,9 @@ bool combine_commit(combiner *c);
 
 /* The same, but a literal that no encoding takes may go to an SGPR. Only in the forward walk. */
 bool combine_commit_fused(combiner *c);
+
+/* The same, for a draft that has gained a carry-out. */
+bool combine_commit_with_carry(combiner *c);
 
 /* From now on `temp` stands for a def. An instruction that loses its last use goes. */
 void combine_alias(combiner *c, mir_operand def, mir_operand temp);
@@ -115,8 +127,8 @@ void combine_adopt(combiner *c, mir_inst *inst, uint32_t block);
 /* Puts a new instruction before the current one. Only in the forward walk. */
 void combine_insert(combiner *c, mir_inst *inst);
 
-/* Makes a load define `wide`, and puts right after it a p_split or p_extract of that. */
-void combine_widen_load(combiner *c, mir_inst *load, mir_operand wide, mir_op op, mir_list pieces);
+/* Makes an instruction define `wide`, and puts right after it a p_split or p_extract of that. */
+void combine_widen_def(combiner *c, mir_inst *inst, mir_operand wide, mir_op op, mir_list pieces);
 
 /* Exchanges the first two sources of the draft, with their modifiers, if an opcode allows it. */
 bool combine_swap_sources(combiner *c);
@@ -162,6 +174,7 @@ void combine_sign_change(combiner *c, unsigned slot);
 void combine_float(combiner *c);
 bool combine_negated_product(combiner *c);
 void combine_integer(combiner *c);
+bool combine_wide_product(combiner *c, unsigned slot, bool subtracts);
 bool combine_bytes(combiner *c);
 void combine_scalar(combiner *c);
 void combine_select(combiner *c);

@@ -36,11 +36,6 @@ static const fusion into_not[] = {{v_xor_b32, v_xnor_b32, {A, B}}, {0}};
 static const fusion into_shift[] = {{v_add_nc_u32, v_add_lshl_u32, {A, B, X}}, {0}};
 static const fusion into_add16[] = {{v_mul_lo_u16, v_mad_u16, {A, B, X}}, {0}};
 
-static bool is_plain(const mir_inst *inst)
-{
-    return has_only_sign_modifiers(inst) && !inst->mods.valu.neg && !inst->mods.valu.abs;
-}
-
 static mir_inst *draft_fusion(combiner *c, const fusion *row, const mir_inst *inner,
                               mir_operand other)
 {
@@ -106,20 +101,30 @@ static mir_operand mask_of_select(const combiner *c, mir_operand operand, uint32
     return matches ? mir_srcs(select)[2] : mir_unused();
 }
 
-static bool commit_with_new_carry(combiner *c)
-{
-    mir_defs(c->draft)[1] = combine_new_temp(c, MIR_SGPR, mir_mask_bytes(c->program));
-    return combine_commit(c);
-}
-
 /* x + (mask ? 1 : 0)  =>  0 + x + carry;  x - (mask ? 1 : 0)  =>  x - 0 - borrow */
 static bool carry_in(combiner *c, isa_op op, unsigned slot)
 {
     mir_operand mask = mask_of_select(c, combine_src(c, slot), 1);
     if (!mask.kind)
         return false;
+    const mir_inst *sum = combine_plain_producer(c, combine_src(c, !slot), v_add_nc_u32);
+    if (sum && op == v_add_co_ci_u32) {
+        combine_begin(c, op, MIR_LIST(mir_srcs(sum)[0], mir_srcs(sum)[1], mask));
+        if (combine_commit_with_carry(c))
+            return true;
+    }
     combine_begin(c, op, MIR_LIST(mir_u32(0), combine_src(c, !slot), mask));
-    return commit_with_new_carry(c);
+    return combine_commit_with_carry(c);
+}
+
+/* (0 + a + carry) + x  =>  x + a + carry */
+static bool fill_carried_sum(combiner *c, unsigned slot)
+{
+    const mir_inst *sum = combine_plain_producer(c, combine_src(c, slot), v_add_co_ci_u32);
+    if (!sum || !is_constant(mir_srcs(sum)[0], 0))
+        return false;
+    combine_begin(c, sum->op, MIR_LIST(combine_src(c, !slot), mir_srcs(sum)[1], mir_srcs(sum)[2]));
+    return combine_commit_with_carry(c);
 }
 
 /* x & (mask ? -1 : 0)  =>  mask ? x : 0 */
@@ -132,21 +137,14 @@ static bool mask_by_select(combiner *c, unsigned slot)
     return combine_commit(c);
 }
 
-static const mir_inst *sole_plain(const combiner *c, mir_operand operand, mir_op op)
-{
-    const mir_inst *producer =
-        combine_op_of(c, operand) == op ? combine_sole_producer(c, operand) : NULL;
-    return producer && is_plain(producer) ? producer : NULL;
-}
-
 /* (m & a) | (~m & b)  =>  bfi(m, a, b).  Unless m is a constant, ~m & b is bfi(m, 0, b) by now. */
 static bool insert_bits(combiner *c, unsigned slot)
 {
-    const mir_inst *taken = sole_plain(c, combine_src(c, slot), v_and_b32);
+    const mir_inst *taken = combine_plain_producer(c, combine_src(c, slot), v_and_b32);
     if (!taken)
         return false;
-    const mir_inst *cleared = sole_plain(c, combine_src(c, !slot), v_bfi_b32);
-    const mir_inst *masked = sole_plain(c, combine_src(c, !slot), v_and_b32);
+    const mir_inst *cleared = combine_plain_producer(c, combine_src(c, !slot), v_bfi_b32);
+    const mir_inst *masked = combine_plain_producer(c, combine_src(c, !slot), v_and_b32);
     for (unsigned i = 0; i < 2; i++) {
         mir_operand mask = mir_srcs(taken)[i], rest = mir_unused();
         if (cleared && is_same_temp(mir_srcs(cleared)[0], mask) &&
@@ -166,10 +164,24 @@ static bool insert_bits(combiner *c, unsigned slot)
 
 static void fuse_addition(combiner *c)
 {
-    if (accumulate(c, 0) || accumulate(c, 1) || fuse(c, into_add, 0))
-        return;
-    if (!carry_in(c, v_add_co_ci_u32, 0))
-        carry_in(c, v_add_co_ci_u32, 1);
+    for (unsigned slot = 2; slot--;) {
+        bool done;
+        switch (combine_op_of(c, combine_src(c, slot))) {
+        case v_mul_lo_u32: done = combine_wide_product(c, slot, false); break;
+        case v_cndmask_b32: done = carry_in(c, v_add_co_ci_u32, slot); break;
+        case v_add_co_ci_u32: done = fill_carried_sum(c, slot); break;
+        default: done = accumulate(c, slot);
+        }
+        if (done)
+            return;
+    }
+    fuse(c, into_add, 0);
+}
+
+static void fuse_subtraction(combiner *c, unsigned subtrahend)
+{
+    if (!combine_wide_product(c, subtrahend, true))
+        carry_in(c, v_subrev_co_ci_u32, subtrahend);
 }
 
 typedef struct extremes {
@@ -203,7 +215,7 @@ static void fuse_extremes(combiner *c, const extremes *e)
         return;
     const fusion opposite = {outer_min ? e->max : e->min, e->med3, {A, B, X}};
     for (unsigned slot = 0; slot < 2; slot++) {
-        const mir_inst *inner = sole_plain(c, combine_src(c, slot), opposite.inner);
+        const mir_inst *inner = combine_plain_producer(c, combine_src(c, slot), opposite.inner);
         if (!inner)
             continue;
         mir_inst *draft = draft_fusion(c, &opposite, inner, combine_src(c, !slot));
@@ -232,7 +244,9 @@ void combine_integer(combiner *c)
     case v_add_nc_u32:
     case v_add_co_u32: fuse_addition(c); break;
     case v_sub_nc_u32:
-    case v_sub_co_u32: carry_in(c, v_subrev_co_ci_u32, 1); break;
+    case v_sub_co_u32: fuse_subtraction(c, 1); break;
+    case v_subrev_nc_u32:
+    case v_subrev_co_u32: fuse_subtraction(c, 0); break;
     case v_or_b32:
         if (!insert_bits(c, 0) && !insert_bits(c, 1) && !combine_bytes(c))
             fuse(c, into_or, 0);

@@ -93,7 +93,7 @@ static void pair_loads(combiner *c, mir_inst *earlier, isa_op op, isa_mods mods)
     earlier->op = (uint16_t)op;
     earlier->mods = mods;
     combine_remove(c, c->inst);
-    combine_widen_load(c, earlier, both, p_split, MIR_LIST(first, second));
+    combine_widen_def(c, earlier, both, p_split, MIR_LIST(first, second));
 }
 
 /* The earlier store moves down to the later one. */

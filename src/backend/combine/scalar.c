@@ -205,6 +205,9 @@ void combine_scalar(combiner *c)
         break;
     case s_sub_u32:
     case s_sub_i32:
+        if (is_constant(combine_src(c, 0), 0) && mir_is_temp(combine_src(c, 1)))
+            facts_of(c, combine_src(c, 1))->negated = mir_defs(c->inst)[0].value;
+
         if (combine_only_result_is_used(c, c->inst))
             carry_in(c, s_subb_u32, 1);
         break;

@@ -91,7 +91,7 @@ static bool extend_by_loading(combiner *c, field place)
         return load->op == extending;
     }
     load->op = (uint16_t)extending;
-    combine_widen_load(c, load, def, p_extract, MIR_LIST(narrow));
+    combine_widen_def(c, load, def, p_extract, MIR_LIST(narrow));
     combine_remove(c, c->inst);
     return true;
 }
