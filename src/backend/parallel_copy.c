@@ -227,11 +227,11 @@ static bool write(copier *c, copy_recipe *recipe, unsigned bytes)
 }
 
 /* GFX8 cannot start in the middle of an SGPR, so what comes from one is written together. */
-static bool splits_scalar(const copy_recipe *recipe, unsigned bytes)
+static bool splits_scalar(const isa_chip *chip, const copy_recipe *recipe, unsigned bytes)
 {
-    for (unsigned i = 1; i < 4; i++) {
+    for (unsigned i = 1; i < 4 && chip->has_sdwa && !chip->has_sdwa_scalar; i++) {
         if ((bytes >> (i - 1) & 3) % 3 && recipe->from[i] == recipe->from[i - 1] + 1 &&
-            recipe->from[i] % 4 && recipe->from[i] < ISA_VGPR0 * 4)
+            recipe->from[i] < ISA_VGPR0 * 4)
             return true;
     }
     return false;
@@ -244,7 +244,8 @@ static bool write_some(copier *c, copy_recipe *recipe)
     unsigned pending = pending_bytes(recipe);
     for (unsigned i = 0; i < COUNT_OF(largest_first) && pending; i++) {
         unsigned bytes = largest_first[i];
-        if (!(bytes & ~pending) && !splits_scalar(recipe, bytes) && write(c, recipe, bytes))
+        if (!(bytes & ~pending) && !splits_scalar(c->writer.chip, recipe, bytes) &&
+            write(c, recipe, bytes))
             return true;
     }
     return false;
