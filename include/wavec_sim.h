@@ -103,6 +103,11 @@ typedef struct wavec_sim_dispatch {
      * instruction and the registers that it changed. A traced run uses one thread. */
     void (*trace)(void *user, const char *line);
     void *trace_user;
+
+    /* To dispatch as HSA does: the address of a kernel dispatch packet. It and its kernel
+     * descriptor then stand for every field from code_address to group_count. The queue's address
+     * is only passed on to the kernel. */
+    uint64_t packet_address, queue_address;
 } wavec_sim_dispatch;
 
 typedef struct wavec_sim_report {

@@ -153,6 +153,8 @@ wavec_sim_status wavec_sim_run(wavec_sim *device, const wavec_sim_dispatch *disp
     const char *problem = "the device or the dispatch is null";
     if (device && dispatch)
         problem = copy_dispatch(&job.dispatch, dispatch);
+    if (!problem && job.dispatch.packet_address)
+        problem = sim_read_packet(&job);
     if (!problem)
         problem = sim_configure_job(&job);
 

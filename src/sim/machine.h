@@ -45,6 +45,9 @@ enum {
     SIM_MODE_INDEXES_VGPRS = 1 << 27
 };
 
+/* The bits of a denormal mode. */
+enum { SIM_KEEPS_SOURCES = 1, SIM_KEEPS_RESULTS = 2 };
+
 typedef uint32_t sim_vgpr[SIM_MAX_LANES];
 typedef struct sim_core sim_core;
 
@@ -107,7 +110,9 @@ _Noreturn void sim_fault(sim_wave *wave, wavec_sim_status status, int lane, cons
 const char *sim_register_name(const sim_wave *wave, unsigned reg);
 const char *sim_inst_text(const sim_wave *wave, const sim_inst *inst);
 
-/* Reads the register values into the job. Returns what is wrong with them, or null. */
+/* These read an HSA packet into the dispatch, and the dispatch's register values into the job.
+ * They return what is wrong, or null. */
+const char *sim_read_packet(sim_job *job);
 const char *sim_configure_job(sim_job *job);
 void sim_allocate_waves(sim_core *core);
 void sim_launch_workgroup(sim_core *core);

@@ -61,7 +61,7 @@ static uint32_t to_half(const sim_alu *alu, float value, rounding round)
     if (alu->clamps)
         value = value > 0 ? MIN(value, 1) : 0;
     uint32_t half = f16_from_f64(value, round);
-    return alu->mode >> SIM_MODE_DENORMALS16_64 & 2 ? half : flush_half(half);
+    return alu->mode >> SIM_MODE_DENORMALS16_64 & SIM_KEEPS_RESULTS ? half : flush_half(half);
 }
 
 static uint32_t to_unorm(double value)

@@ -22,21 +22,6 @@ typedef struct half_wave {
     sim_alu alu;
 } half_wave;
 
-enum { KEEPS_SOURCES = 1, KEEPS_RESULTS = 2 };
-
-static bool is_float(sim_kind kind)
-{
-    return kind == SIM_F16 || kind == SIM_F32 || kind == SIM_F64;
-}
-
-static bool flushes(uint32_t mode, const sim_step *step, sim_kind kind, unsigned direction)
-{
-    if (!is_float(kind) || step->flags & SIM_KEEPS_DENORMALS)
-        return false;
-    mode >>= kind == SIM_F32 ? SIM_MODE_DENORMALS32 : SIM_MODE_DENORMALS16_64;
-    return step->flags & SIM_FLUSHES || !(mode & direction);
-}
-
 SIM_INLINED const uint32_t *source_lanes(const half_wave *half, const sim_source_plan *source,
                                          unsigned dword)
 {
@@ -66,56 +51,82 @@ SIM_INLINED void fetch_wide(const half_wave *half, const sim_source_plan *source
     }
 }
 
-SIM_INLINED void cut_and_modify(const sim_source_plan *source, uint32_t *restrict words)
+SIM_INLINED void fetch_narrow(const sim_source_plan *source, const uint32_t *in, bool flush,
+                              uint32_t *out)
 {
     uint32_t shift = source->shift, second_shift = source->second_shift;
     uint32_t field = (uint32_t)low_bits(source->width), keep = source->keep, flip = source->flip;
     uint32_t sign = (uint32_t)source->extends_sign << (source->width - 1);
-    if (source->kind == SIM_PAIR) {
+    if (source->kind == SIM_F16) {
+        uint32_t if_denormal = flush ? F16_SIGN : UINT32_MAX;
+        EACH_KERNEL_LANE (lane) {
+            uint32_t half = (in[lane] >> shift & field & keep) ^ flip;
+            out[lane] = widen_half(half & F16_EXPONENT ? half : half & if_denormal);
+        }
+    } else if (source->kind == SIM_PAIR) {
         EACH_KERNEL_LANE (lane)
-            words[lane] = (words[lane] >> shift & 0xffff) | words[lane] >> second_shift << 16;
-        shift = 0;
+            out[lane] =
+                (((in[lane] >> shift & 0xffff) | in[lane] >> second_shift << 16) & keep) ^ flip;
+    } else {
+        uint32_t if_denormal = flush ? F32_SIGN : UINT32_MAX;
+        EACH_KERNEL_LANE (lane) {
+            uint32_t word = ((((in[lane] >> shift & field) ^ sign) - sign) & keep) ^ flip;
+            out[lane] = word & F32_EXPONENT ? word : word & if_denormal;
+        }
     }
-    EACH_KERNEL_LANE (lane)
-        words[lane] = ((((words[lane] >> shift & field) ^ sign) - sign) & keep) ^ flip;
 }
 
-SIM_INLINED const void *fetch(const half_wave *half, const sim_step *step,
-                              const sim_source_plan *source, lane_values *restrict out)
+SIM_VECTORISED static void fetch_modified(const half_wave *half, const sim_source_plan *source,
+                                          bool flush, lane_values *restrict out)
 {
-    static const lane_values nothing;
-    if (source->kind == SIM_NOTHING)
-        return &nothing;
-    bool flush = flushes(half->alu.mode, step, source->kind, KEEPS_SOURCES);
     if (source->kind == SIM_B64 || source->kind == SIM_F64) {
         fetch_wide(half, source, flush, out->pairs);
-        return out;
+        return;
     }
-
+    const uint32_t *in = out->words;
     if (sim_is_vector(source->operand.reg)) {
-        const uint32_t *lanes = source_lanes(half, source, 0);
-        if (source->is_plain && !flush)
-            return lanes;
-        EACH_KERNEL_LANE (lane)
-            out->words[lane] = lanes[lane];
+        in = source_lanes(half, source, 0);
     } else {
         uint32_t value = (uint32_t)sim_read_scalar(half->wave, source->operand, source->constant);
         EACH_KERNEL_LANE (lane)
             out->words[lane] = value;
     }
-    if (!source->is_plain)
-        cut_and_modify(source, out->words);
-    if (source->kind == SIM_F16) {
-        if (flush)
-            EACH_KERNEL_LANE (lane)
-                out->words[lane] = flush_half(out->words[lane]);
-        EACH_KERNEL_LANE (lane)
-            out->words[lane] = widen_half(out->words[lane]);
-    } else if (flush) {
-        EACH_KERNEL_LANE (lane)
-            out->words[lane] = flush_float(out->words[lane]);
+    fetch_narrow(source, in, flush, out->words);
+}
+
+SIM_INLINED const void *fetch(const half_wave *half, const sim_source_plan *source,
+                              lane_values *restrict out)
+{
+    if (source->fixed)
+        return source->fixed;
+    bool flush = !(half->alu.mode & source->denormal_bit);
+    if (!source->is_plain_vgpr) {
+        fetch_modified(half, source, flush, out);
+        return out;
     }
+    const uint32_t *lanes = sim_lanes(half->wave, source->operand.reg) + half->alu.first_lane;
+    if (!flush)
+        return lanes;
+    EACH_KERNEL_LANE (lane)
+        out->words[lane] = flush_float(lanes[lane]);
     return out;
+}
+
+void sim_fix_source(sim_wave *wave, sim_source_plan *source)
+{
+    static const lane_values zeros;
+    if (source->kind == SIM_NOTHING) {
+        source->fixed = &zeros;
+    } else if (sim_is_constant(source->operand.reg)) {
+        const half_wave half = {.wave = wave};
+        lane_values kept, flushed;
+        size_t size = source->kind == SIM_B64 || source->kind == SIM_F64 ? sizeof kept.pairs
+                                                                         : sizeof kept.words;
+        fetch_modified(&half, source, false, &kept);
+        fetch_modified(&half, source, sim_is_float_kind(source->kind), &flushed);
+        if (kept.pairs[0] == flushed.pairs[0])
+            source->fixed = memcpy(arena_alloc(&wave->core->arena, size), &kept, size);
+    }
 }
 
 /* The hardware ignores omod in IEEE mode, and where denormal results are kept. */
@@ -124,7 +135,8 @@ static void apply_output_modifiers(const sim_step *step, uint32_t mode, lane_val
     static const double factors[] = {1, 2, 4, 0.5};
     const sim_result_plan *result = &step->result;
     unsigned denormals = result->kind == SIM_F32 ? SIM_MODE_DENORMALS32 : SIM_MODE_DENORMALS16_64;
-    bool scales = result->omod && !(mode & SIM_MODE_IEEE) && !(mode >> denormals & KEEPS_RESULTS);
+    bool scales =
+        result->omod && !(mode & SIM_MODE_IEEE) && !(mode >> denormals & SIM_KEEPS_RESULTS);
     EACH_KERNEL_LANE (lane) {
         double value = result->kind == SIM_F64 ? values->doubles[lane] : values->floats[lane];
         if (scales)
@@ -160,7 +172,7 @@ SIM_INLINED void finish_floats(const sim_step *step, uint32_t mode, rounding rou
         EACH_KERNEL_LANE (lane)
             values->words[lane] = narrow_to_half(values->words[lane]);
 
-    if (!flushes(mode, step, kind, KEEPS_RESULTS))
+    if (mode & step->result.denormal_bit)
         return;
     if (kind == SIM_F32)
         EACH_KERNEL_LANE (lane)
@@ -192,19 +204,20 @@ SIM_INLINED void compute(half_wave *half, const sim_step *step, lane_values *res
     static const int host_modes[] = {FE_TONEAREST, FE_UPWARD, FE_DOWNWARD, FE_TOWARDZERO};
     lane_values buffers[3];
     const void *sources[3];
+#pragma GCC unroll 3
     for (unsigned i = 0; i < 3; i++)
-        sources[i] = fetch(half, step, &step->sources[i], &buffers[i]);
+        sources[i] = fetch(half, &step->sources[i], &buffers[i]);
 
     sim_kind kind = step->result.kind;
     uint32_t mode = half->alu.mode;
     rounding round = mode >> (kind == SIM_F32 ? SIM_MODE_ROUND32 : SIM_MODE_ROUND16_64) & 3;
-    bool is_directed = round != ROUND_NEAREST_EVEN && is_float(kind);
+    bool is_directed = round != ROUND_NEAREST_EVEN && sim_is_float_kind(kind);
     if (is_directed)
         fesetround(host_modes[round]);
     half->alu.parameter = step->parameter;
     half->alu.clamps = step->result.clamps;
     step->kernel(result, sources[0], sources[1], sources[2], &half->alu);
-    if (is_float(kind))
+    if (sim_is_float_kind(kind))
         finish_floats(step, mode, round, result);
     else if (step->result.clamps && (kind == SIM_U16 || kind == SIM_I16))
         saturate_shorts(kind, result);
@@ -252,7 +265,10 @@ SIM_INLINED void store(const half_wave *half, const sim_result_plan *result,
 SIM_VECTORISED static uint64_t run_plan(sim_wave *wave, const sim_alu_plan *plan, uint64_t active,
                                         sim_vgpr *permuted, uint32_t *scalar_result)
 {
-    half_wave half = {wave, permuted, {.mode = wave->mode, .generation = wave->chip->generation}};
+    half_wave half = {
+        wave,
+        permuted,
+        {.mode = wave->mode | SIM_NEVER_FLUSHED, .generation = wave->chip->generation}};
     uint64_t mask_in = sim_read_scalar(wave, plan->mask_in, plan->mask_constant), mask_out = 0;
     for (unsigned first = 0; first < wave->size; first += SIM_KERNEL_LANES) {
         half.alu.first_lane = first;

@@ -50,12 +50,13 @@ RARE_F32(mul_lit, b == -FLT_MAX || b == -INFINITY || isnan(b) || !(c > 0) ? -FLT
 /* The lesser or the greater, with -0 below +0. A NaN gives way to a number, unless it has none of
  * the bits of `harmless`: none for an opcode that passes NaNs on, the quiet bit in IEEE mode. */
 #define ORDERING(name, Float, Bits, prefix, QUIET, is_before, combine_zeros)                       \
-    static inline Float name(Float a, Float b, Bits harmless)                                      \
+    SIM_INLINED Float name(Float a, Float b, Bits harmless)                                        \
     {                                                                                              \
         Bits x = prefix##_bits(a), y = prefix##_bits(b);                                           \
-        Bits result = a == b ? x combine_zeros y : (a is_before b) | (b != b) ? x : y;             \
-        result = (b != b) & !(y & harmless) ? y | QUIET : result;                                  \
-        return prefix##_from_bits((a != a) & !(x & harmless) ? x | QUIET : result);                \
+        Bits result = SELECT(Bits, (a is_before b) | (b != b), x, y);                              \
+        result = SELECT(Bits, a == b, x combine_zeros y, result);                                  \
+        result = SELECT(Bits, (b != b) & !(y & harmless), y | QUIET, result);                      \
+        return prefix##_from_bits(SELECT(Bits, (a != a) & !(x & harmless), x | QUIET, result));    \
     }
 ORDERING(lesser, float, uint32_t, f32, F32_QUIET, <, |)
 ORDERING(greater, float, uint32_t, f32, F32_QUIET, >, &)
@@ -64,14 +65,15 @@ ORDERING(greater_64, double, uint64_t, f64, F64_QUIET, >, &)
 
 enum { PASSES_NANS = 1 };
 
-#define HARMLESS(quiet, all) (alu->parameter ? 0 : alu->mode & SIM_MODE_IEEE ? (quiet) : (all))
-#define LESSER(a, b) lesser(a, b, HARMLESS(F32_QUIET, UINT32_MAX))
-#define GREATER(a, b) greater(a, b, HARMLESS(F32_QUIET, UINT32_MAX))
+#define HARMLESS(Bits, quiet)                                                                      \
+    (SELECT(Bits, !(alu->mode & SIM_MODE_IEEE), ~(Bits)0, quiet) & -(Bits)!alu->parameter)
+#define LESSER(a, b) lesser(a, b, HARMLESS(uint32_t, F32_QUIET))
+#define GREATER(a, b) greater(a, b, HARMLESS(uint32_t, F32_QUIET))
 
 F32(min_f32, LESSER(a, b))
 F32(max_f32, GREATER(a, b))
-RARE_F64(min_f64, lesser_64(a, b, HARMLESS(F64_QUIET, UINT64_MAX)))
-RARE_F64(max_f64, greater_64(a, b, HARMLESS(F64_QUIET, UINT64_MAX)))
+RARE_F64(min_f64, lesser_64(a, b, HARMLESS(uint64_t, F64_QUIET)))
+RARE_F64(max_f64, greater_64(a, b, HARMLESS(uint64_t, F64_QUIET)))
 F32(min3, LESSER(LESSER(a, b), c))
 F32(max3, GREATER(GREATER(a, b), c))
 RARE_F32(minmax, GREATER(LESSER(a, b), c))

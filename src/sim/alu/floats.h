@@ -13,9 +13,12 @@
 
 enum { F16_SIGN = 0x8000, F16_EXPONENT = 0x7c00 };
 
+#define SELECT(Bits, condition, if_true, if_false)                                                 \
+    ((if_false) ^ (((if_true) ^ (if_false)) & -(Bits)(condition)))
+
 static inline uint32_t select_bits(bool condition, uint32_t if_true, uint32_t if_false)
 {
-    return if_false ^ ((if_true ^ if_false) & -(uint32_t)condition);
+    return SELECT(uint32_t, condition, if_true, if_false);
 }
 
 /* Exact, and a signalling NaN stays one. */

@@ -50,6 +50,17 @@ static unsigned bits_of(sim_kind kind)
     return kind == SIM_U16 || kind == SIM_I16 || kind == SIM_F16 ? 16 : 32;
 }
 
+static uint32_t denormal_bit(const planner *p, sim_kind kind, uint32_t direction)
+{
+    unsigned flags = p->opcode.flags;
+    if (!sim_is_float_kind(kind) || flags & SIM_KEEPS_DENORMALS ||
+        (flags & SIM_SELECTS && p->chip->generation < GFX9))
+        return SIM_NEVER_FLUSHED;
+    if (flags & SIM_FLUSHES)
+        return 0;
+    return direction << (kind == SIM_F32 ? SIM_MODE_DENORMALS32 : SIM_MODE_DENORMALS16_64);
+}
+
 static void place_selection(isa_select select, uint8_t *shift, uint8_t *width)
 {
     if (select >= ISA_SEL_WORD0) {
@@ -132,8 +143,10 @@ static sim_source_plan plan_source(const planner *p, unsigned slot)
 
     select_part(p, slot, &source);
     plan_modifiers(p, slot, &source);
-    source.is_plain =
-        source.width == 32 && source.keep == UINT32_MAX && !source.flip && source.kind != SIM_PAIR;
+    source.denormal_bit = denormal_bit(p, source.kind, SIM_KEEPS_SOURCES);
+    source.is_plain_vgpr = sim_is_vector(source.operand.reg) && !source.is_permuted &&
+                           (source.kind == SIM_B32 || source.kind == SIM_F32) &&
+                           source.width == 32 && source.keep == UINT32_MAX && !source.flip;
     return source;
 }
 
@@ -153,6 +166,7 @@ static sim_result_plan plan_result(const planner *p, unsigned slot)
     isa_type type = p->info->def_types[slot];
     sim_result_plan result = {.operand = p->isa->defs[slot], .kind = (uint8_t)kind_of(p, type)};
     result.width = (uint8_t)bits_of(result.kind);
+    result.denormal_bit = denormal_bit(p, result.kind, SIM_KEEPS_RESULTS);
     result.omod = mods->omod;
     result.clamps = mods->clamp;
     bool keeps = result.width == 16 && keeps_other_half(p);
@@ -177,10 +191,8 @@ static void plan_step(const planner *p, sim_alu_plan *plan)
     const sim_opcode *opcode = &p->opcode;
     sim_step *step = &plan->steps[plan->step_count++];
     step->kernel = isa->mods.valu.clamp && opcode->saturating ? opcode->saturating : opcode->kernel;
-    step->flags = opcode->flags;
+
     step->parameter = opcode->flags & SIM_NEG_MEANS_SIGNED ? isa->mods.valu.neg : opcode->parameter;
-    if (opcode->flags & SIM_SELECTS && p->chip->generation < GFX9)
-        step->flags |= SIM_KEEPS_DENORMALS;
 
     for (unsigned slot = 0; slot < p->info->src_count; slot++) {
         if (p->info->src_types[slot] == ISA_LANE_MASK) {
@@ -238,6 +250,9 @@ void sim_prepare_alu(sim_wave *wave, sim_inst *inst)
         return;
     if (inst->format == ISA_SOPC)
         plan->mask_out = isa_reg(ISA_SCC, 1);
+    for (sim_step *step = plan->steps; step < plan->steps + plan->step_count; step++)
+        for (unsigned i = 0; i < COUNT_OF(step->sources); i++)
+            sim_fix_source(wave, &step->sources[i]);
     inst->plan = plan;
     bool is_scalar = inst->unit == SIM_SALU || inst->properties & ISA_SCALAR_RESULT;
     inst->execute = is_scalar ? sim_execute_scalar_alu : sim_execute_vector_alu;

@@ -18,6 +18,9 @@ typedef enum sim_kind {
     SIM_PAIR /* two 16-bit values that the kernel takes together */
 } sim_kind;
 
+/* An operand keeps its denormals if the MODE register has its bit. We take this one for set. */
+enum { SIM_NEVER_FLUSHED = 1 << 30 };
+
 /* A source is cut from a register, extended, and then ANDed with `keep` and XORed with `flip`,
  * which of a 64-bit source apply to the high dword. */
 typedef struct sim_source_plan {
@@ -25,9 +28,11 @@ typedef struct sim_source_plan {
     uint8_t kind, shift, width;
     uint8_t second_shift; /* of a pair's high half */
     bool extends_sign, is_permuted;
-    bool is_plain; /* the whole dword as it is */
+    bool is_plain_vgpr; /* a whole dword as it is, in the lane's own register */
     uint32_t keep, flip;
+    uint32_t denormal_bit; /* see SIM_NEVER_FLUSHED */
     uint64_t constant;
+    const void *fixed; /* the lanes' values, if nothing can change them */
 } sim_source_plan;
 
 /* The result replaces `width` bits at `shift`. Of the others, those in `kept` stay. */
@@ -35,12 +40,12 @@ typedef struct sim_result_plan {
     isa_operand operand;
     uint8_t kind, shift, width, omod;
     bool extends_sign, clamps;
-    uint32_t kept;
+    uint32_t kept, denormal_bit;
 } sim_result_plan;
 
 typedef struct sim_step {
     sim_kernel *kernel;
-    uint16_t flags, parameter;
+    uint32_t parameter;
     sim_source_plan sources[3];
     sim_result_plan result;
 } sim_step;
@@ -59,6 +64,14 @@ static inline bool sim_is_float_type(isa_type type)
     return type == ISA_F16 || type == ISA_F32 || type == ISA_F64 || type == ISA_PK_F16 ||
            type == ISA_PK_F32;
 }
+
+static inline bool sim_is_float_kind(sim_kind kind)
+{
+    return kind == SIM_F16 || kind == SIM_F32 || kind == SIM_F64;
+}
+
+/* Sets `fixed` if the source is absent, or a constant that is no denormal. */
+void sim_fix_source(sim_wave *wave, sim_source_plan *source);
 
 void sim_execute_vector_alu(sim_wave *wave, const sim_inst *inst);
 void sim_execute_scalar_alu(sim_wave *wave, const sim_inst *inst);

@@ -4,13 +4,16 @@
  * it was a lane mask in wave64, GFX12 whatever it was. We call such a register exposed. */
 #include "sim/registers.h"
 
+enum { TRANS_REACH = 5 }; /* VALU instructions in between */
+
 static void check_trans_use(sim_wave *wave, const sim_inst *inst)
 {
     const sim_hazards *h = &wave->hazards;
     SIM_EACH_READ (reg, inst) {
         const sim_moment *write = &h->writes[reg];
-        if (sim_is_vector(reg) && h->clock - write->time <= 5 && write->time > h->drained_at &&
-            write->inst->is_trans && h->trans_clock - h->trans_times[reg - ISA_VGPR0] <= 1)
+        if (sim_is_vector(reg) && h->clock - write->time <= TRANS_REACH &&
+            write->time > h->drained_at && write->inst->is_trans &&
+            h->trans_clock - h->trans_times[reg - ISA_VGPR0] <= 1)
             sim_report_hazard(wave, write->inst, "a VALU reads the result of a transcendental",
                               "a wait for va_vdst(0)");
     }
@@ -38,8 +41,10 @@ static void check_partial_forwarding(sim_wave *wave, const sim_inst *inst)
 
 static void record_vgpr_writes(sim_hazards *h, const sim_inst *inst)
 {
-    h->clock++;
-    h->trans_clock += inst->is_trans;
+    if (inst->is_trans) {
+        h->trans_clock++;
+        h->open.last_trans = h->clock;
+    }
     SIM_EACH_WRITE (reg, inst) {
         if (sim_is_vector(reg)) {
             h->writes[reg] = (sim_moment){inst, h->clock};
@@ -188,12 +193,15 @@ void sim_check_gfx11_hazards(sim_wave *wave, const sim_inst *inst)
         check_exposed_sgprs(wave, inst);
 
     if (inst->unit == SIM_VALU) {
-        sim_check_cmpx_to_permlane(wave, inst);
-        if (generation == GFX11)
+        if (h->open.cmpx || inst->format == ISA_VOPC)
+            sim_check_cmpx_to_permlane(wave, inst);
+        bool follows_trans = h->clock - h->open.last_trans <= TRANS_REACH;
+        if (generation == GFX11 && follows_trans)
             check_trans_use(wave, inst);
         if (has_gfx11_wave64_bugs)
             check_partial_forwarding(wave, inst);
-        if (generation < GFX12)
+        h->clock++;
+        if (has_gfx11_wave64_bugs || follows_trans || inst->is_trans)
             record_vgpr_writes(h, inst);
     } else if (has_gfx11_wave64_bugs && is_alu && sim_writes_exec(inst)) {
         h->open.exec_write = (sim_moment){inst, h->clock};
