@@ -1,6 +1,6 @@
 /* Measures the checker against another compiler's output:
  *
- *   check_mutations [--strict] [--list] [--every N] TARGET FILE...
+ *   bench_check_mutations [--strict] [--list] [--every N] TARGET FILE...
  *
  * It must be silent on each file, and speak when one wait or cure is taken out. A wait becomes an
  * s_nop, so that distances hold. A no-op is deleted, since any instruction in its place would give
@@ -10,7 +10,7 @@
  * NAME.json. */
 #include "files.h"
 #include "finish/check/check.h"
-#include "finish/kinds.h"
+#include "object/load.h"
 
 #include <jansson.h>
 #include <stdlib.h>
@@ -131,9 +131,14 @@ static void mutate_file(experiment *e, const char *path)
     cli_bytes bytes = cli_read_file(path);
     if (setjmp(e->failure.unwind))
         cli_fail(CLI_BAD_INPUT, "%s: %s", path, e->failure.message);
-    code_program code = {&e->arena, &e->scratch, .launch = {e->chip, wave_size_beside(path)}};
-    code_decode(&code, (const uint8_t *)bytes.data, (uint32_t)bytes.size);
-    mutate(e, &code, (finish_options){.strict = e->strict}, path);
+    bool is_raw = cli_has_extension(path, ".bin");
+    object_source source = {(const uint8_t *)bytes.data, bytes.size, is_raw, e->chip,
+                            is_raw ? wave_size_beside(path) : 0};
+    object_programs loaded = object_load(&e->arena, &e->scratch, &source);
+    ARRAY_EACH (object_program, program, &loaded.programs) {
+        finish_options options = {.strict = e->strict, .is_callee = !program->function.is_kernel};
+        mutate(e, &program->code, options, path);
+    }
     arena_reset(&e->arena);
     free(bytes.data);
 }
@@ -170,7 +175,7 @@ int main(int argc, char **argv)
     }
     if (at + 1 >= argc || !e.every || !(e.chip = isa_find_chip(argv[at])))
         cli_fail(CLI_USAGE,
-                 "usage: check_mutations [--strict] [--list] [--every N] TARGET FILE...");
+                 "usage: bench_check_mutations [--strict] [--list] [--every N] TARGET FILE...");
 
     arena_init(&e.arena, NULL, &e.failure);
     arena_init(&e.scratch, NULL, &e.failure);

@@ -215,6 +215,26 @@ static void flush_before_loop(wait_solver *s, uint32_t preheader)
 
 /* The walk */
 
+static bool is_plain_alu(const isa_inst *inst)
+{
+    const isa_op_info *info = isa_info(inst->op);
+    if (isa_format_is_valu(info->format))
+        return info->format != ISA_VINTERP;
+    return info->cycle_class == ISA_CLASS_SALU && inst->op != s_get_barrier_state;
+}
+
+/* A second wait a few ALU instructions on costs about as much as those could hide, so the first
+ * takes it over. No access lies between that the stronger wait would hold up. */
+static void demand_for_neighbours(wait_solver *s, finish_site site)
+{
+    enum { REACH = 4 };
+    const isa_inst_array *insts = &s->walk.code->blocks.items[site.block].insts;
+    uint32_t end = MIN(insts->count, site.index + 1 + REACH);
+
+    while (is_plain_alu(&insts->items[site.index]) && ++site.index < end)
+        finish_demand_for(&s->walk, site, &s->demand);
+}
+
 static void demand_before(wait_solver *s, finish_site site, uint32_t *clause_end)
 {
     const isa_inst *inst = finish_inst_at(s->walk.code, site);
@@ -229,6 +249,8 @@ static void demand_before(wait_solver *s, finish_site site, uint32_t *clause_end
         finish_demand_for(&s->walk, (finish_site){site.block, site.index + 1}, &s->demand);
     if (options->optimises && site.index >= *clause_end && finish_may_start_clause(inst))
         *clause_end = demand_for_clause(s, site);
+    if (options->optimises && finish_waits(s->demand.wait))
+        demand_for_neighbours(s, site);
 }
 
 /* LLVM's callers do not wait, so a function starts by finishing whatever they left. */
@@ -254,11 +276,7 @@ static void demand_at_entry(wait_solver *s)
 static bool is_unconcerned_alu(const wait_solver *s, const isa_inst *inst)
 {
     const in_flight *state = &s->walk.state;
-    const isa_op_info *info = isa_info(inst->op);
-    bool is_alu = isa_format_is_valu(info->format)
-                      ? info->format != ISA_VINTERP
-                      : info->cycle_class == ISA_CLASS_SALU && inst->op != s_get_barrier_state;
-    if (!is_alu || finish_waits(s->demand.wait))
+    if (!is_plain_alu(inst) || finish_waits(s->demand.wait))
         return false;
     if (!state->events)
         return true;

@@ -7,6 +7,7 @@ b0:
     v_mov_b32 v4, v0
 +   s_waitcnt expcnt(1)
     v_mov_b32 v0, 0
+    s_nop 0
 +   s_waitcnt expcnt(0)
     s_mov_b32 exec_lo, s0
     s_endpgm

@@ -7,6 +7,7 @@ b0:
     v_mov_b32 v4, v0
 +   s_waitcnt vmcnt(1)
     v_mul_f32 v3, v1, v1
+    s_nop 0
 +   s_waitcnt vmcnt(0)
     v_sub_f32 v3, v3, v2
     s_endpgm

@@ -14,6 +14,7 @@ b0:
 -   p_drain 6
 +   s_wait_storecnt_dscnt 0x0
     v_mov_b32 v6, v3
+    s_nop 0
 +   s_wait_samplecnt 0x0
     v_mov_b32 v6, v5
     s_endpgm
