@@ -173,6 +173,7 @@ static void prepare(sim_wave *wave, sim_inst *inst)
     inst->format = info->format;
     inst->unit = (uint8_t)unit_of(info->format);
     inst->is_trans = info->cycle_class == ISA_CLASS_TRANS;
+    inst->is_matrix = info->cycle_class == ISA_CLASS_WMMA || info->cycle_class == ISA_CLASS_MFMA;
     for (unsigned slot = 0; slot < 4; slot++) {
         unsigned reg = isa->srcs[slot].reg;
         if (sim_is_constant(reg))

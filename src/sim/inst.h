@@ -62,7 +62,7 @@ struct sim_inst {
     uint64_t address;
     uint32_t properties; /* isa_property */
     uint8_t unit, format, bytes;
-    bool is_trans;
+    bool is_trans, is_matrix;
 
     union {
         const struct sim_alu_plan *plan;
@@ -109,6 +109,11 @@ static inline bool sim_is_exec(unsigned reg)
 static inline bool sim_is_vcc(unsigned reg)
 {
     return reg == ISA_VCC || reg == ISA_VCC_HI;
+}
+
+static inline bool sim_overlap(isa_operand a, isa_operand b)
+{
+    return a.reg < b.reg + b.dwords && b.reg < a.reg + a.dwords;
 }
 
 static inline bool sim_is_dpp(const isa_inst *inst)

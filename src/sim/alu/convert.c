@@ -48,8 +48,8 @@ static int exponent_of(double value, isa_generation generation)
     return exponent;
 }
 
-RARE(exponent_f32, int32_t, float, exponent_of(a, alu->generation))
-RARE(exponent_f64, int32_t, double, exponent_of(a, alu->generation))
+RARE(exponent_f32, int32_t, float, exponent_of(a, alu->chip->generation))
+RARE(exponent_f64, int32_t, double, exponent_of(a, alu->chip->generation))
 
 static uint32_t pair(uint32_t low, uint32_t high)
 {
@@ -98,6 +98,10 @@ RARE(pack_signed, uint32_t, int32_t, pair(TO_SIGNED(a), TO_SIGNED(b)))
 RARE(pack_unsigned_floats, uint32_t, float, pair(TO_UNSIGNED(a), TO_UNSIGNED(b)))
 RARE(pack_signed_floats, uint32_t, float, pair(TO_SIGNED(a), TO_SIGNED(b)))
 RARE(pack_bytes, uint32_t, uint32_t, byte_from_short(a) | byte_from_short(a >> 16) << 8)
+RARE(shift_to_unsigned_bytes, uint32_t, int32_t,
+     TO_UNSIGNED(a >> (c & 31)) | TO_UNSIGNED(b >> (c & 31)) << 8)
+RARE(shift_to_signed_bytes, uint32_t, int32_t,
+     (TO_SIGNED(a >> (c & 31)) & 0xff) | TO_SIGNED(b >> (c & 31)) << 8)
 SIM_LANE_KERNEL(insert_byte, uint32_t, float, uint32_t, uint32_t, with_byte(a, b, c))
 
 const sim_opcode sim_conversion_opcodes[] = {
@@ -154,6 +158,8 @@ const sim_opcode sim_conversion_opcodes[] = {
     {v_cvt_pk_u16_f32, pack_unsigned_floats, 0, 16},
     {v_cvt_pk_i16_f32, pack_signed_floats, 0, 16},
     {v_sat_pk_u8_i16, pack_bytes},
+    {v_ashr_pk_u8_i32, shift_to_unsigned_bytes, 0, 8},
+    {v_ashr_pk_i8_i32, shift_to_signed_bytes, 0, 8},
     {v_cvt_pk_u8_f32, insert_byte},
     {v_cvt_pkaccum_u8_f32, insert_byte},
     {0},

@@ -265,10 +265,7 @@ SIM_INLINED void store(const half_wave *half, const sim_result_plan *result,
 SIM_VECTORISED static uint64_t run_plan(sim_wave *wave, const sim_alu_plan *plan, uint64_t active,
                                         sim_vgpr *permuted, uint32_t *scalar_result)
 {
-    half_wave half = {
-        wave,
-        permuted,
-        {.mode = wave->mode | SIM_NEVER_FLUSHED, .generation = wave->chip->generation}};
+    half_wave half = {wave, permuted, {.mode = wave->mode | SIM_NEVER_FLUSHED, .chip = wave->chip}};
     uint64_t mask_in = sim_read_scalar(wave, plan->mask_in, plan->mask_constant), mask_out = 0;
     for (unsigned first = 0; first < wave->size; first += SIM_KERNEL_LANES) {
         half.alu.first_lane = first;

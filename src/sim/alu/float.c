@@ -108,7 +108,7 @@ RARE_BOTH(ceil, ceil(a))
 RARE_BOTH(trunc, trunc(a))
 RARE_BOTH(round, round_to_even(a))
 RARE_BOTH(fract, fraction(a, (int)alu->parameter))
-RARE_BOTH(mantissa, mantissa(a, alu->generation))
+RARE_BOTH(mantissa, mantissa(a, alu->chip->generation))
 SIM_LANE_KERNEL(ldexp_f32, float, float, int32_t, float, ldexp((double)a, MIN(MAX(b, -400), 400)))
 SIM_LANE_KERNEL(ldexp_f64, double, double, int32_t, float, ldexp(a, b))
 
@@ -144,8 +144,8 @@ RARE_F64(sqrt_f64, estimate(sqrt(a)))
 RARE_F64(rsq_f64, estimate(1 / sqrt(a)))
 RARE_F32(exp_f32, exp2(a))
 RARE_F32(log_f32, log2(a))
-RARE_F32(sin_f32, sine(a, 0, alu->generation))
-RARE_F32(cos_f32, sine(a, 0.25, alu->generation))
+RARE_F32(sin_f32, sine(a, 0, alu->chip->generation))
+RARE_F32(cos_f32, sine(a, 0.25, alu->chip->generation))
 RARE_F32(rcp_finite, finite(1 / a, alu->parameter ? FLT_MAX : 0))
 RARE_F32(rsq_finite, finite(1 / sqrt((double)a), alu->parameter ? FLT_MAX : 0))
 RARE_F32(log_finite, finite(log2(a), FLT_MAX))
@@ -158,7 +158,7 @@ RARE_F64(rsq_finite_f64, finite(estimate(1 / sqrt(a)), DBL_MAX))
                     b == 0 || c == 0 ? NAN                                                         \
                                      : ldexp(a, sim_scale_division(a, b, c, is_double).exponent),  \
                     b != 0 && c != 0 && sim_scale_division(a, b, c, is_double).changes_quotient && \
-                        !((is_double) && alu->generation == GFX6))                                 \
+                        !((is_double) && alu->chip->generation == GFX6))                           \
     SIM_LANE_KERNEL(div_fmas_##suffix, Float, Float, Float, Float,                                 \
                     mask ? (Float)sim_unscaled_fma(a, b, c, is_double) : fma(a, b, c))             \
     SIM_LANE_KERNEL(div_fixup_##suffix, Float, Float, Float, Float,                                \

@@ -92,6 +92,18 @@ U32(and_or, (a & b) | c)
 U32(xor_add, (a ^ b) + c)
 U32(insert_bits, (a & b) | (~a & c))
 
+/* Bit 4a + 2b + c of the table is the result for those three bits. */
+static uint32_t look_up_bits(uint32_t a, uint32_t b, uint32_t c, uint32_t table)
+{
+    uint32_t result = 0;
+    for (unsigned row = 0; row < 8; row++)
+        if (table >> row & 1)
+            result |= (row & 4 ? a : ~a) & (row & 2 ? b : ~b) & (row & 1 ? c : ~c);
+    return result;
+}
+
+RARE(truth_table, look_up_bits(a, b, c, alu->parameter))
+
 /* The parameter masks the count. */
 U32(shift_left, a << (b & alu->parameter))
 U32(shift_right, a >> (b & alu->parameter))
@@ -302,6 +314,8 @@ const sim_opcode sim_integer_opcodes[] = {
     {v_and_or_b32, and_or},
     {v_xad_u32, xor_add},
     {v_bfi_b32, insert_bits},
+    {v_bitop3_b32, truth_table},
+    {v_bitop3_b16, truth_table},
 
     {v_lshl_b32, shift_left, 0, 31},
     {v_lshr_b32, shift_right, 0, 31},

@@ -17,7 +17,7 @@ typedef struct sim_alu {
     uint32_t parameter; /* the opcode's, unless its flags say otherwise */
     uint32_t mode;      /* the wave's MODE register */
     bool clamps;
-    isa_generation generation;
+    const isa_chip *chip;
 } sim_alu;
 
 typedef void sim_kernel(void *restrict out, const void *restrict as, const void *restrict bs,
@@ -43,7 +43,8 @@ typedef struct sim_opcode {
 } sim_opcode;
 
 /* Each list ends with an empty row. */
-extern const sim_opcode sim_integer_opcodes[], sim_float_opcodes[], sim_conversion_opcodes[];
+extern const sim_opcode sim_integer_opcodes[], sim_float_opcodes[], sim_conversion_opcodes[],
+    sim_float8_opcodes[];
 
 /* Returns false if the opcode is no comparison. */
 bool sim_find_comparison(isa_op op, sim_opcode *found);

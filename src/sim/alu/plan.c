@@ -16,7 +16,7 @@ typedef struct planner {
 static bool find_opcode(isa_op op, sim_opcode *found)
 {
     const sim_opcode *const lists[] = {sim_integer_opcodes, sim_float_opcodes,
-                                       sim_conversion_opcodes};
+                                       sim_conversion_opcodes, sim_float8_opcodes};
     for (unsigned i = 0; i < COUNT_OF(lists); i++) {
         for (const sim_opcode *row = lists[i]; row->kernel; row++) {
             if (row->op == op) {
@@ -100,6 +100,9 @@ static void select_part(const planner *p, unsigned slot, sim_source_plan *source
     } else if (p->is_packed || source->kind == SIM_PAIR) {
         source->shift = 16 * takes_high(p, slot, p->part);
         source->second_shift = 16 * takes_high(p, slot, 1);
+    } else if (p->info->traits & ISA_BYTE_SEL && source->kind == SIM_B32) {
+        source->shift = (uint8_t)(16 * (mods->opsel & 1) + 4 * (mods->opsel & 2));
+        source->width = 8;
     } else if (source->width == 16) {
         bool is_tied = p->info->properties & ISA_TIED && slot == p->info->src_count - 1u;
         source->shift = mods->opsel & (is_tied ? ISA_OPSEL_DEF : 1 << slot) ? 16 : 0;
@@ -112,7 +115,7 @@ static void plan_modifiers(const planner *p, unsigned slot, sim_source_plan *sou
     bool neg = mods->neg >> slot & 1, abs = mods->abs >> slot & 1;
     uint32_t sign = (uint32_t)1 << (bits_of(source->kind) - 1);
     source->keep = source->kind == SIM_U16 || source->kind == SIM_F16 ? 0xffff : UINT32_MAX;
-    if (p->opcode.flags & SIM_NEG_MEANS_SIGNED)
+    if (p->opcode.flags & SIM_NEG_MEANS_SIGNED || p->info->traits & ISA_BITOP3)
         return;
     if (source->kind == SIM_PAIR && p->info->format == ISA_VOP3P) {
         source->flip = (uint32_t)neg << 15 | (uint32_t)abs << 31;
@@ -193,6 +196,10 @@ static void plan_step(const planner *p, sim_alu_plan *plan)
     step->kernel = isa->mods.valu.clamp && opcode->saturating ? opcode->saturating : opcode->kernel;
 
     step->parameter = opcode->flags & SIM_NEG_MEANS_SIGNED ? isa->mods.valu.neg : opcode->parameter;
+
+    if (p->info->traits & ISA_BITOP3)
+        step->parameter =
+            (uint32_t)(isa->mods.valu.omod << 6 | isa->mods.valu.abs << 3 | isa->mods.valu.neg);
 
     for (unsigned slot = 0; slot < p->info->src_count; slot++) {
         if (p->info->src_types[slot] == ISA_LANE_MASK) {

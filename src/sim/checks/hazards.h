@@ -37,7 +37,7 @@ typedef struct sim_hazards {
 
     struct sim_open_hazards {
         sim_moment setreg, wide_store, float_atomic, exec_write;
-        const sim_inst *half_vcc_write, *cmpx, *exec_read, *lds_or_vmem, *before_branch;
+        const sim_inst *half_vcc_write, *cmpx, *exec_read, *lds_or_vmem, *before_branch, *wmma;
         sim_sgpr_set read_by_queue[SIM_QUEUE_COUNT], read_by_smem; /* GFX10.1 */
         sim_sgpr_set exposed, valu_rewrote;                        /* GFX11 and GFX12 */
         uint64_t last_trans;

@@ -39,6 +39,16 @@ static void check_partial_forwarding(sim_wave *wave, const sim_inst *inst)
                           "a wait for va_vdst(0)");
 }
 
+static void check_wmma_chain(sim_wave *wave, const sim_inst *inst)
+{
+    const sim_inst *last = wave->hazards.open.wmma;
+    const isa_operand *srcs = inst->isa[0].srcs;
+    if (last &&
+        (sim_overlap(last->isa[0].defs[0], srcs[0]) || sim_overlap(last->isa[0].defs[0], srcs[1])))
+        sim_report_hazard(wave, last, "a matrix product takes the last one's result for a factor",
+                          "v_nop");
+}
+
 static void record_vgpr_writes(sim_hazards *h, const sim_inst *inst)
 {
     if (inst->is_trans) {
@@ -195,6 +205,9 @@ void sim_check_gfx11_hazards(sim_wave *wave, const sim_inst *inst)
     if (inst->unit == SIM_VALU) {
         if (h->open.cmpx || inst->format == ISA_VOPC)
             sim_check_cmpx_to_permlane(wave, inst);
+        if (inst->is_matrix)
+            check_wmma_chain(wave, inst);
+        h->open.wmma = inst->is_matrix ? inst : NULL;
         bool follows_trans = h->clock - h->open.last_trans <= TRANS_REACH;
         if (generation == GFX11 && follows_trans)
             check_trans_use(wave, inst);

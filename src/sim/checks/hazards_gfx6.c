@@ -1,6 +1,10 @@
 /* The hazards of GFX6 to GFX9 and CDNA, which are counted in wait states. */
 #include "sim/machine.h"
 
+#include <stdlib.h>
+
+enum { LONGEST_DELAY = 20 };
+
 static void require(sim_wave *wave, const sim_moment *since, unsigned states, const char *rule)
 {
     uint64_t passed = wave->hazards.clock - since->time;
@@ -45,14 +49,48 @@ static bool writes_part_of_vgpr(const sim_inst *inst)
     return inst->format == ISA_VOP3 && isa->mods.valu.opsel & ISA_OPSEL_DEF;
 }
 
+/* Wait states until any instruction may take an MFMA's result as its accumulator. */
+static unsigned mfma_states(const isa_chip *chip, const isa_inst *mfma)
+{
+    const char *name = isa_info(mfma->op)->name;
+    unsigned order = (unsigned)strtoul(strchr(name + strlen("v_mfma_"), '_') + 1, NULL, 10);
+    if (sim_name_has(mfma->op, "f64"))
+        return order == 4 ? 4 : 9;
+    if (!is_cdna3(chip) || !strcmp(strrchr(name, '_'), "_f32"))
+        return order / 2;
+    bool is_one_block = order * order == 64 * mfma->defs[0].dwords;
+    return 1 + (is_one_block ? order / 4 : order / 2);
+}
+
+static void check_mfma_result(sim_wave *wave, const sim_inst *inst, unsigned reg,
+                              const sim_moment *write)
+{
+    static const char rule[] = "the result of a matrix product is not ready";
+    const isa_inst *mfma = write->inst->isa;
+    const isa_operand *srcs = inst->isa[0].srcs;
+    unsigned states = mfma_states(wave->chip, mfma);
+    bool is_double = sim_name_has(mfma->op, "f64");
+    if (!inst->is_matrix || sim_overlap(srcs[0], isa_reg(reg, 1)) ||
+        sim_overlap(srcs[1], isa_reg(reg, 1)))
+        require(wave, write, states + (is_cdna3(wave->chip) || is_double ? 2 : 3), rule);
+    else if (sim_overlap(srcs[2], isa_reg(reg, 1)) && !is_double &&
+             (srcs[2].reg != mfma->defs[0].reg || srcs[2].dwords != mfma->defs[0].dwords))
+        require(wave, write, states, rule);
+}
+
 /* CDNA forwards fewer results than GFX9 does. */
 static void check_forwarding(sim_wave *wave, const sim_inst *inst)
 {
     SIM_EACH_REGISTER (reg, inst, 0, inst->register_count) {
         const sim_moment *write = &wave->hazards.writes[reg];
-        if (wave->hazards.clock - write->time >= 3 || write->inst->unit != SIM_VALU)
+        if (wave->hazards.clock - write->time >= LONGEST_DELAY || write->inst->unit != SIM_VALU)
             continue;
         bool reads = reg_index < inst->read_count;
+        if (write->inst->is_matrix)
+            check_mfma_result(wave, inst, reg, write);
+        else if (inst->is_matrix && reads)
+            require(wave, write, sim_is_exec(reg) ? 4 : 2,
+                    "a VALU wrote what a matrix product reads");
         if (sim_is_vector(reg) && write->inst->properties & ISA_DOT) {
             const isa_operand *srcs = inst->isa[0].srcs;
             if (write->inst->isa[0].op != inst->isa[0].op ||

@@ -163,3 +163,24 @@
 ; fault: v32 is beyond
     s_mov_b32 m0, 30
     v_movreld_b32 v2, v0
+
+;; A truth table is indexed by the three sources' bits.
+; targets: gfx950
+    v_mov_b32 v1, 0xf0
+    v_mov_b32 v2, 0xcc
+    v_mov_b32 v3, 0xaa
+    v_bitop3_b32 v4, v1, v2, v3 bitop3:0x9a ; => v4[0]=0x9a
+
+;; 8-bit floats have the OCP forms.
+; targets: gfx1201
+    v_mov_b32 v1, 0x7e3c38c0
+    v_cvt_f32_fp8 v2, v1 ; => v2[0]=0xc0000000
+    v_cvt_f32_fp8 v3, v1 byte_sel:3 ; => v3[0]=0x43e00000
+    v_cvt_f32_bf8 v4, v1 byte_sel:2 ; => v4[0]=0x3f800000
+    v_cvt_pk_fp8_f32 v1.h, v2, 0x3b000000 ; => v1[0]=0x1c038c0
+    v_cvt_pk_bf8_f32 v1.l, v3, 0x7f000000 ; => v1[0]=0x1c07c5f
+
+;; On gfx942 their bias is one greater.
+; targets: gfx942
+    v_cvt_f32_fp8 v2, 0x7f ; => v2[0]=0x43700000
+    v_cvt_f32_bf8 v2, 0x80 ; => v2[0]=0x7fc00000
