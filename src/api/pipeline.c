@@ -104,6 +104,7 @@ const api_pass api_passes[] = {
     {"insert-exec", .on_mir = backend_insert_exec},
 
     {"find-liveness", .on_mir = backend_find_liveness},
+    {"recompute", .on_mir = backend_recompute, .optional = true},
     {"spill", .on_mir = backend_spill},
     {"schedule", .on_mir = backend_schedule, .optional = true},
     {"allocate-registers", .on_mir = backend_allocate_registers, .check = backend_check_allocation},

@@ -13,6 +13,7 @@ void backend_set_up_reductions(mir_program *program);
 void backend_insert_exec(mir_program *program);
 
 void backend_find_liveness(mir_program *program);
+void backend_recompute(mir_program *program);
 void backend_spill(mir_program *program);
 void backend_schedule(mir_program *program);
 void backend_allocate_registers(mir_program *program);
