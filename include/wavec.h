@@ -86,8 +86,21 @@ WAVEC_API void wavec_describe_target(const wavec_target *target, wavec_target_in
 
 typedef enum wavec_descriptor_type {
     WAVEC_UNIFORM_BUFFER,
-    WAVEC_STORAGE_BUFFER
+    WAVEC_STORAGE_BUFFER,
+    /* A layout may have these for the two above. Their descriptors, with the dynamic offset added,
+     * lie `offset` bytes into the push constants' memory and not in the set. */
+    WAVEC_DYNAMIC_UNIFORM_BUFFER,
+    WAVEC_DYNAMIC_STORAGE_BUFFER,
+    WAVEC_UNIFORM_TEXEL_BUFFER,
+    WAVEC_STORAGE_TEXEL_BUFFER,
+    WAVEC_SAMPLER,
+    WAVEC_SAMPLED_IMAGE,
+    WAVEC_STORAGE_IMAGE,
+    WAVEC_COMBINED_IMAGE_SAMPLER /* the image, then the sampler; serves for either alone too */
 } wavec_descriptor_type;
+
+/* 16 for a buffer or a sampler, 32 for an image, 48 for both. */
+WAVEC_API uint32_t wavec_descriptor_bytes(wavec_descriptor_type type);
 
 #define WAVEC_MAX_SETS 32
 #define WAVEC_BUFFER_DESCRIPTOR_BYTES 16
@@ -126,9 +139,10 @@ typedef enum wavec_flag {
     WAVEC_WANT_LISTING = 1 << 0,
     WAVEC_WANT_STATISTICS = 1 << 1,
     WAVEC_WANT_WARNINGS = 1 << 2,
-    WAVEC_VERIFY = 1 << 3,          /* validate after every pass, and check the final bytes */
-    WAVEC_FORCE_WAITS = 1 << 4,     /* to find a fault: wait for every memory access at once */
-    WAVEC_STARVE_REGISTERS = 1 << 5 /* to find a fault: allocate as few as will work */
+    WAVEC_VERIFY = 1 << 3,           /* validate after every pass, and check the final bytes */
+    WAVEC_FORCE_WAITS = 1 << 4,      /* to find a fault: wait for every memory access at once */
+    WAVEC_STARVE_REGISTERS = 1 << 5, /* to find a fault: allocate as few as will work */
+    WAVEC_ROBUST_BUFFERS = 1 << 6    /* every access to a buffer is checked against its size */
 } wavec_flag;
 
 typedef struct wavec_specialization {

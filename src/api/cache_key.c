@@ -64,7 +64,8 @@ static void make_key(wavec_context *context, void *user)
     add_number(&hash, options->level);
     add_number(&hash, options->abi);
     add_number(&hash, options->format);
-    add_number(&hash, options->flags & (WAVEC_FORCE_WAITS | WAVEC_STARVE_REGISTERS));
+    add_number(&hash, options->flags &
+                          (WAVEC_FORCE_WAITS | WAVEC_STARVE_REGISTERS | WAVEC_ROBUST_BUFFERS));
     add_string(&hash, options->entry);
     add_string(&hash, options->skipped_passes);
     add_specializations(&hash, options);

@@ -75,7 +75,7 @@ static const char *find_wrong_option(const wavec_options *o)
     if (o->wave_size && o->wave_size != 32 && o->wave_size != 64)
         return "the wave size must be 32 or 64";
     if ((unsigned)o->level > WAVEC_O3 || (unsigned)o->abi > WAVEC_ABI_HSA ||
-        (unsigned)o->format > WAVEC_FORMAT_HSACO || o->flags >= WAVEC_STARVE_REGISTERS << 1)
+        (unsigned)o->format > WAVEC_FORMAT_HSACO || o->flags >= WAVEC_ROBUST_BUFFERS << 1)
         return "the level, ABI, format or a flag is unknown";
     if (o->format != WAVEC_FORMAT_RAW &&
         (o->format == WAVEC_FORMAT_HSACO) != (o->abi == WAVEC_ABI_HSA))
@@ -99,6 +99,7 @@ void api_begin_compilation(compilation *c, wavec_context *context, const void *i
     unsigned wave_size = c->chip->has_wave32 && c->options.wave_size == 32 ? 32 : 64;
     ir_target target = select_describe_target(c->chip, wave_size);
     ir_function_init(&c->function, &context->arena, &context->scratch, &target);
+    c->function.robust_buffers = c->options.flags & WAVEC_ROBUST_BUFFERS;
     c->code = (code_program){.arena = &context->arena, .scratch = &context->scratch};
 }
 

@@ -35,6 +35,11 @@ void wavec_describe_target(const wavec_target *target, wavec_target_info *info)
     api_write_struct(info, &ours, sizeof ours);
 }
 
+uint32_t wavec_descriptor_bytes(wavec_descriptor_type type)
+{
+    return stage_descriptor_bytes(type);
+}
+
 void wavec_write_buffer_descriptor(const wavec_target *target, uint64_t address, uint32_t bytes,
                                    uint32_t descriptor[4])
 {

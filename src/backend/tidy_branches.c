@@ -119,22 +119,24 @@ static unsigned idle_cost(const isa_inst *inst)
     return SKIP_COST_LIMIT + 1;
 }
 
-/* Whether a wave with no active lane could as well fall through this s_cbranch_execz: it would
- * soon be at the branch's target, or at another such branch. */
+/* Whether a wave with no active lane could as well fall through this s_cbranch_execz, because it
+ * would soon be at the branch's target all the same. */
 static bool skips_little(const tidying *t, uint32_t block)
 {
     const node *n = &t->nodes[block];
     unsigned cost = 0;
-    for (uint32_t at = n->next, previous = block; at != n->taken;
-         at = t->nodes[previous = at].next) {
+    for (uint32_t at = n->next, previous = block; at != n->taken;) {
         if (at <= previous || at == NO_BLOCK || insts_of(t, at)->count > SKIP_COST_LIMIT)
             return false;
         ARRAY_EACH (const isa_inst, inst, insts_of(t, at))
             cost += idle_cost(inst);
-        if (cost > SKIP_COST_LIMIT)
+        const node *passed = &t->nodes[at];
+        bool branches = passed->taken != NO_BLOCK;
+        cost += branches;
+        if (cost > SKIP_COST_LIMIT || (branches && passed->branch.op != s_cbranch_execz))
             return false;
-        if (t->nodes[at].taken != NO_BLOCK)
-            return t->nodes[at].branch.op == s_cbranch_execz;
+        previous = at;
+        at = branches ? passed->taken : passed->next;
     }
     return true;
 }

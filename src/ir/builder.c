@@ -271,6 +271,8 @@ ir_value ir_build(ir_builder *b, ir_op op, unsigned size, const ir_value *srcs, 
     default: break;
     }
     ir_expr e = {op, size, count, {0}, imm};
+    if (count > COUNT_OF(e.src)) /* an image access, which no rule looks at */
+        return append(b, &e, srcs);
     for (unsigned i = 0; i < count; i++)
         e.src[i] = srcs[i];
     return build(b, &e);

@@ -75,6 +75,11 @@ typedef struct ir_image {
 /* What the `cube` operation makes of a direction, by imm.index. */
 typedef enum ir_cube_part { IR_CUBE_FACE, IR_CUBE_S, IR_CUBE_T, IR_CUBE_TWICE_MAJOR } ir_cube_part;
 
+static inline bool ir_is_image_query(ir_image_kind kind)
+{
+    return kind >= IR_IMAGE_SIZE && kind <= IR_IMAGE_SAMPLES;
+}
+
 static inline bool ir_is_image_op(const ir_inst *inst)
 {
     return inst->op >= ir_op_image_read && inst->op <= ir_op_image_atomic;

@@ -194,6 +194,7 @@ typedef struct ir_function {
     float_mode float_mode;
     uint32_t workgroup_size[3];
     uint32_t shared_bytes, scratch_bytes;
+    bool robust_buffers; /* an access may be out of range, and must then touch nothing else */
     byte_array constants;
 
     /* Set when the stage is lowered. */

@@ -265,10 +265,13 @@ static void note_access(merger *m, ir_value at)
 {
     const ir_inst *inst = ir_def(m->f, at);
     access *a = &m->batch[m->count++];
-    *a = (access){.at = at, .final = at, .op = inst->op};
-    if (inst->op != ir_op_barrier) {
+    bool stays = !ir_has_property(inst, IR_IS_MEMORY);
+    *a = (access){.at = at, .final = at, .op = stays ? ir_op_barrier : inst->op};
+    if (!stays) {
         a->location = opt_location_of(m->f, inst);
         a->align = inst->imm.memory.align;
+        /* A robust access must pass or fail its range check alone. */
+        a->is_taken = m->f->robust_buffers && a->location.space == IR_SPACE_BUFFER;
         a->scope = inst->imm.memory.scope;
         a->is_scalar = opt_is_read_only_load(inst) && !(inst->flags & IR_LIKELY_DIVERGENT);
     }

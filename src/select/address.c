@@ -92,7 +92,7 @@ static void address_scalar(selector *s, const sel_access *a, mir_inst *inst, uns
     inst->mods.memory.offset = (int32_t)offset.immediate;
 }
 
-static mir_operand no_scalar_offset(const selector *s)
+mir_operand sel_no_scalar_offset(const selector *s)
 {
     return s->chip->generation >= GFX12 ? mir_register(ISA_NULL, 4) : mir_u32(0);
 }
@@ -101,12 +101,13 @@ static void address_buffer(selector *s, const sel_access *a, mir_inst *inst, uns
 {
     /* The scalar offset is added after the range check and the swizzle, and without wrapping. */
     bool is_scratch = a->memory.space == IR_SPACE_SCRATCH;
-    bool in_sgpr = sel_is_scalar(a->offset) && !is_scratch && s->chip->generation >= GFX8;
+    bool in_sgpr = sel_is_scalar(a->offset) && !is_scratch && !s->f->robust_buffers &&
+                   s->chip->generation >= GFX8;
     split_offset offset = split(s, a, byte, s->chip->max_buffer_offset, !in_sgpr && !is_scratch);
 
     mir_operand *src = mir_srcs(inst);
     src[0] = a->base;
-    src[2] = no_scalar_offset(s);
+    src[2] = sel_no_scalar_offset(s);
     inst->mods.memory.offset = (int32_t)offset.immediate;
     if (is_zero(offset.variable))
         return;
@@ -136,7 +137,7 @@ static void address_addr64(selector *s, const sel_access *a, mir_inst *inst, uns
     src[0] = sel_join(
         s, MIR_LIST(mir_u32(0), mir_u32(0), mir_u32(UINT32_MAX), mir_u32(ADDR64_DESCRIPTOR_WORD3)));
     src[1] = sel_to_vgprs(s, add_to_base(s, a, offset.variable));
-    src[2] = no_scalar_offset(s);
+    src[2] = sel_no_scalar_offset(s);
     inst->mods.memory.offset = (int32_t)offset.immediate;
     inst->mods.memory.addr64 = true;
 }
@@ -211,24 +212,30 @@ static void set_cache_bits(const selector *s, ir_memory memory, mir_inst *inst)
         mods->cache |= ISA_DLC;
 }
 
+void sel_set_access_bits(const selector *s, ir_memory memory, mir_inst *inst)
+{
+    inst->flags = (memory.access & IR_ACCESS_READ_ONLY ? MIR_READ_ONLY : 0) |
+                  (memory.access & IR_ACCESS_VOLATILE ? MIR_VOLATILE : 0);
+    if (isa_format_is_vmem(isa_info(inst->op)->format))
+        set_cache_bits(s, memory, inst);
+}
+
 mir_inst *sel_new_access(selector *s, const sel_access *a, isa_op op, unsigned byte)
 {
     const isa_op_info *info = isa_info(op);
     bool needs_m0 = a->path == SEL_LDS && s->chip->lds_needs_m0;
     mir_inst *inst = mir_new_inst(s->program, op, info->def_count, info->src_count + needs_m0);
-    inst->flags = (a->memory.access & IR_ACCESS_READ_ONLY ? MIR_READ_ONLY : 0) |
-                  (a->memory.access & IR_ACCESS_VOLATILE ? MIR_VOLATILE : 0);
+    sel_set_access_bits(s, a->memory, inst);
 
     bool through_pointer =
         a->memory.space == IR_SPACE_GLOBAL || a->memory.space == IR_SPACE_CONSTANT;
     switch (a->path) {
     case SEL_SCALAR:
-    case SEL_SCALAR_BUFFER: address_scalar(s, a, inst, byte); return inst;
-    case SEL_LDS: address_lds(s, a, inst, byte); return inst;
+    case SEL_SCALAR_BUFFER: address_scalar(s, a, inst, byte); break;
+    case SEL_LDS: address_lds(s, a, inst, byte); break;
     case SEL_SCRATCH: address_scratch(s, a, inst, byte); break;
     case SEL_BUFFER: (through_pointer ? address_addr64 : address_buffer)(s, a, inst, byte); break;
     default: address_pointer(s, a, inst, byte); break;
     }
-    set_cache_bits(s, a->memory, inst);
     return inst;
 }

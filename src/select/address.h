@@ -31,6 +31,13 @@ sel_access sel_begin_access(selector *s, const ir_inst *inst, bool scalar);
  * fills in the def, and the data from sel_data_slot on. */
 mir_inst *sel_new_access(selector *s, const sel_access *access, isa_op op, unsigned byte);
 
+/* Its flags and its cache policy. */
+void sel_set_access_bits(const selector *s, ir_memory memory, mir_inst *inst);
+mir_operand sel_no_scalar_offset(const selector *s);
+
+isa_op sel_buffer_atomic(ir_atomic_op op, bool wide);
+void sel_ask_for_old_value(const selector *s, mir_inst *atomic);
+
 /* A bit for each ir_space in which the chip has this atomic. */
 uint8_t sel_native_atomic_spaces(const isa_chip *chip, ir_atomic_op op, bool wide);
 

@@ -1,5 +1,4 @@
 /* Select atomics. One whose result is unused does not ask for it. */
-#include "base/bitset.h"
 #include "select/address.h"
 
 typedef struct atomic_opcodes {
@@ -45,17 +44,17 @@ uint8_t sel_native_atomic_spaces(const isa_chip *chip, ir_atomic_op op, bool wid
                      shared << IR_SPACE_SHARED);
 }
 
-static bool is_used(selector *s, ir_value value)
+isa_op sel_buffer_atomic(ir_atomic_op op, bool wide)
 {
-    if (!s->used) {
-        uint64_t *used = bitset_new(s->program->scratch, s->f->insts.count);
-        ARRAY_EACH (const ir_inst, inst, &s->f->insts) {
-            for (uint32_t i = 0; i < inst->src_count; i++)
-                bitset_add(used, ir_srcs(s->f, inst)[i]);
-        }
-        s->used = used;
-    }
-    return bitset_has(s->used, value);
+    return opcodes[op][wide].by_path[SEL_BUFFER];
+}
+
+void sel_ask_for_old_value(const selector *s, mir_inst *atomic)
+{
+    if (s->chip->generation >= GFX12)
+        atomic->mods.memory.temporal_hint = 1;
+    else
+        atomic->mods.memory.cache |= ISA_GLC;
 }
 
 static mir_inst *new_lds_atomic(selector *s, const sel_access *access, const ir_inst *inst,
@@ -86,10 +85,8 @@ static mir_inst *new_vector_atomic(selector *s, const sel_access *access, const 
 
     mir_inst *atomic = sel_new_access(s, access, ops->by_path[access->path], 0);
     mir_srcs(atomic)[sel_data_slot(access)] = data;
-    if (returns && s->chip->generation >= GFX12)
-        atomic->mods.memory.temporal_hint = 1;
-    else if (returns)
-        atomic->mods.memory.cache |= ISA_GLC;
+    if (returns)
+        sel_ask_for_old_value(s, atomic);
     return atomic;
 }
 
@@ -101,7 +98,7 @@ mir_operand sel_atomic(selector *s, ir_value value)
     if (access.path > SEL_LDS || inst->size < 4)
         sel_fail(s, value);
 
-    bool returns = is_used(s, value), in_lds = access.path == SEL_LDS;
+    bool returns = sel_used_bytes(s, value), in_lds = access.path == SEL_LDS;
     mir_inst *atomic =
         (in_lds ? new_lds_atomic : new_vector_atomic)(s, &access, inst, ops, returns);
     if (!isa_has_op(s->chip, atomic->op))

@@ -189,11 +189,32 @@ mir_operand sel_vector(selector *s, ir_value value)
     return mir_is_vgpr(operand) ? operand : sel_copy(s, MIR_VGPR, operand, size);
 }
 
+static const uint16_t *find_used_bytes(const ir_function *f, arena *scratch)
+{
+    uint16_t *used = ARENA_ZEROED(scratch, uint16_t, f->insts.count);
+    ARRAY_EACH (const ir_inst, inst, &f->insts) {
+        uint64_t bytes =
+            inst->op == ir_op_extract ? low_bits(inst->size) << inst->imm.index : UINT64_MAX;
+        for (uint32_t i = 0; i < inst->src_count; i++)
+            used[ir_srcs(f, inst)[i]] |= (uint16_t)bytes;
+    }
+    return used;
+}
+
+unsigned sel_used_bytes(selector *s, ir_value value)
+{
+    if (!s->used_bytes)
+        s->used_bytes = find_used_bytes(s->f, s->program->scratch);
+    return s->used_bytes[value];
+}
+
 static bool expects_vgprs(const selector *s, ir_value value, unsigned depth)
 {
     const ir_inst *inst = ir_def(s->f, value);
     if (s->values[value].operand.kind != MIR_UNUSED)
         return mir_is_vgpr(s->values[value].operand);
+    if (inst->op == ir_op_image_read)
+        return true;
     if (inst->op == ir_op_load)
         return !sel_loads_scalar(inst);
     if (ir_has_property(inst, IR_IS_FLOAT) && inst->size != IR_BOOL && !s->chip->has_scalar_floats)

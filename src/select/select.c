@@ -47,6 +47,7 @@ static void set_up_scratch(selector *s)
     s->program->scratch_offset = offset.value;
     if (s->f->scratch_bytes == 0)
         return;
+    s->program->launch.uses_flat_scratch = s->chip->has_flat_scratch;
     s->scratch_descriptor = mir_new_temp(s->program, MIR_SGPR, s->chip->has_flat_scratch ? 8 : 16);
     sel_emit(s, p_scratch_setup, MIR_LIST(s->scratch_descriptor, mir_new_scc(s->program)),
              MIR_LIST(base, offset));
@@ -63,6 +64,10 @@ static mir_operand select_value(selector *s, ir_value value, const ir_inst *inst
     case ir_op_select: return sel_select(s, value);
     case ir_op_load: return sel_load(s, value);
     case ir_op_atomic: return sel_atomic(s, value);
+    case ir_op_image_read:
+    case ir_op_image_store:
+    case ir_op_image_atomic: return sel_image(s, value);
+    case ir_op_cube: return sel_cube(s, value);
     default: break;
     }
     if (ir_has_property(inst, IR_IS_CONVERGENT | IR_IS_PER_LANE))

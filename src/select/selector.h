@@ -29,7 +29,7 @@ typedef struct selector {
     mir_program *program;
     const isa_chip *chip;
     sel_value *values;
-    const uint64_t *used; /* the values that have a use; found on demand */
+    const uint16_t *used_bytes; /* found on demand */
     uint32_t line;
 
     uint32_t block;        /* the one being filled */
@@ -113,6 +113,9 @@ mir_operand sel_piece(selector *s, ir_value value, unsigned byte, unsigned size)
 /* Gives a value its dwords, and returns them joined. */
 mir_operand sel_from_dwords(selector *s, ir_value value, mir_list dwords);
 
+/* A bit for each of the value's first 16 bytes that has a use. */
+unsigned sel_used_bytes(selector *s, ir_value value);
+
 /* Whether a uniform value, which may not be selected yet, is likely to be made in VGPRs. */
 bool sel_expects_vgprs(const selector *s, ir_value value);
 bool sel_loads_scalar(const ir_inst *load);
@@ -159,6 +162,10 @@ static inline unsigned sel_hardware_scope(ir_scope scope)
 {
     return scope == IR_SCOPE_DEVICE ? 2 : scope == IR_SCOPE_WORKGROUP;
 }
+
+/* image.c */
+mir_operand sel_image(selector *s, ir_value value);
+mir_operand sel_cube(selector *s, ir_value value);
 
 /* subgroup.c */
 mir_operand sel_subgroup_op(selector *s, ir_value value);

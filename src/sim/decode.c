@@ -151,6 +151,8 @@ static void choose_executor(sim_wave *wave, sim_inst *inst)
     switch (inst->format) {
     case ISA_SMEM: sim_prepare_scalar_memory(inst); return;
     case ISA_DS: sim_prepare_lds(inst); return;
+    case ISA_MIMG: sim_prepare_image(inst); return;
+    case ISA_MTBUF:
     case ISA_MUBUF: sim_prepare_buffer(inst); return;
     case ISA_FLAT:
     case ISA_GLOBAL:

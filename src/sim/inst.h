@@ -140,6 +140,8 @@ void sim_prepare_alu(sim_wave *wave, sim_inst *inst);
 void sim_prepare_scalar_memory(sim_inst *inst);
 void sim_prepare_lds(sim_inst *inst);
 void sim_prepare_buffer(sim_inst *inst);
+void sim_prepare_texel_buffer(sim_inst *inst);
+void sim_prepare_image(sim_inst *inst);
 void sim_prepare_flat(sim_inst *inst);
 
 #endif

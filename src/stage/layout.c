@@ -29,10 +29,12 @@ static void declare_named_bindings(stage_lowering *s)
     const ir_function *f = s->function;
     ARRAY(wavec_binding) named = {0};
     ARRAY_EACH (const ir_inst, inst, &f->insts) {
-        if (inst->op != ir_op_descriptor)
+        if (inst->op != ir_op_descriptor && inst->op != ir_op_sampler)
             continue;
         wavec_binding binding = {inst->imm.binding.set, inst->imm.binding.binding,
                                  WAVEC_STORAGE_BUFFER, .count = 0};
+        if (inst->op == ir_op_sampler || inst->size != WAVEC_BUFFER_DESCRIPTOR_BYTES)
+            binding.type = WAVEC_COMBINED_IMAGE_SAMPLER;
         uint64_t index;
         if (ir_match_const(f, ir_srcs(f, inst)[0], &index) && index == 0)
             binding.count = 1;
@@ -91,12 +93,23 @@ static const wavec_binding *sort_layout(const stage_lowering *s)
     return sorted;
 }
 
+static bool serves_as(wavec_descriptor_type given, wavec_descriptor_type declared)
+{
+    switch (given) {
+    case WAVEC_DYNAMIC_UNIFORM_BUFFER: return declared == WAVEC_UNIFORM_BUFFER;
+    case WAVEC_DYNAMIC_STORAGE_BUFFER: return declared == WAVEC_STORAGE_BUFFER;
+    case WAVEC_COMBINED_IMAGE_SAMPLER:
+        return declared == given || declared == WAVEC_SAMPLER || declared == WAVEC_SAMPLED_IMAGE;
+    default: return declared == given;
+    }
+}
+
 static void check_given_binding(const stage_lowering *s, const wavec_binding *declared,
                                 const wavec_binding *given)
 {
     if (!given)
         refuse(s, WAVEC_INVALID_INPUT, declared, "is used by the shader but not in the layout");
-    if (given->type != declared->type)
+    if (!serves_as(given->type, declared->type))
         refuse(s, WAVEC_INVALID_INPUT, given, "has another type in the shader than in the layout");
     if (given->count < MAX(declared->count, 1))
         refuse(s, WAVEC_INVALID_INPUT, given,
@@ -104,9 +117,10 @@ static void check_given_binding(const stage_lowering *s, const wavec_binding *de
     if (s->options->abi == WAVEC_ABI_HSA)
         return;
     if (given->offset % 4 || given->stride % 4 ||
-        (given->count > 1 && given->stride < WAVEC_BUFFER_DESCRIPTOR_BYTES))
+        (given->count > 1 && given->stride < stage_descriptor_bytes(given->type)))
         refuse(s, WAVEC_INVALID_ARGUMENT, given,
-               "needs an offset and a stride that are multiples of 4, and a stride of 16 or more");
+               "needs an offset and a stride that are multiples of 4, and a stride that holds a "
+               "descriptor");
 }
 
 static void take_given_layout(stage_lowering *s)
@@ -133,7 +147,7 @@ static uint32_t pack_bindings(stage_lowering *s, bool by_set, uint32_t limit)
         if (by_set && i && binding->set != binding[-1].set)
             end = 0;
         binding->offset = (uint32_t)end;
-        binding->stride = WAVEC_BUFFER_DESCRIPTOR_BYTES;
+        binding->stride = stage_descriptor_bytes(binding->type);
         end += (uint64_t)binding->count * binding->stride;
         if (end > limit)
             refuse(s, WAVEC_UNSUPPORTED, binding, "has more descriptors than the ABI has room for");
@@ -145,6 +159,11 @@ static uint32_t pack_bindings(stage_lowering *s, bool by_set, uint32_t limit)
 static void place_kernel_arguments(stage_lowering *s)
 {
     stage_interface *interface = s->interface;
+    for (uint32_t i = 0; i < interface->binding_count; i++) {
+        if (interface->bindings[i].type > WAVEC_STORAGE_BUFFER)
+            refuse(s, WAVEC_UNSUPPORTED, &interface->bindings[i],
+                   "is not a plain buffer, which is all that the hsa ABI passes");
+    }
     interface->push_constant_offset = pack_bindings(s, false, MAX_KERNEL_ARGUMENT_BYTES);
     /* The whole block is an argument, so that optimisation cannot change the kernel's signature. */
     interface->push_constant_bytes =

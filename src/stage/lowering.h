@@ -3,7 +3,7 @@
 #ifndef WAVEC_STAGE_LOWERING_H
 #define WAVEC_STAGE_LOWERING_H
 
-#include "ir/builder.h"
+#include "ir/image.h"
 #include "stage/stage.h"
 
 /* Push constants past these are always loaded from memory. */
@@ -16,6 +16,7 @@ typedef uint8_t stage_argument;
 typedef struct stage_known_descriptor {
     ir_value descriptor, index;
     const wavec_binding *binding;
+    bool is_sampler;
 } stage_known_descriptor;
 
 typedef struct stage_lowering {
@@ -56,6 +57,11 @@ stage_argument stage_add_user_sgprs(stage_lowering *s, wavec_input_kind kind, ui
 /* Takes user SGPRs for sets and push constants, and leaves at least `reserved` of them. */
 void stage_add_resource_sgprs(stage_lowering *s, unsigned reserved);
 
+/* images.c */
+
+/* Builds the access as the chip takes it, or the answer to a query. */
+ir_value stage_build_image(ir_builder *b, const isa_chip *chip, const ir_image *image);
+
 /* resources.c */
 
 /* Notes what the code uses, and places the bindings. */
@@ -63,7 +69,8 @@ void stage_survey(stage_lowering *s);
 
 ir_value stage_load_kernel_argument(ir_builder *b, const stage_lowering *s, uint32_t offset);
 
-/* An ir_lowering for descriptors, push constants and buffer accesses, which copies the rest. */
+/* An ir_lowering for descriptors, push constants and the accesses through them, which copies the
+ * rest. */
 ir_value stage_lower_resources(ir_builder *b, const ir_inst *inst, const ir_value *srcs,
                                stage_lowering *s);
 

@@ -12,7 +12,12 @@ static void note_descriptor(stage_lowering *s, const ir_inst *inst)
     if (set >= WAVEC_MAX_SETS)
         fail_with(s->function->arena->failure, WAVEC_UNSUPPORTED,
                   "descriptor set %u is past the limit of %d sets", set, WAVEC_MAX_SETS);
-    s->sets |= 1u << set;
+}
+
+static bool is_dynamic(const wavec_binding *binding)
+{
+    return binding->type == WAVEC_DYNAMIC_UNIFORM_BUFFER ||
+           binding->type == WAVEC_DYNAMIC_STORAGE_BUFFER;
 }
 
 /* Whether a load of push constants is from a place that is known, and could be inlined. */
@@ -45,12 +50,19 @@ void stage_survey(stage_lowering *s)
     ARRAY_EACH (const ir_inst, inst, &s->function->insts) {
         if (inst->op == ir_op_system_value)
             s->system_values |= 1u << inst->imm.index;
-        else if (inst->op == ir_op_descriptor)
+        else if (inst->op == ir_op_descriptor || inst->op == ir_op_sampler)
             note_descriptor(s, inst);
         else if (inst->op == ir_op_load && inst->imm.memory.space == IR_SPACE_PUSH)
             note_push_load(s, inst);
     }
     stage_place_bindings(s);
+    for (uint32_t i = 0; i < s->interface->binding_count; i++) {
+        const wavec_binding *binding = &s->interface->bindings[i];
+        if (s->interface->binding_is_used[i] && is_dynamic(binding))
+            s->needs_push_address = true;
+        else if (s->interface->binding_is_used[i])
+            s->sets |= 1u << binding->set;
+    }
 }
 
 static ir_value load_read_only(ir_builder *b, ir_value address, ir_value offset,
@@ -108,12 +120,19 @@ static ir_value make_descriptor(ir_builder *b, const stage_lowering *s, ir_value
 }
 
 static ir_value load_descriptor(ir_builder *b, const stage_lowering *s,
-                                const wavec_binding *binding, ir_value index)
+                                const stage_known_descriptor *which, ir_value index)
 {
-    ir_value set = address_of_set(b, s, binding->set);
+    const wavec_binding *binding = which->binding;
+    uint32_t image_bytes = stage_descriptor_bytes(WAVEC_SAMPLED_IMAGE);
+    uint32_t size = MIN(stage_descriptor_bytes(binding->type), image_bytes), skipped = 0;
+    if (which->is_sampler) {
+        size = stage_descriptor_bytes(WAVEC_SAMPLER);
+        skipped = binding->type == WAVEC_SAMPLER ? 0 : image_bytes;
+    }
+    ir_value memory = is_dynamic(binding) ? read_address(b, s, s->push_address)
+                                          : address_of_set(b, s, binding->set);
     ir_value offset = ir_binary(b, ir_op_imul, index, ir_u32(b, binding->stride));
-    ir_value loaded =
-        load_read_only(b, set, offset, binding->offset, WAVEC_BUFFER_DESCRIPTOR_BYTES, 4);
+    ir_value loaded = load_read_only(b, memory, offset, binding->offset + skipped, size, 4);
     return s->kernel_arguments ? make_descriptor(b, s, loaded) : loaded;
 }
 
@@ -121,15 +140,13 @@ static ir_value lower_descriptor(ir_builder *b, stage_lowering *s, const ir_inst
                                  ir_value index)
 {
     uint32_t at = stage_find_binding(s, inst->imm.binding.set, inst->imm.binding.binding);
-    const wavec_binding *binding = &s->interface->bindings[at];
-    if (binding->count == 1)
-        index = ir_u32(b, 0);
-    ir_value descriptor = load_descriptor(b, s, binding, index);
-
-    stage_known_descriptor known = {descriptor, index, binding};
-    if (!s->descriptors.count || ARRAY_LAST(&s->descriptors).descriptor < descriptor)
+    stage_known_descriptor known = {.binding = &s->interface->bindings[at],
+                                    .is_sampler = inst->op == ir_op_sampler};
+    known.index = known.binding->count == 1 ? ir_u32(b, 0) : index;
+    known.descriptor = load_descriptor(b, s, &known, known.index);
+    if (!s->descriptors.count || ARRAY_LAST(&s->descriptors).descriptor < known.descriptor)
         ARRAY_PUSH(b->function->arena, &s->descriptors, known);
-    return descriptor;
+    return known.descriptor;
 }
 
 /* Null if the descriptor is the result of a phi or a select. */
@@ -148,70 +165,109 @@ static const stage_known_descriptor *find_known(const stage_lowering *s, ir_valu
     return NULL;
 }
 
-/* The first active lane's value. If `agrees` is not null, it says which lanes hold the same. */
+/* The first active lane's value. If `agrees` is not null, it loses the lanes that hold another. */
 static ir_value read_first_lane(ir_builder *b, ir_value value, ir_value *agrees)
 {
-    ir_value dwords[WAVEC_BUFFER_DESCRIPTOR_BYTES / 4];
+    ir_value dwords[IR_MAX_SIZE / 4];
     unsigned count = ir_size(b->function, value) / 4;
     for (unsigned i = 0; i < count; i++) {
         ir_value own = count == 1 ? value : ir_extract(b, value, 4 * i, 4);
         dwords[i] = ir_unary(b, ir_op_read_first, own);
-        if (agrees) {
-            ir_value equal = ir_binary(b, ir_op_ieq, own, dwords[i]);
-            *agrees = i ? ir_binary(b, ir_op_and, *agrees, equal) : equal;
-        }
+        if (agrees)
+            *agrees = ir_binary(b, ir_op_and, *agrees, ir_binary(b, ir_op_ieq, own, dwords[i]));
     }
     return count == 1 ? dwords[0] : ir_concat(b, dwords, count);
 }
 
-static ir_value access_through(ir_builder *b, const ir_inst *inst, const ir_value *srcs,
-                               ir_value descriptor)
+/* An access, and the descriptors that it goes through: a buffer's, or an image's and perhaps a
+ * sampler's. They are its first sources. */
+typedef struct access {
+    ir_inst inst;
+    ir_value srcs[IR_SLOT_COUNT];
+    unsigned descriptor_count;
+    bool is_non_uniform;
+} access;
+
+static ir_value build_access(ir_builder *b, const stage_lowering *s, access *a)
 {
-    ir_value replaced[4];
-    memcpy(replaced, srcs, inst->src_count * sizeof *srcs);
-    replaced[0] = descriptor;
-    ir_inst uniform = *inst;
-    uniform.imm.memory.access &= (uint8_t)~IR_ACCESS_NON_UNIFORM;
-    return ir_build_copy(b, &uniform, replaced);
+    if (ir_is_image_op(&a->inst)) {
+        ir_image image = ir_unpack_image(&a->inst, a->srcs);
+        image.form.access &= (uint8_t)~IR_ACCESS_NON_UNIFORM;
+        return stage_build_image(b, s->options->chip, &image);
+    }
+    /* An index that is out of range may well make the offset wrap. */
+    unsigned dropped =
+        IR_ACCESS_NON_UNIFORM | (b->function->robust_buffers ? IR_ACCESS_NO_WRAP : 0);
+    a->inst.imm.memory.access &= (uint8_t)~dropped;
+    return ir_build_copy(b, &a->inst, a->srcs);
 }
 
 /* Lanes are told apart by the index where there is one, and otherwise by the whole descriptor. */
-static ir_value access_in_turns(ir_builder *b, const stage_lowering *s, const ir_inst *inst,
-                                const ir_value *srcs, const stage_known_descriptor *known)
+static ir_value distinguishing_value(const stage_lowering *s, ir_value descriptor)
+{
+    const stage_known_descriptor *known = find_known(s, descriptor);
+    return known ? known->index : descriptor;
+}
+
+static bool has_fixed_descriptors(const stage_lowering *s, const ir_function *f, const access *a)
+{
+    for (unsigned i = 0; i < a->descriptor_count; i++) {
+        if (!ir_is(f, distinguishing_value(s, a->srcs[i]), ir_op_const))
+            return false;
+    }
+    return true;
+}
+
+static ir_value access_as_first_lane(ir_builder *b, const stage_lowering *s, access *a)
+{
+    for (unsigned i = 0; i < a->descriptor_count; i++) {
+        const stage_known_descriptor *known = find_known(s, a->srcs[i]);
+        ir_value first = read_first_lane(b, known ? known->index : a->srcs[i], NULL);
+        a->srcs[i] = known ? load_descriptor(b, s, known, first) : first;
+    }
+    return build_access(b, s, a);
+}
+
+static ir_value access_in_turns(ir_builder *b, const stage_lowering *s, access *a)
 {
     if (!s->interface->non_uniform_accesses++)
-        s->interface->first_non_uniform_line = inst->line;
+        s->interface->first_non_uniform_line = a->inst.line;
 
-    ir_value loop = ir_begin_loop(b), agrees = IR_NONE;
-    ir_value first = read_first_lane(b, known ? known->index : srcs[0], &agrees);
-    uint64_t always;
-    bool all_agree = ir_match_const(b->function, agrees, &always);
+    ir_value loop = ir_begin_loop(b), agrees = ir_bool(b, true), firsts[2];
+    for (unsigned i = 0; i < a->descriptor_count; i++)
+        firsts[i] = read_first_lane(b, distinguishing_value(s, a->srcs[i]), &agrees);
+    bool all_agree = ir_is(b->function, agrees, ir_op_const);
     if (!all_agree)
         ir_begin_if(b, agrees);
-    ir_value descriptor = known ? load_descriptor(b, s, known->binding, first) : first;
-    ir_value result = access_through(b, inst, srcs, descriptor);
-    ir_break(b, loop);
-    if (!all_agree) {
-        ir_begin_else(b);
-        ir_end(b);
+    for (unsigned i = 0; i < a->descriptor_count; i++) {
+        const stage_known_descriptor *known = find_known(s, a->srcs[i]);
+        a->srcs[i] = known ? load_descriptor(b, s, known, firsts[i]) : firsts[i];
     }
+    ir_value result = build_access(b, s, a);
+    ir_break(b, loop);
+    if (!all_agree)
+        ir_end(b);
     ir_end(b);
     return result;
 }
 
-static ir_value lower_buffer_access(ir_builder *b, const stage_lowering *s, const ir_inst *inst,
-                                    const ir_value *srcs)
+static ir_value lower_access(ir_builder *b, const stage_lowering *s, const ir_inst *inst,
+                             const ir_value *srcs)
 {
-    const stage_known_descriptor *known = find_known(s, srcs[0]);
-    if (known && ir_is(b->function, known->index, ir_op_const))
-        return access_through(b, inst, srcs, srcs[0]);
-    if (inst->imm.memory.access & IR_ACCESS_NON_UNIFORM)
-        return access_in_turns(b, s, inst, srcs, known);
-
-    /* The lanes that get here agree, though those that computed the index may not have. */
-    ir_value first = read_first_lane(b, known ? known->index : srcs[0], NULL);
-    return access_through(b, inst, srcs,
-                          known ? load_descriptor(b, s, known->binding, first) : first);
+    access a = {*inst, {0}, 1, inst->imm.memory.access & IR_ACCESS_NON_UNIFORM};
+    memcpy(a.srcs, srcs, inst->src_count * sizeof *srcs);
+    if (ir_is_image_op(inst)) {
+        ir_image image = ir_unpack_image(inst, srcs);
+        /* A query only computes with the descriptor, which each lane can do with its own. */
+        a.descriptor_count =
+            ir_is_image_query(image.form.kind) ? 0 : 1 + !!image.slots[IR_SLOT_SAMPLER];
+        a.is_non_uniform = image.form.access & IR_ACCESS_NON_UNIFORM;
+    }
+    if (has_fixed_descriptors(s, b->function, &a))
+        return build_access(b, s, &a);
+    /* Otherwise the lanes that get here agree, though those that computed the index may not have.
+     */
+    return a.is_non_uniform ? access_in_turns(b, s, &a) : access_as_first_lane(b, s, &a);
 }
 
 static ir_value read_push_dword(ir_builder *b, const stage_lowering *s, uint32_t dword)
@@ -251,12 +307,13 @@ static ir_value lower_push_load(ir_builder *b, const stage_lowering *s, const ir
 ir_value stage_lower_resources(ir_builder *b, const ir_inst *inst, const ir_value *srcs,
                                stage_lowering *s)
 {
-    if (inst->op == ir_op_descriptor)
+    if (inst->op == ir_op_descriptor || inst->op == ir_op_sampler)
         return lower_descriptor(b, s, inst, srcs[0]);
     if (inst->op == ir_op_buffer_size)
         return ir_extract(b, srcs[0], 8, 4);
-    if (ir_has_property(inst, IR_IS_MEMORY) && inst->imm.memory.space == IR_SPACE_BUFFER)
-        return lower_buffer_access(b, s, inst, srcs);
+    if (ir_is_image_op(inst) ||
+        (ir_has_property(inst, IR_IS_MEMORY) && inst->imm.memory.space == IR_SPACE_BUFFER))
+        return lower_access(b, s, inst, srcs);
     if (inst->op == ir_op_load && inst->imm.memory.space == IR_SPACE_PUSH)
         return lower_push_load(b, s, inst, srcs[1]);
     return ir_build_copy(b, inst, srcs);

@@ -67,6 +67,11 @@ void stage_count_input_registers(const stage_interface *interface, isa_register_
 stage_registers stage_compute_registers(const stage_interface *interface, const code_program *code,
                                         uint32_t code_bytes);
 
+static inline uint32_t stage_descriptor_bytes(wavec_descriptor_type type)
+{
+    return type == WAVEC_COMBINED_IMAGE_SAMPLER ? 48 : type >= WAVEC_SAMPLED_IMAGE ? 32 : 16;
+}
+
 /* The last dword of a descriptor of plain bytes, checked against its size. */
 uint32_t stage_raw_buffer_word(const isa_chip *chip);
 

@@ -50,7 +50,7 @@ static ir_value random_condition(generator *g)
 {
     uint64_t bits;
     g->uniform = one_in(g, 2);
-    ir_value condition = random_value(g, IR_BOOL, 2);
+    ir_value condition = random_value(g, IR_BOOL, g->depth - 1);
     while (ir_match_const(g->b->function, condition, &bits))
         condition = random_input(g, IR_BOOL);
     return condition;
@@ -101,7 +101,7 @@ static void random_loop(generator *g, construct *c, budget *left)
 {
     ir_builder *b = g->b;
     g->uniform = one_in(g, 2);
-    ir_value trips = ir_binary(b, ir_op_and, random_input(g, 4), ir_u32(b, MAX_TRIPS - 1));
+    ir_value trips = ir_binary(b, ir_op_and, random_value(g, 4, 0), ir_u32(b, MAX_TRIPS - 1));
     ir_value zero = ir_u32(b, 0), one = ir_u32(b, 1);
     c->opener = ir_begin_loop(b);
     ir_value counter = ir_loop_phi(b, zero);
@@ -127,7 +127,7 @@ static void random_assignment(generator *g)
 {
     unsigned v = below(g, g->variable_count), size = ir_size(g->b->function, g->now.values[v]);
     g->uniform = v % 2 == 0;
-    ir_value value = random_value(g, size, below(g, 4));
+    ir_value value = random_value(g, size, below(g, g->depth + 1));
     /* Keeping some of the old value keeps what made it from being dead. */
     g->now.values[v] = one_in(g, 2) ? ir_binary(g->b, ir_op_xor, value, g->now.values[v]) : value;
 }
@@ -144,7 +144,7 @@ static void random_statements(generator *g, construct *c, budget *left, unsigned
         else if (choice < 10 || inner.nesting > MAX_NESTING)
             random_assignment(g);
         else
-            (choice < 14 ? random_if : choice < 15 ? random_loop : random_block)(g, &inner, left);
+            (choice < 13 ? random_if : choice < 15 ? random_loop : random_block)(g, &inner, left);
     }
 }
 
@@ -214,7 +214,7 @@ static void store_variables(generator *g)
 void generate_shader(ir_function *f, uint64_t seed, unsigned statement_limit)
 {
     static const unsigned workgroup_sizes[] = {64, 64, MAX_WORKGROUP_SIZE, 32, 45, 100};
-    static const unsigned variable_counts[] = {4, 8, 8, 12, 16, 16, 24, 40};
+    static const unsigned variable_counts[] = {2, 2, 4, 8, 8, 12, 16, 24, 40};
     generator state = {.random = seed}, *g = &state;
     g->b = &g->builder;
     f->workgroup_size[0] = PICK(g, workgroup_sizes);
@@ -222,6 +222,7 @@ void generate_shader(ir_function *f, uint64_t seed, unsigned statement_limit)
     f->shared_bytes = f->workgroup_size[0] * PRIVATE_BYTES;
     f->scratch_bytes = one_in(g, 4) ? PRIVATE_BYTES : 0;
     f->float_mode.keep_denormals16_64 = true;
+    g->depth = 1 + below(g, 3);
     ir_builder_init(g->b, f);
     begin_shader(g, one_in(g, 40) ? MAX_VARIABLES : PICK(g, variable_counts));
 

@@ -15,6 +15,7 @@ typedef struct generator {
     ir_builder builder, *b;
     uint64_t random;
     unsigned variable_count;
+    unsigned depth; /* of expressions: shallow ones make the short blocks that lose branches */
     variables now;
     /* Even variables take only uniform values, though control flow may yet make them diverge. */
     bool uniform;

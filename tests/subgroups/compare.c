@@ -23,7 +23,7 @@ typedef struct trial {
     element_type type;
     const char *target;
     unsigned wave_size;
-    lane_input lanes[INVOCATIONS];
+    _Alignas(16) lane_input lanes[INVOCATIONS];
     char x[INVOCATIONS * 8], results[ROUNDS * MAX_OPERATIONS * INVOCATIONS * 8];
 } trial;
 

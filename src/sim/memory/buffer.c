@@ -65,10 +65,10 @@ static unsigned bytes_below(const sim_wave *wave, uint64_t offset, uint64_t limi
     return wave->chip->generation >= GFX11 ? room & ~3u : MIN(align_up(room, 4), bytes);
 }
 
-static unsigned bytes_in_range(const sim_wave *wave, const sim_buffer *buffer, position at)
+static unsigned bytes_in_range(const sim_wave *wave, const sim_buffer *buffer, position at,
+                               unsigned bytes)
 {
     isa_generation generation = wave->chip->generation;
-    unsigned bytes = wave->inst->access.bytes;
     sim_range_check check = buffer->range_check;
     if (check == SIM_CHECK_BYTES && buffer->element_bytes && buffer->stride && generation >= GFX11)
         check = SIM_CHECK_INDEX_AND_STRIDE;
@@ -87,6 +87,36 @@ static unsigned bytes_in_range(const sim_wave *wave, const sim_buffer *buffer, p
     }
 }
 
+static position position_of_lane(const sim_wave *wave, const sim_buffer *buffer, position at,
+                                 unsigned lane)
+{
+    const isa_inst *isa = wave->inst->isa;
+    const isa_memory_mods *mods = &isa->mods.memory;
+    if (mods->idxen)
+        at.index = sim_lanes(wave, isa->srcs[1].reg)[lane];
+    if (mods->offen)
+        at.offset += sim_lanes(wave, isa->srcs[1].reg + mods->idxen)[lane];
+    at.index += buffer->adds_lane ? lane : 0;
+    return at;
+}
+
+static position common_position(sim_wave *wave)
+{
+    const sim_inst *inst = wave->inst;
+    return (position){0, (uint32_t)inst->isa[0].mods.memory.offset,
+                      (uint32_t)sim_source(wave, inst, 2)};
+}
+
+uint8_t *sim_find_buffer_element(sim_wave *wave, const sim_buffer *buffer, unsigned lane,
+                                 unsigned bytes)
+{
+    position at = position_of_lane(wave, buffer, common_position(wave), lane);
+    if (!bytes || bytes_in_range(wave, buffer, at, bytes) < bytes)
+        return NULL;
+    return sim_translate(wave, (int)lane, buffer->base + distance_from_base(buffer, at), bytes,
+                         wave->inst->access.writes);
+}
+
 static void place_lane(sim_wave *wave, const sim_buffer *buffer, position at, unsigned lane,
                        sim_transfer *transfer)
 {
@@ -95,13 +125,10 @@ static void place_lane(sim_wave *wave, const sim_buffer *buffer, position at, un
     uint64_t base = buffer->base;
     if (mods->addr64)
         base += sim_lane_value(wave, isa->srcs[1], lane);
-    if (mods->idxen)
-        at.index = sim_lanes(wave, isa->srcs[1].reg)[lane];
-    if (mods->offen)
-        at.offset += sim_lanes(wave, isa->srcs[1].reg + mods->idxen)[lane];
-    at.index += buffer->adds_lane ? lane : 0;
+    at = position_of_lane(wave, buffer, at, lane);
 
-    unsigned bytes = mods->addr64 ? wave->inst->access.bytes : bytes_in_range(wave, buffer, at);
+    unsigned bytes = mods->addr64 ? wave->inst->access.bytes
+                                  : bytes_in_range(wave, buffer, at, wave->inst->access.bytes);
     uint32_t element = buffer->element_bytes;
     if (element && element != 4 && at.offset % element + bytes > element)
         sim_fault(wave, WAVEC_SIM_BAD_ADDRESS, (int)lane,
@@ -121,7 +148,7 @@ static bool try_linear(sim_wave *wave, const sim_buffer *buffer, position at)
         !sim_gather_offsets(wave, mods->offen ? isa->srcs[1].reg : ISA_NONE, at.offset, &offsets))
         return false;
     at.offset = offsets.highest;
-    return bytes_in_range(wave, buffer, at) == wave->inst->access.bytes &&
+    return bytes_in_range(wave, buffer, at, wave->inst->access.bytes) == wave->inst->access.bytes &&
            sim_try_linear_global(wave, buffer->base + at.scalar_offset, &offsets, isa->srcs[3]);
 }
 
@@ -140,7 +167,7 @@ static void execute(sim_wave *wave, const sim_inst *inst)
     sim_buffer buffer = sim_read_descriptor(wave, isa->srcs[0]);
     if (!isa->mods.memory.idxen && !buffer.adds_lane)
         drop_structure(wave->chip, &buffer);
-    position at = {0, (uint32_t)isa->mods.memory.offset, (uint32_t)sim_source(wave, inst, 2)};
+    position at = common_position(wave);
     sim_transfer transfer;
     sim_begin_transfer(wave, &transfer);
     bool is_gfx10 = wave->chip->generation == GFX10_1 || wave->chip->generation == GFX10_3;
@@ -161,6 +188,8 @@ static void execute(sim_wave *wave, const sim_inst *inst)
 
 void sim_prepare_buffer(sim_inst *inst)
 {
-    if (sim_describe_access(inst) && !inst->isa[0].mods.memory.tfe)
+    if (sim_name_has(inst->isa[0].op, "format"))
+        sim_prepare_texel_buffer(inst);
+    else if (sim_describe_access(inst) && !inst->isa[0].mods.memory.tfe)
         inst->execute = execute;
 }

@@ -1,0 +1,313 @@
+/* Descriptors of images, samplers and texel buffers, written and read, and where texels lie. */
+#include "sim/image/image.h"
+
+#include <math.h>
+
+enum { FIRST_IMAGE_TYPE = 8, LOD_UNIT = 256 };
+
+static uint64_t get_bits(const uint32_t *words, isa_bit_field field)
+{
+    unsigned shift = field.first % 32;
+    const uint32_t *word = words + field.first / 32;
+    return sim_join(word[0], shift + field.bits > 32 ? word[1] : 0) >> shift & low_bits(field.bits);
+}
+
+static void put_bits(uint32_t *words, isa_bit_field field, uint64_t value)
+{
+    uint64_t placed = (value & low_bits(field.bits)) << field.first % 32;
+    words[field.first / 32] |= (uint32_t)placed;
+    if (placed >> 32)
+        words[field.first / 32 + 1] |= (uint32_t)(placed >> 32);
+}
+
+/* Formats */
+
+static uint32_t pack_selects(wavec_sim_format format)
+{
+    uint32_t packed = 0;
+    for (unsigned i = 0; i < 4; i++)
+        packed |= (format.selects[i] & 7u) << 3 * i;
+    return packed;
+}
+
+static int encode_format(const isa_chip *chip, wavec_sim_format format)
+{
+    bool is_known = wavec_sim_texel_bytes(format) && format.number <= WAVEC_SIM_SRGB;
+    return is_known ? isa_format_number(chip, format.layout, format.number) : -1;
+}
+
+wavec_sim_format sim_decode_format(const isa_chip *chip, unsigned number, uint32_t selects)
+{
+    wavec_sim_format format = {0};
+    for (unsigned i = 0; i < 4; i++)
+        format.selects[i] = selects >> 3 * i & 7;
+    for (format.layout = WAVEC_SIM_32_32_32_32; format.layout; format.layout--) {
+        for (format.number = 0; format.number <= WAVEC_SIM_SRGB; format.number++) {
+            if (isa_format_number(chip, format.layout, format.number) == (int)number)
+                return format;
+        }
+    }
+    return format;
+}
+
+/* Texel buffers */
+
+wavec_sim_format sim_buffer_format(const isa_chip *chip, const uint32_t words[4])
+{
+    uint32_t bits = words[3] >> 12 & (chip->generation >= GFX11 ? 0x3f : 0x7f);
+    unsigned number = chip->generation >= GFX10_1 ? bits : bits >> 3 | (bits & 7) << 4;
+    return sim_decode_format(chip, number, words[3]);
+}
+
+wavec_sim_status wavec_sim_write_texel_buffer_descriptor(const wavec_sim *device, uint64_t address,
+                                                         uint32_t texels, wavec_sim_format format,
+                                                         uint32_t descriptor[4])
+{
+    isa_generation generation = device->chip->generation;
+    int number = format.number == WAVEC_SIM_SRGB ? -1 : encode_format(device->chip, format);
+    if (number < 0)
+        return WAVEC_SIM_INVALID_ARGUMENT;
+    uint32_t stride = wavec_sim_texel_bytes(format);
+    uint32_t bits = generation >= GFX10_1 ? (uint32_t)number : format.number + format.layout * 8u;
+    descriptor[0] = (uint32_t)address;
+    descriptor[1] = (uint32_t)(address >> 32 & 0xffff) | stride << 16;
+    descriptor[2] = generation == GFX8 ? texels * stride : texels;
+    descriptor[3] = pack_selects(format) | bits << 12;
+    descriptor[3] |= (uint32_t)(generation == GFX10_1 || generation == GFX10_3) << 24;
+    return WAVEC_SIM_OK;
+}
+
+/* Images */
+
+static uint64_t level_bytes(const wavec_sim_image *image, uint32_t level)
+{
+    return (uint64_t)sim_level_extent(image->width, level) *
+           sim_level_extent(image->height, level) * sim_level_extent(image->depth, level) *
+           image->samples * wavec_sim_texel_bytes(image->format);
+}
+
+static uint64_t bytes_before_level(const wavec_sim_image *image, uint32_t level)
+{
+    uint64_t bytes = 0;
+    while (level-- > 0)
+        bytes += level_bytes(image, level);
+    return bytes;
+}
+
+/* A descriptor gives the number of layers before GFX9 and that of levels from then on, so the
+ * layers of a level lie together in the one case and the levels of a layer in the other. */
+uint64_t sim_subresource_offset(const isa_chip *chip, const wavec_sim_image *image, uint32_t level,
+                                uint32_t layer)
+{
+    if (chip->generation < GFX9)
+        return bytes_before_level(image, level) * image->layers + level_bytes(image, level) * layer;
+    return (layer ? bytes_before_level(image, image->levels) * layer : 0) +
+           bytes_before_level(image, level);
+}
+
+uint64_t wavec_sim_image_bytes(const wavec_sim_image *image)
+{
+    return bytes_before_level(image, image->levels) * image->layers;
+}
+
+uint64_t wavec_sim_image_offset(const wavec_sim *device, const wavec_sim_image *image,
+                                uint32_t level, uint32_t layer)
+{
+    return sim_subresource_offset(device->chip, image, level, layer);
+}
+
+static wavec_sim_image_type type_on_chip(const isa_chip *chip, wavec_sim_image_type type)
+{
+    bool is_1d = type == WAVEC_SIM_1D || type == WAVEC_SIM_1D_ARRAY;
+    return is_1d && chip->generation == GFX9 ? type + 1 : type;
+}
+
+wavec_sim_status wavec_sim_write_image_descriptor(const wavec_sim *device,
+                                                  const wavec_sim_image *image,
+                                                  uint32_t descriptor[8])
+{
+    const isa_chip *chip = device->chip;
+    int format = encode_format(chip, image->format);
+    if (format < 0 || image->address % 256 || !image->samples)
+        return WAVEC_SIM_INVALID_ARGUMENT;
+    bool has_samples = image->type >= WAVEC_SIM_2D_MSAA, is_3d = image->type == WAVEC_SIM_3D;
+    uint32_t last_layer = is_3d ? 0 : image->first_layer + image->layer_count - 1;
+    uint32_t layers = image->type == WAVEC_SIM_CUBE ? image->layers / 6 : image->layers;
+    const uint64_t values[ISA_IMAGE_FIELD_COUNT] = {
+        [ISA_IMAGE_ADDRESS] = image->address >> 8,
+        [ISA_IMAGE_DATA_FORMAT] =
+            chip->generation >= GFX10_1 ? (uint32_t)format : image->format.layout,
+        [ISA_IMAGE_NUMBER_FORMAT] = image->format.number,
+        [ISA_IMAGE_WIDTH] = image->width - 1,
+        [ISA_IMAGE_HEIGHT] = image->height - 1,
+        [ISA_IMAGE_DEPTH] = is_3d                     ? image->depth - 1
+                            : chip->generation < GFX9 ? layers - 1
+                                                      : 0,
+        [ISA_IMAGE_SELECTS] = pack_selects(image->format),
+        [ISA_IMAGE_TYPE] = FIRST_IMAGE_TYPE + type_on_chip(chip, image->type),
+        [ISA_IMAGE_FIRST_LEVEL] = image->first_level,
+        [ISA_IMAGE_LAST_LEVEL] =
+            has_samples ? lowest_bit(image->samples) : image->first_level + image->level_count - 1,
+        [ISA_IMAGE_MAX_LEVEL] = has_samples ? lowest_bit(image->samples) : image->levels - 1,
+        [ISA_IMAGE_FIRST_LAYER] = image->first_layer,
+        [ISA_IMAGE_LAST_LAYER] = last_layer,
+        [ISA_IMAGE_ALWAYS_ONE] = 1,
+    };
+    memset(descriptor, 0, 8 * sizeof *descriptor);
+    for (isa_image_field field = 0; field < ISA_IMAGE_FIELD_COUNT; field++)
+        put_bits(descriptor, isa_find_image_field(chip, field), values[field]);
+    return WAVEC_SIM_OK;
+}
+
+static uint32_t count_from(uint64_t first, uint64_t last)
+{
+    return last >= first ? (uint32_t)(last - first + 1) : 0;
+}
+
+wavec_sim_image sim_decode_image(const isa_chip *chip, const uint32_t words[8])
+{
+    uint64_t v[ISA_IMAGE_FIELD_COUNT];
+    for (isa_image_field field = 0; field < ISA_IMAGE_FIELD_COUNT; field++)
+        v[field] = get_bits(words, isa_find_image_field(chip, field));
+    if (v[ISA_IMAGE_TYPE] < FIRST_IMAGE_TYPE)
+        return (wavec_sim_image){0};
+
+    wavec_sim_image_type type = (wavec_sim_image_type)(v[ISA_IMAGE_TYPE] - FIRST_IMAGE_TYPE);
+    bool has_samples = type >= WAVEC_SIM_2D_MSAA, is_3d = type == WAVEC_SIM_3D;
+    /* From GFX10.3 on, a plain image may have its pitch where an array has its last layer. */
+    bool is_plain = chip->generation >= GFX10_3 && type <= WAVEC_SIM_2D;
+    uint32_t depth = (uint32_t)v[ISA_IMAGE_DEPTH] + 1;
+    uint64_t format = v[ISA_IMAGE_DATA_FORMAT] | v[ISA_IMAGE_NUMBER_FORMAT] << 4;
+    if (chip->generation < GFX10_1 && v[ISA_IMAGE_DATA_FORMAT] >= ISA_DATA_FORMATS)
+        format = 0;
+    return (wavec_sim_image){
+        .address = sim_virtual_address((uint64_t)sign_extend(v[ISA_IMAGE_ADDRESS] << 8, 48)),
+        .type = type,
+        .format = sim_decode_format(chip, (unsigned)format, (uint32_t)v[ISA_IMAGE_SELECTS]),
+        .width = (uint32_t)v[ISA_IMAGE_WIDTH] + 1,
+        .height = (uint32_t)v[ISA_IMAGE_HEIGHT] + 1,
+        .depth = is_3d ? depth : 1,
+        .levels = has_samples ? 1 : (uint32_t)v[ISA_IMAGE_MAX_LEVEL] + 1,
+        .layers = is_3d ? 1 : depth * (type == WAVEC_SIM_CUBE ? 6 : 1),
+        .samples = has_samples ? 1u << v[ISA_IMAGE_LAST_LEVEL] : 1,
+        .first_level = has_samples ? 0 : (uint32_t)v[ISA_IMAGE_FIRST_LEVEL],
+        .level_count =
+            has_samples ? 1 : count_from(v[ISA_IMAGE_FIRST_LEVEL], v[ISA_IMAGE_LAST_LEVEL]),
+        .first_layer = is_3d ? 0 : (uint32_t)v[ISA_IMAGE_FIRST_LAYER],
+        .layer_count =
+            is_3d || is_plain ? 1 : count_from(v[ISA_IMAGE_FIRST_LAYER], v[ISA_IMAGE_LAST_LAYER]),
+    };
+}
+
+uint8_t *sim_find_texel(const sim_lookup *lookup, const uint32_t at[3], uint32_t level,
+                        uint32_t layer, uint32_t sample, bool writes)
+{
+    const wavec_sim_image *image = lookup->image;
+    if (level >= image->level_count || layer >= image->layer_count || sample >= image->samples)
+        return NULL;
+    level += image->first_level;
+    const uint32_t full[3] = {image->width, image->height, image->depth};
+    uint64_t index = 0;
+    for (unsigned axis = 3; axis-- > 0;) {
+        uint32_t extent = sim_level_extent(full[axis], level);
+        if (at[axis] >= extent)
+            return NULL;
+        index = index * extent + at[axis];
+    }
+    uint32_t bytes = wavec_sim_texel_bytes(image->format);
+    uint64_t start =
+        sim_subresource_offset(lookup->wave->chip, image, level, image->first_layer + layer);
+    return sim_translate(lookup->wave, (int)lookup->lane,
+                         image->address + start + (index * image->samples + sample) * bytes, bytes,
+                         writes);
+}
+
+/* Samplers */
+
+enum {
+    WRAPS,
+    COMPARE,
+    UNNORMALIZED,
+    SEAMS,
+    BLEND,
+    MIN_LOD,
+    MAX_LOD,
+    BIAS,
+    MAG_FILTER,
+    MIN_FILTER,
+    MIP_FILTER,
+    BORDER,
+    SAMPLER_FIELD_COUNT
+};
+
+static isa_bit_field sampler_field(const isa_chip *chip, unsigned field)
+{
+    static const isa_bit_field fields[SAMPLER_FIELD_COUNT] = {
+        [WRAPS] = {0, 9},
+        [COMPARE] = {12, 3},
+        [UNNORMALIZED] = {ISA_SAMPLER_UNNORMALIZED_BIT, 1},
+        [SEAMS] = {28, 1},
+        [BLEND] = {29, 2},
+        [MIN_LOD] = {32, 12},
+        [MAX_LOD] = {44, 12},
+        [BIAS] = {64, 14},
+        [MAG_FILTER] = {84, 2},
+        [MIN_FILTER] = {86, 2},
+        [MIP_FILTER] = {90, 2},
+        [BORDER] = {126, 2}};
+    if (chip->generation >= GFX12 && (field == MIN_LOD || field == MAX_LOD))
+        return (isa_bit_field){field == MIN_LOD ? 32 : 45, 13};
+    return fields[field];
+}
+
+static uint64_t fixed_lod(float lod, float least)
+{
+    return (uint64_t)lroundf(fminf(fmaxf(lod, least), 15) * LOD_UNIT);
+}
+
+void wavec_sim_write_sampler_descriptor(const wavec_sim *device, const wavec_sim_sampler *sampler,
+                                        uint32_t descriptor[4])
+{
+    static const uint8_t wraps[8] = {SIM_WRAP_REPEAT, SIM_WRAP_MIRROR, SIM_WRAP_EDGE,
+                                     SIM_WRAP_BORDER, SIM_WRAP_MIRROR_ONCE};
+    uint64_t values[SAMPLER_FIELD_COUNT] = {
+        [COMPARE] = sampler->compare_op,
+        [UNNORMALIZED] = sampler->unnormalized,
+        [SEAMS] = sampler->cube_has_seams,
+        [BLEND] = sampler->reduction_mode,
+        [MIN_LOD] = fixed_lod(sampler->min_lod, 0),
+        [MAX_LOD] = fixed_lod(sampler->max_lod, 0),
+        [BIAS] = fixed_lod(sampler->lod_bias, -16),
+        [MAG_FILTER] = sampler->mag_filter,
+        [MIN_FILTER] = sampler->min_filter,
+        [MIP_FILTER] = sampler->mip_filter ? SIM_MIP_LINEAR : SIM_MIP_NEAREST,
+        [BORDER] = sampler->border_color / 2, /* Vulkan has each as a float and as an integer */
+    };
+    for (unsigned axis = 0; axis < 3; axis++)
+        values[WRAPS] |= (uint64_t)wraps[sampler->address_modes[axis] % 8] << 3 * axis;
+    memset(descriptor, 0, 4 * sizeof *descriptor);
+    for (unsigned field = 0; field < SAMPLER_FIELD_COUNT; field++)
+        put_bits(descriptor, sampler_field(device->chip, field), values[field]);
+}
+
+/* Anisotropic filters count as the plain ones that they build on. */
+sim_sampler sim_decode_sampler(const isa_chip *chip, const uint32_t words[4])
+{
+    uint64_t v[SAMPLER_FIELD_COUNT];
+    for (unsigned field = 0; field < SAMPLER_FIELD_COUNT; field++)
+        v[field] = get_bits(words, sampler_field(chip, field));
+    return (sim_sampler){
+        .wraps = {v[WRAPS] & 7, v[WRAPS] >> 3 & 7, v[WRAPS] >> 6 & 7},
+        .compare = (uint8_t)v[COMPARE],
+        .blend = (uint8_t)v[BLEND],
+        .mip_filter = (uint8_t)v[MIP_FILTER],
+        .border = (uint8_t)v[BORDER],
+        .magnifies_linearly = v[MAG_FILTER] & 1,
+        .minifies_linearly = v[MIN_FILTER] & 1,
+        .unnormalized = v[UNNORMALIZED],
+        .cube_has_seams = v[SEAMS],
+        .bias = (float)sign_extend(v[BIAS], 14) / LOD_UNIT,
+        .min_lod = (float)v[MIN_LOD] / LOD_UNIT,
+        .max_lod = (float)v[MAX_LOD] / LOD_UNIT,
+    };
+}
