@@ -26,6 +26,14 @@ static unsigned classify_constant(const isa_chip *chip, isa_type type, mir_opera
     return type == ISA_B64 && bits > INT32_MAX ? 0 : LITERAL;
 }
 
+/* The slot of the constant that an opcode carries in its encoding, or 0 if it has none. */
+static unsigned embedded_constant_slot(const isa_op_info *info)
+{
+    return info->properties & ISA_LITERAL_FACTOR   ? 1
+           : info->properties & ISA_LITERAL_ADDEND ? 2
+                                                   : 0;
+}
+
 static inline unsigned classify(const isa_chip *chip, isa_type type, mir_operand src)
 {
     if (mir_is_const(src))
@@ -35,11 +43,20 @@ static inline unsigned classify(const isa_chip *chip, isa_type type, mir_operand
     return mir_is_vgpr(src) ? VECTOR : SCALAR;
 }
 
+static inline unsigned classify_alu_source(const isa_chip *chip, const mir_inst *inst,
+                                           const isa_op_info *info, unsigned slot)
+{
+    mir_operand src = mir_srcs(inst)[slot];
+    if (slot && slot == embedded_constant_slot(info))
+        return mir_is_const(src) ? LITERAL : 0;
+    return classify(chip, info->src_types[slot], src);
+}
+
 static bool salu_is_legal(const isa_chip *chip, const mir_inst *inst, const isa_op_info *info)
 {
     const mir_operand *srcs = mir_srcs(inst), *literal = NULL;
     for (unsigned i = 0; i < info->src_count; i++) {
-        unsigned kind = classify(chip, info->src_types[i], srcs[i]);
+        unsigned kind = classify_alu_source(chip, inst, info, i);
         if (!(kind & (ANY_SCALAR | NOTHING)))
             return false;
         if (kind == LITERAL) {
@@ -72,14 +89,6 @@ static bool memory_is_legal(const isa_chip *chip, const mir_inst *inst, const is
             return false;
     }
     return true;
-}
-
-/* The slot of the constant that an opcode carries in its encoding, or 0 if it has none. */
-static unsigned embedded_constant_slot(const isa_op_info *info)
-{
-    return info->properties & ISA_LITERAL_FACTOR   ? 1
-           : info->properties & ISA_LITERAL_ADDEND ? 2
-                                                   : 0;
 }
 
 static unsigned lane_access_slot_accepts(mir_op op, unsigned slot)
@@ -165,12 +174,7 @@ static bool valu_is_legal(const isa_chip *chip, const mir_inst *inst, const isa_
     const mir_operand *srcs = mir_srcs(inst), *literal = NULL;
     unsigned embedded = embedded_constant_slot(info), bus_reads = 0;
     for (unsigned i = 0; i < info->src_count; i++) {
-        unsigned kind = classify(chip, info->src_types[i], srcs[i]);
-        if (i && i == embedded) {
-            if (!mir_is_const(srcs[i]))
-                return false;
-            kind = LITERAL;
-        }
+        unsigned kind = classify_alu_source(chip, inst, info, i);
         if (!(kind & valu_slot_accepts(chip, inst, info, i)))
             return false;
         if (kind == SCALAR && srcs[i].kind != MIR_UNDEF)
