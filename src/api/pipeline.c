@@ -41,11 +41,10 @@ static void lower_stage(compilation *c)
     wavec_binding *declared =
         ARENA_NEW(&c->context->arena, wavec_binding, c->reflection.resources.count);
     ARRAY_EACH (const spirv_resource, resource, &c->reflection.resources) {
-        bool is_uniform = resource->kind == SPIRV_UNIFORM_BUFFER;
         declared[options.declared_count++] = (wavec_binding){
             .set = resource->set,
             .binding = resource->binding,
-            .type = is_uniform ? WAVEC_UNIFORM_BUFFER : WAVEC_STORAGE_BUFFER,
+            .type = resource->kind,
             .count = resource->count,
         };
     }

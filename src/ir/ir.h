@@ -180,6 +180,7 @@ typedef struct ir_target {
     bool has_full_range_sin; /* otherwise the angle must be within 256 turns */
     /* Where float atomics are native: a bit for each ir_space, by [is min or max][is 64-bit]. */
     uint8_t float_atomic_spaces[2][2];
+    uint8_t matrix_unit; /* an ir_matrix_unit */
 } ir_target;
 
 struct ir_builder;

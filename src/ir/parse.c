@@ -4,6 +4,7 @@
 #include "ir/attributes.h"
 #include "ir/facts.h"
 #include "ir/image.h"
+#include "ir/matrix.h"
 #include "ir/text.h"
 
 /* A value or label, which a phi may name before it is defined. */
@@ -201,6 +202,8 @@ static void parse_attributes(parser *p, ir_inst *inst)
     case ir_op_system_value:
         imm->index = parse_one_of(p, ir_system_value_names, "a system value");
         break;
+    case ir_op_matrix_mad: imm->index = parse_field(p, "form", IR_MATRIX_LAST_FORM); break;
+    case ir_op_clock: imm->index = parse_field(p, "device", 1); break;
     case ir_op_cube: imm->index = parse_field(p, "part", IR_CUBE_TWICE_MAJOR); break;
     case ir_op_image_read:
     case ir_op_image_store:

@@ -139,6 +139,8 @@ static void print_attributes(printer *p, const ir_inst *inst)
     case ir_op_argument: print_number(p, "index", inst->imm.index); break;
     case ir_op_extract: print_number(p, "byte", inst->imm.index); break;
     case ir_op_system_value: print_word(p, ir_system_value_names[inst->imm.index]); break;
+    case ir_op_matrix_mad: print_number(p, "form", inst->imm.index); break;
+    case ir_op_clock: print_number(p, "device", inst->imm.index); break;
     case ir_op_cube: print_number(p, "part", inst->imm.index); break;
     case ir_op_image_read:
     case ir_op_image_store:

@@ -1,5 +1,6 @@
 /* Checks all that ir.h and ops.def promise: structure, sizes, and dominance of every use. */
 #include "ir/image.h"
+#include "ir/matrix.h"
 #include "ir/text.h"
 
 static bool is_scalar(unsigned size)
@@ -79,6 +80,8 @@ static bool has_right_sizes(const ir_function *f, const ir_inst *inst, const uns
     case ir_op_system_value: return size == 4;
     case ir_op_descriptor: return (size == 16 || size == 32) && s[0] == 4;
     case ir_op_sampler: return size == 16 && s[0] == 4;
+    case ir_op_matrix_mad: return ir_is_valid_matrix_mad(&f->target, inst, s);
+    case ir_op_clock: return size == 8;
     case ir_op_buffer_size: return s[0] == 16;
     case ir_op_if:
     case ir_op_any: return s[0] == IR_BOOL;

@@ -166,7 +166,9 @@ static void check_hardware_def(const validator *v, const isa_op_info *info, unsi
     if (!mir_is_temp(def))
         return;
     unsigned bytes = isa_type_bytes(info->def_types[slot], v->program->launch.wave_size);
-    require(v, info->format == ISA_MIMG || !bytes || mir_dwords(def) == div_round_up(bytes, 4),
+    require(v,
+            info->format == ISA_MIMG || info->cycle_class == ISA_CLASS_WMMA || !bytes ||
+                mir_dwords(def) == div_round_up(bytes, 4),
             "a def has not the size of its slot");
     bool scalar = info->format <= ISA_SMEM || info->def_types[slot] == ISA_LANE_MASK ||
                   info->properties & ISA_SCALAR_RESULT;
@@ -196,7 +198,10 @@ static void check_hardware(const validator *v, const isa_op_info *info)
     for (unsigned slot = 0; slot < info->src_count && info->format <= ISA_VOP3P; slot++) {
         mir_operand src = mir_srcs(inst)[slot];
         unsigned bytes = isa_type_bytes(info->src_types[slot], launch->wave_size);
-        require(v, !mir_is_temp(src) || mir_dwords(src) * 4 >= bytes, "a source lacks dwords");
+        require(v,
+                !mir_is_temp(src) || info->cycle_class == ISA_CLASS_WMMA ||
+                    mir_dwords(src) * 4 >= bytes,
+                "a source lacks dwords");
     }
     require(v, mir_sources_are_legal(launch->chip, inst), "no encoding takes these sources");
     check_modifiers(v, info);

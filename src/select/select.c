@@ -63,6 +63,8 @@ static mir_operand select_value(selector *s, ir_value value, const ir_inst *inst
     case ir_op_sext: return sel_extend(s, value);
     case ir_op_select: return sel_select(s, value);
     case ir_op_load: return sel_load(s, value);
+    case ir_op_matrix_mad: return sel_matrix_mad(s, value);
+    case ir_op_clock: return sel_clock(s, inst->imm.index);
     case ir_op_atomic: return sel_atomic(s, value);
     case ir_op_image_read:
     case ir_op_image_store:

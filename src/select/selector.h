@@ -167,6 +167,11 @@ static inline unsigned sel_hardware_scope(ir_scope scope)
 mir_operand sel_image(selector *s, ir_value value);
 mir_operand sel_cube(selector *s, ir_value value);
 
+/* matrix.c, clock.c */
+unsigned sel_matrix_unit(const isa_chip *chip);
+mir_operand sel_matrix_mad(selector *s, ir_value value);
+mir_operand sel_clock(selector *s, bool spans_device);
+
 /* subgroup.c */
 mir_operand sel_subgroup_op(selector *s, ir_value value);
 

@@ -163,6 +163,8 @@ static void choose_executor(sim_wave *wave, sim_inst *inst)
         sim_prepare_scalar(inst);
     if (inst->unit == SIM_VALU)
         sim_prepare_lane_op(inst);
+    if (inst->format == ISA_VOP3P)
+        sim_prepare_matrix(inst);
     if (!inst->execute)
         sim_prepare_alu(wave, inst);
 }

@@ -56,6 +56,11 @@ static inline const uint8_t *sim_stored_bytes(const sim_access *access, const ui
     return (const uint8_t *)reg + (access->halves == SIM_HIGH_HALF ? 2 : 0);
 }
 
+/* Square sums of `order`, from factors `depth` deep, with the types of their items. */
+typedef struct sim_matrix_shape {
+    uint8_t order, depth, sum, factor;
+} sim_matrix_shape;
+
 struct sim_inst {
     void (*execute)(sim_wave *wave, const sim_inst *inst); /* null until decoded */
     sim_inst *next, *target;                               /* the latter of a direct branch */
@@ -67,6 +72,7 @@ struct sim_inst {
     union {
         const struct sim_alu_plan *plan;
         sim_access access;
+        sim_matrix_shape matrix;
         struct {
             uint8_t source_width, outcomes;
             bool is_signed, saves_exec;
@@ -136,6 +142,7 @@ void sim_run_variant(sim_wave *wave, const isa_inst *variant);
 void sim_prepare_control(sim_inst *inst);
 void sim_prepare_scalar(sim_inst *inst);
 void sim_prepare_lane_op(sim_inst *inst);
+void sim_prepare_matrix(sim_inst *inst);
 void sim_prepare_alu(sim_wave *wave, sim_inst *inst);
 void sim_prepare_scalar_memory(sim_inst *inst);
 void sim_prepare_lds(sim_inst *inst);

@@ -117,6 +117,14 @@ static ir_value apply_row(ir_builder *b, uint32_t opcode, ir_value x, ir_value y
     return r.form & INVERTED ? invert(b, result) : result;
 }
 
+ir_value spirv_calculate(spirv_translator *t, uint32_t opcode, const spirv_type *type, ir_value x,
+                         ir_value y)
+{
+    if (rows[opcode].operand_kind != type->kind)
+        spirv_invalid(t, "an operand has the wrong type");
+    return apply_row(t->b, opcode, x, y);
+}
+
 static void translate_row(spirv_translator *t, uint32_t opcode)
 {
     row r = rows[opcode];

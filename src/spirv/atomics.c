@@ -1,5 +1,5 @@
-/* Atomics and barriers. The IR's atomics are relaxed, so their semantics become a releasing barrier
- * before them and an acquiring barrier after them. */
+/* Atomics, barriers and clocks. The IR's atomics are relaxed, so their semantics become a releasing
+ * barrier before them and an acquiring barrier after them. */
 #include "spirv/translator.h"
 
 #include "spirv/expressions.h"
@@ -57,6 +57,20 @@ void spirv_translate_barrier(spirv_translator *t)
     spirv_barrier(t, execution, memory, spirv_constant_operand(t, 2 + is_control));
 }
 
+void spirv_translate_clock(spirv_translator *t)
+{
+    spirv_type *type = spirv_numeric_result(t, SPIRV_INT);
+    ir_imm imm = {0};
+
+    if (type->bytes != 8)
+        spirv_invalid(t, "the result has the wrong type");
+    imm.index = spirv_scope_operand(t, 3) > IR_SCOPE_SUBGROUP;
+    ir_value time = ir_build(t->b, ir_op_clock, 8, NULL, 0, imm);
+    ir_value *result = spirv_new_result(t, type);
+    for (uint32_t i = 0; i < type->leaves; i++)
+        result[i] = ir_extract(t->b, time, i * type->scalar_size, type->scalar_size);
+}
+
 static ir_atomic_op atomic_op_of(uint32_t opcode)
 {
     switch (opcode) {
@@ -109,8 +123,8 @@ void spirv_translate_atomic(spirv_translator *t)
     uint32_t semantics = spirv_constant_operand(t, word + 2);
     ir_memory access = {.scope = scope};
 
-    if (p.space > IR_SPACE_SHARED)
-        spirv_invalid(t, "an atomic needs a buffer or workgroup memory");
+    if (p.space > IR_SPACE_SHARED && p.space != SPIRV_IN_IMAGE)
+        spirv_invalid(t, "an atomic needs a buffer, an image or workgroup memory");
     if (p.pointee->kind != SPIRV_INT && p.pointee->kind != SPIRV_FLOAT)
         spirv_unsupported(t, "atomic operations on anything but a scalar number");
     if (opcode == SpvOpAtomicLoad || opcode == SpvOpAtomicStore ||

@@ -12,11 +12,17 @@ static spirv_value whole_operand(spirv_translator *t, uint32_t word)
     return (spirv_value){type, spirv_operand(t, word, type), NULL};
 }
 
-/* Follows the literal indices from `word` on. */
-static spirv_type *find_part(spirv_translator *t, spirv_type *type, uint32_t word, uint32_t *leaf)
+/* Follows the literal indices from `word` on. One may be left for an element of a cooperative
+ * matrix, and is then put in *element. */
+static spirv_type *find_part(spirv_translator *t, spirv_type *type, uint32_t word, uint32_t *leaf,
+                             ir_value *element)
 {
-    for (; word < spirv_length(t->inst); word++)
-        type = spirv_part_type(t, type, t->inst[word], leaf);
+    for (; word < spirv_length(t->inst); word++) {
+        if (type->kind == SPIRV_COOPERATIVE)
+            *element = ir_u32(t->b, t->inst[word]);
+        else
+            type = spirv_part_type(t, type, t->inst[word], leaf);
+    }
     return type;
 }
 
@@ -24,20 +30,29 @@ static void translate_extract(spirv_translator *t)
 {
     spirv_value whole = whole_operand(t, 3);
     uint32_t leaf = 0;
-    spirv_type *type = find_part(t, whole.type, 4, &leaf);
-    spirv_set_result(t, type, whole.leaves + leaf);
+    ir_value element = IR_NONE;
+    spirv_type *type = find_part(t, whole.type, 4, &leaf, &element);
+
+    if (element)
+        spirv_set_scalar_result(t, spirv_matrix_element(t, type, whole.leaves[leaf], element));
+    else
+        spirv_set_result(t, type, whole.leaves + leaf);
 }
 
 static void translate_insert(spirv_translator *t)
 {
     spirv_value whole = whole_operand(t, 4);
     uint32_t leaf = 0;
-    spirv_type *type = find_part(t, whole.type, 5, &leaf);
-    const ir_value *part = spirv_operand(t, 3, type);
+    ir_value element = IR_NONE;
+    spirv_type *type = find_part(t, whole.type, 5, &leaf, &element);
+    const ir_value *part = spirv_operand(t, 3, element ? type->element : type);
     ir_value *result = spirv_new_result(t, whole.type);
 
     memcpy(result, whole.leaves, whole.type->leaves * sizeof *result);
-    memcpy(result + leaf, part, type->leaves * sizeof *result);
+    if (element)
+        result[leaf] = spirv_matrix_with(t, type, result[leaf], element, *part);
+    else
+        memcpy(result + leaf, part, type->leaves * sizeof *result);
 }
 
 static void translate_construct(spirv_translator *t, bool replicates)
@@ -93,15 +108,21 @@ static void translate_shuffle(spirv_translator *t)
     }
 }
 
+ir_value spirv_choose_element(ir_builder *b, const ir_value *elements, uint32_t count,
+                              ir_value index)
+{
+    ir_value result = elements[0];
+    for (uint32_t i = 1; i < count; i++)
+        result = choose(b, with_int(b, ir_op_ieq, index, i), elements[i], result);
+    return result;
+}
+
 static void translate_dynamic_extract(spirv_translator *t)
 {
     spirv_value vector = vector_operand(t, 3);
     ir_value index = spirv_index_operand(t, 4);
-    ir_value result = vector.leaves[0];
-
-    for (uint32_t i = 1; i < vector.type->leaves; i++)
-        result = choose(t->b, with_int(t->b, ir_op_ieq, index, i), vector.leaves[i], result);
-    spirv_set_scalar_result(t, result);
+    spirv_set_scalar_result(t,
+                            spirv_choose_element(t->b, vector.leaves, vector.type->leaves, index));
 }
 
 static void translate_dynamic_insert(spirv_translator *t)

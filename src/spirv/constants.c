@@ -43,12 +43,14 @@ static bool parse_integer(const char *number, unsigned width, uint64_t *bits)
 
 static bool parse_number(const char *number, const spirv_type *type, uint64_t *bits)
 {
-    if (type->kind == SPIRV_FLOAT) {
+    if (type->kind >= SPIRV_BFLOAT) {
         char *end;
         double value = strtod(number, &end);
         *bits = type->scalar_size == 2   ? f16_from_f64(value, ROUND_NEAREST_EVEN)
                 : type->scalar_size == 4 ? f32_bits(strtof(number, NULL))
                                          : f64_bits(value);
+        if (type->kind == SPIRV_BFLOAT)
+            *bits = (f32_bits((float)value) + 0x8000) >> 16;
         return end != number && !*end;
     }
     if (!strcmp(number, "true") || !strcmp(number, "false")) {
@@ -74,9 +76,9 @@ static uint64_t specialized_bits(spirv_translator *t, const spirv_type *type)
             fail_with(t->arena->failure, WAVEC_INVALID_INPUT,
                       "specialisation constant %u is %s of %u bits, which \"%.64s\" is not",
                       spec_id,
-                      type->kind == SPIRV_FLOAT ? "a float"
-                      : type->kind == SPIRV_INT ? "an integer"
-                                                : "a boolean",
+                      type->kind >= SPIRV_BFLOAT ? "a float"
+                      : type->kind == SPIRV_INT  ? "an integer"
+                                                 : "a boolean",
                       8 * type->bytes, given->number);
     }
     return type->kind == SPIRV_BOOL ? bits != 0 : bits;
@@ -84,7 +86,7 @@ static uint64_t specialized_bits(spirv_translator *t, const spirv_type *type)
 
 static void check_scalar(const spirv_translator *t, const spirv_type *type, bool is_bool)
 {
-    if (is_bool ? type->kind != SPIRV_BOOL : type->kind != SPIRV_INT && type->kind != SPIRV_FLOAT)
+    if (is_bool ? type->kind != SPIRV_BOOL : type->kind < SPIRV_INT || type->kind > SPIRV_FLOAT)
         spirv_invalid(t, "the constant has the wrong type");
     if (!is_bool)
         spirv_word(t, type->scalar_size == 8 ? 4 : 3);
@@ -100,12 +102,13 @@ static uint32_t constituent(const spirv_translator *t, spirv_inst inst, uint32_t
 /* Parts have shallower types than the whole, which bounds all recursion on constants. */
 static void check_composite(spirv_translator *t, spirv_type *type)
 {
-    if (type->kind < SPIRV_VECTOR || type->kind > SPIRV_STRUCT)
+    bool fills = type->kind == SPIRV_COOPERATIVE; /* from one scalar */
+    if (!fills && (type->kind < SPIRV_VECTOR || type->kind > SPIRV_STRUCT))
         spirv_invalid(t, "the constant has the wrong type");
     spirv_spend(t, type->length);
-    for (uint32_t i = 0; i < type->length; i++) {
+    for (uint32_t i = 0; i < type->length + fills; i++) {
         uint32_t leaf = 0;
-        spirv_type *expected = spirv_part_type(t, type, i, &leaf);
+        spirv_type *expected = fills ? type->element : spirv_part_type(t, type, i, &leaf);
         const spirv_id *part = spirv_id_at(t, constituent(t, t->inst, i));
         if (part->kind != SPIRV_ID_CONSTANT || part->value.type->depth >= type->depth)
             spirv_invalid(t, "part %u is not a constant of the right type", i);
@@ -167,17 +170,23 @@ bool spirv_read_constant(spirv_translator *t)
     return true;
 }
 
+static ir_value zeros(ir_builder *b, unsigned size)
+{
+    ir_value words[IR_MAX_SIZE / 4];
+    if (ir_width(size) <= 64)
+        return ir_const(b, size, 0);
+    for (unsigned i = 0; i < size / 4; i++)
+        words[i] = ir_u32(b, 0);
+    return ir_concat(b, words, size / 4);
+}
+
 /* Null pointers into buffers and workgroup memory have an offset that no object has. */
 static void build_null(spirv_translator *t, spirv_type *type, ir_value *leaves)
 {
-    if (type->kind == SPIRV_POINTER && type->leaf_sizes[type->leaves - 1] == 4) {
-        if (type->leaves == 2) {
-            ir_value zero = ir_const(t->b, 8, 0);
-            leaves[0] = ir_concat(t->b, (ir_value[]){zero, zero}, 2);
-        }
-        leaves[type->leaves - 1] = ir_u32(t->b, UINT32_MAX);
-    } else if (type->kind == SPIRV_POINTER || (type->scalar_kind && type->leaves == 1)) {
-        leaves[0] = ir_const(t->b, spirv_leaf_sizes(t, type)[0], 0);
+    for (uint32_t i = 0; !type->length && i < type->leaves; i++) {
+        unsigned size = spirv_leaf_sizes(t, type)[i];
+        bool is_offset = type->kind == SPIRV_POINTER && size == 4;
+        leaves[i] = is_offset ? ir_u32(t->b, UINT32_MAX) : zeros(t->b, size);
     }
     for (uint32_t i = 0; type->leaves && i < type->length; i++) {
         uint32_t leaf = 0;
@@ -200,6 +209,9 @@ void spirv_build_constant(spirv_translator *t, uint32_t id)
             leaves[i] = ir_undef(t->b, sizes[i]);
     } else if (opcode == SpvOpConstantNull) {
         build_null(t, type, leaves);
+    } else if (type->kind == SPIRV_COOPERATIVE) {
+        leaves[0] =
+            spirv_fill_matrix(t, type, *spirv_leaves_of(t, info->declaration[3], type->element));
     } else if (type->kind <= SPIRV_FLOAT) {
         leaves[0] = ir_const(t->b, type->scalar_size, literal_bits(info->declaration, type));
     } else {
@@ -211,7 +223,8 @@ void spirv_build_constant(spirv_translator *t, uint32_t id)
         }
     }
     info->value.leaves = leaves;
-    info->region = t->constant_region;
+    /* A wide leaf is an instruction, which holds only where it dominates. */
+    info->region = type->has_wide_leaves ? t->region : t->constant_region;
 }
 
 uint64_t spirv_constant_bits(spirv_translator *t, uint32_t id)
@@ -238,7 +251,7 @@ static void write_scalar(const table_writer *w, const spirv_pointer *p, uint64_t
 {
     if ((uint64_t)p->offset + p->pointee->bytes > w->size)
         spirv_invalid(w->t, "a constant's layout overlaps its end");
-    for (uint32_t i = 0; i < MIN(p->pointee->bytes, 8); i++)
+    for (uint32_t i = 0; i < p->pointee->bytes; i++)
         w->bytes[p->offset + i] = (uint8_t)(bits >> 8 * i);
 }
 
@@ -246,7 +259,7 @@ static const ir_value *write_leaves(const table_writer *w, const spirv_pointer *
                                     const ir_value *leaves)
 {
     spirv_spend(w->t, 1);
-    if (p->pointee->kind <= SPIRV_FLOAT || p->pointee->kind == SPIRV_POINTER) {
+    if (p->pointee->kind <= SPIRV_FLOAT) {
         uint64_t bits = 0;
         ir_match_const(w->t->f, *leaves, &bits);
         write_scalar(w, p, bits);

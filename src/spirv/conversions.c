@@ -66,15 +66,70 @@ static ir_value quantize(ir_builder *b, ir_value x)
     return choose(b, is_tiny, with_int(b, ir_op_and, x, 0x80000000), rounded);
 }
 
-static void convert(spirv_translator *t, spirv_type_kind from, spirv_type_kind to, ir_op op)
+ir_value spirv_to_single(ir_builder *b, const spirv_type *from, ir_value x)
 {
-    spirv_type *type = spirv_numeric_result(t, to);
-    const ir_value *x = spirv_numeric_operand(t, 3, from, type->leaves).leaves;
-    ir_value *result = spirv_new_result(t, type);
+    if (from->scalar_kind != SPIRV_BFLOAT)
+        return ir_convert(b, ir_op_f2f, 4, x);
+    return ir_concat(b, (ir_value[]){ir_const(b, 2, 0), x}, 2);
+}
 
+/* A NaN is made quiet, so that some of its fraction is in the half that is kept. */
+static ir_value to_bfloat(ir_builder *b, ir_value x, bool truncates)
+{
+    b->float_flags |= IR_KEEP_SPECIAL;
+    ir_value is_odd = with_int(b, ir_op_and, shifted(b, ir_op_ushr, x, 16), 1);
+    ir_value rounded = ir_binary(b, ir_op_iadd, x, with_int(b, ir_op_iadd, is_odd, 0x7fff));
+    ir_value quiet = with_int(b, ir_op_or, x, 0x400000);
+    ir_value is_number = ir_binary(b, ir_op_fordered, x, x);
+    return ir_extract(b, choose(b, is_number, truncates ? x : rounded, quiet), 2, 2);
+}
+
+ir_value spirv_from_single(ir_builder *b, const spirv_type *to, ir_value x)
+{
+    if (to->scalar_kind != SPIRV_BFLOAT)
+        return ir_convert(b, ir_op_f2f, to->scalar_size, x);
+    return to_bfloat(b, x, false);
+}
+
+ir_value spirv_convert_number(spirv_translator *t, const spirv_type *from, const spirv_type *to,
+                              ir_value x)
+{
+    static const struct {
+        uint8_t op;
+        bool from_float, to_float;
+    } rows[] = {{ir_op_f2u, true, false}, {ir_op_f2s, true, false},   {ir_op_s2f, false, true},
+                {ir_op_u2f, false, true}, {ir_op_zext, false, false}, {ir_op_sext, false, false},
+                {ir_op_f2f, true, true}}; /* in the order of the opcodes */
+    uint32_t row = spirv_opcode(t->inst) - SpvOpConvertFToU;
+    uint32_t mode = SpvFPRoundingModeRTE;
+
+    if (spirv_opcode(t->inst) == SpvOpBitcast && from->scalar_size == to->scalar_size)
+        return x;
+    if (row >= COUNT_OF(rows) || from->scalar_kind < SPIRV_INT || to->scalar_kind < SPIRV_INT ||
+        rows[row].from_float != (from->scalar_kind != SPIRV_INT) ||
+        rows[row].to_float != (to->scalar_kind != SPIRV_INT))
+        spirv_invalid(t, "the conversion does not suit its types");
+
+    if (from->scalar_kind == SPIRV_BFLOAT)
+        x = spirv_to_single(t->b, from, x);
+    if (to->scalar_kind == SPIRV_BFLOAT) {
+        spirv_find_decoration(t, t->inst[2], SpvDecorationFPRoundingMode, &mode);
+        return to_bfloat(t->b, ir_convert(t->b, rows[row].op, 4, x), mode == SpvFPRoundingModeRTZ);
+    }
+    return rows[row].op == ir_op_f2f ? convert_float(t, to->scalar_size, x)
+                                     : ir_convert(t->b, rows[row].op, to->scalar_size, x);
+}
+
+static void translate_numeric(spirv_translator *t)
+{
+    spirv_type *type = spirv_result_type(t);
+    spirv_value x = *spirv_value_of(t, spirv_word(t, 3));
+
+    if (!x.type->scalar_kind || x.type->leaves != type->leaves)
+        spirv_invalid(t, "the conversion does not suit its types");
+    ir_value *result = spirv_new_result(t, type);
     for (uint32_t i = 0; i < type->leaves; i++)
-        result[i] = op == ir_op_f2f ? convert_float(t, type->scalar_size, x[i])
-                                    : ir_convert(t->b, op, type->scalar_size, x[i]);
+        result[i] = spirv_convert_number(t, x.type, type, x.leaves[i]);
 }
 
 static void translate_quantize(spirv_translator *t)
@@ -136,13 +191,13 @@ static void convert_address(spirv_translator *t)
 bool spirv_translate_conversion(spirv_translator *t)
 {
     switch (spirv_opcode(t->inst)) {
-    case SpvOpConvertFToU: convert(t, SPIRV_FLOAT, SPIRV_INT, ir_op_f2u); break;
-    case SpvOpConvertFToS: convert(t, SPIRV_FLOAT, SPIRV_INT, ir_op_f2s); break;
-    case SpvOpConvertUToF: convert(t, SPIRV_INT, SPIRV_FLOAT, ir_op_u2f); break;
-    case SpvOpConvertSToF: convert(t, SPIRV_INT, SPIRV_FLOAT, ir_op_s2f); break;
-    case SpvOpUConvert: convert(t, SPIRV_INT, SPIRV_INT, ir_op_zext); break;
-    case SpvOpSConvert: convert(t, SPIRV_INT, SPIRV_INT, ir_op_sext); break;
-    case SpvOpFConvert: convert(t, SPIRV_FLOAT, SPIRV_FLOAT, ir_op_f2f); break;
+    case SpvOpConvertFToU:
+    case SpvOpConvertFToS:
+    case SpvOpConvertUToF:
+    case SpvOpConvertSToF:
+    case SpvOpUConvert:
+    case SpvOpSConvert:
+    case SpvOpFConvert: translate_numeric(t); break;
     case SpvOpQuantizeToF16: translate_quantize(t); break;
     case SpvOpBitcast: spirv_cast_bits(t, 3); break;
     case SpvOpConvertPtrToU:

@@ -100,6 +100,9 @@ static void apply_mode(spirv_translator *t, shared_controls *shared)
     case SPIRV_MODE_FAST_MATH_DEFAULT:
         t->default_float_flags |= spirv_fast_math_flags(spirv_constant_operand(t, 4));
         break;
+    case SpvExecutionModeDerivativeGroupQuadsNV:
+    case SpvExecutionModeDerivativeGroupLinearNV:
+        spirv_unsupported(t, "derivatives in compute shaders");
     default: break; /* hints, and guarantees of reconvergence that always hold here */
     }
 }

@@ -56,12 +56,11 @@ static void translate_calculation(spirv_translator *t)
     t->b->float_flags = float_flags(t);
     if (opcode == SpvOpExtInst || opcode == SPIRV_OP_EXT_INST_WITH_FORWARD_REFS)
         translate_extended(t);
-    else if (!spirv_translate_arithmetic(t) && !spirv_translate_composite(t) &&
+    else if (!(t->has_cooperative_types && spirv_translate_cooperative(t)) &&
+             !spirv_translate_arithmetic(t) && !spirv_translate_composite(t) &&
              !spirv_translate_conversion(t) && !spirv_translate_product(t) &&
-             !spirv_translate_subgroup(t))
-        spirv_unsupported(t, opcode >= SpvOpSampledImage && opcode <= SpvOpImageQuerySamples
-                                 ? "images and samplers"
-                                 : "instructions with this opcode");
+             !spirv_translate_subgroup(t) && !spirv_translate_image(t))
+        spirv_unsupported(t, "instructions with this opcode");
     t->b->float_flags = 0;
 }
 
@@ -97,7 +96,7 @@ void spirv_translate_instruction(spirv_translator *t)
     case SpvOpAtomicFAddEXT:
     case SpvOpAtomicFMinEXT:
     case SpvOpAtomicFMaxEXT: spirv_translate_atomic(t); break;
-    case SpvOpImageTexelPointer: spirv_unsupported(t, "images and samplers");
+    case SpvOpReadClockKHR: spirv_translate_clock(t); break;
     default:
         if (opcode >= SpvOpAtomicLoad && opcode <= SpvOpAtomicXor)
             spirv_translate_atomic(t);

@@ -268,8 +268,9 @@ void spirv_note_exit(spirv_translator *t, uint32_t target)
     spirv_spend(t, t->defined.count - attempt->first_defined);
     for (uint32_t i = attempt->first_defined; i < t->defined.count; i++) {
         uint32_t id = t->defined.items[i];
-        if (t->ids[id].kind == SPIRV_ID_UNSET && spirv_last_use(t, id) >= after_loop &&
-            spirv_is_available(t, &t->ids[id]))
+        const spirv_pointer *p = t->ids[id].value.pointer;
+        if (!(p && p->texel) && t->ids[id].kind == SPIRV_ID_UNSET &&
+            spirv_last_use(t, id) >= after_loop && spirv_is_available(t, &t->ids[id]))
             save_escape(t, find_escape(t, attempt, id));
     }
 }

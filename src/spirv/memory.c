@@ -60,6 +60,9 @@ static spirv_table *table_of(spirv_translator *t, const spirv_pointer *p)
 ir_value spirv_access(spirv_translator *t, ir_op op, unsigned size, const spirv_pointer *p,
                       ir_memory access, const ir_value *data, unsigned count)
 {
+    if (p->space == SPIRV_IN_IMAGE)
+        return spirv_access_texel(t, op, p, access, data, count);
+
     ir_value srcs[4] = {p->base, p->index ? p->index : ir_u32(t->b, 0)};
     ir_imm imm = {.memory = describe(t, p, access)};
     spirv_table *table = table_of(t, p);
@@ -67,7 +70,7 @@ ir_value spirv_access(spirv_translator *t, ir_op op, unsigned size, const spirv_
     if (p->space == IR_SPACE_BUFFER && !p->base)
         spirv_invalid(t, "an array of buffers cannot be accessed whole");
     if (op != ir_op_load) {
-        if (p->space == IR_SPACE_PUSH || p->space == IR_SPACE_CONSTANT)
+        if (p->space >= IR_SPACE_CONSTANT)
             spirv_invalid(t, "the memory is read-only");
         imm.memory.access &= ~IR_ACCESS_READ_ONLY;
     }
@@ -81,7 +84,7 @@ ir_value spirv_access(spirv_translator *t, ir_op op, unsigned size, const spirv_
 static bool is_one_access(const spirv_pointer *p)
 {
     const spirv_type *type = p->pointee;
-    return type->kind <= SPIRV_FLOAT || type->kind == SPIRV_POINTER ||
+    return type->kind <= SPIRV_FLOAT || type->kind >= SPIRV_POINTER ||
            (type->kind == SPIRV_VECTOR && !p->component_stride);
 }
 
@@ -133,6 +136,8 @@ void spirv_load(spirv_translator *t, const spirv_pointer *p, ir_memory access, i
     spirv_spend(t, 1);
     if (p->space >= SPIRV_IN_SLOTS) {
         spirv_load_promoted(t, p, leaves);
+    } else if (p->space == SPIRV_IN_DESCRIPTORS && is_one_access(p)) {
+        spirv_load_handle(t, p, leaves);
     } else if (is_one_access(p)) {
         load_once(t, p, access, leaves);
     } else {
@@ -175,8 +180,7 @@ void spirv_store(spirv_translator *t, const spirv_pointer *p, ir_memory access,
     }
 }
 
-/* Reads the optional memory operands at *word, and moves past them. */
-static ir_memory read_memory_operands(spirv_translator *t, uint32_t *word)
+ir_memory spirv_read_memory_operands(spirv_translator *t, uint32_t *word)
 {
     ir_memory access = {0};
     if (*word >= spirv_length(t->inst))
@@ -211,7 +215,7 @@ void spirv_translate_load(spirv_translator *t)
 
     if (type != p.pointee)
         spirv_check_same_shape(t, type, p.pointee);
-    spirv_load(t, &p, read_memory_operands(t, &word), leaves);
+    spirv_load(t, &p, spirv_read_memory_operands(t, &word), leaves);
     spirv_set_result(t, type, leaves);
 }
 
@@ -223,7 +227,7 @@ void spirv_translate_store(spirv_translator *t)
     if (p.space == IR_SPACE_CONSTANT && spirv_word(t, 2) == p.variable->stored_id)
         return; /* the write that makes it a table */
     const ir_value *leaves = spirv_operand(t, 2, p.pointee);
-    spirv_store(t, &p, read_memory_operands(t, &word), leaves);
+    spirv_store(t, &p, spirv_read_memory_operands(t, &word), leaves);
 }
 
 /* One set of memory operands serves both sides. */
@@ -232,8 +236,9 @@ void spirv_translate_copy_memory(spirv_translator *t)
     spirv_pointer to = spirv_pointer_operand(t, 1);
     spirv_pointer from = spirv_pointer_operand(t, 2);
     uint32_t word = 3;
-    ir_memory writing = read_memory_operands(t, &word);
-    ir_memory reading = word < spirv_length(t->inst) ? read_memory_operands(t, &word) : writing;
+    ir_memory writing = spirv_read_memory_operands(t, &word);
+    ir_memory reading =
+        word < spirv_length(t->inst) ? spirv_read_memory_operands(t, &word) : writing;
     ir_value *leaves = spirv_new_leaves(t, from.pointee);
 
     spirv_check_same_shape(t, to.pointee, from.pointee);

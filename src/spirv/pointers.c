@@ -123,6 +123,8 @@ static uint32_t enter_sequence(spirv_pointer *p)
     p->pointee = type->element;
     if (is_promoted(p))
         return type->element->leaves;
+    if (p->space == SPIRV_IN_DESCRIPTORS)
+        return type->element->descriptors;
     if (type->kind == SPIRV_VECTOR && p->component_stride)
         stride = p->component_stride;
     p->component_stride = 0;
@@ -180,6 +182,14 @@ static void step_in_memory(spirv_translator *t, spirv_pointer *p, ir_value index
     p->index = add_to_index(t, p, with_int(t->b, ir_op_imul, index, stride));
 }
 
+void spirv_advance_pointer(spirv_translator *t, spirv_pointer *p, ir_value bytes)
+{
+    if (ir_is(t->f, bytes, ir_op_const))
+        p->offset += (uint32_t)ir_def(t->f, bytes)->imm.bits;
+    else
+        p->index = add_to_index(t, p, bytes);
+}
+
 /* A step through global memory that may go backwards, or further than 32 bits reach. */
 static void step_address(spirv_translator *t, spirv_pointer *p, ir_value index, uint32_t stride)
 {
@@ -216,6 +226,10 @@ static void step(spirv_translator *t, spirv_pointer *p, uint32_t word)
         p->qualifiers |= t->ids[t->inst[word]].qualifiers & SPIRV_NON_UNIFORM;
         p->base = spirv_descriptor(t, p->variable, index);
         p->pointee = type->element;
+    } else if (type->kind == SPIRV_COOPERATIVE && is_promoted(p)) {
+        p->cooperative = p->pointee;
+        p->base = index;
+        p->pointee = type->element;
     } else if (p->space == IR_SPACE_GLOBAL &&
                type->length - 1 >= INT32_MAX / MAX(type->stride, 1)) {
         index = *spirv_numeric_operand(t, word, SPIRV_INT, 1).leaves;
@@ -251,7 +265,8 @@ static void step_sideways(spirv_translator *t, spirv_pointer *p, const spirv_typ
         index = ir_binary(t->b, ir_op_iadd, from, ir_convert(t->b, ir_op_sext, 4, index));
         p->base = spirv_descriptor(t, p->variable, index);
         p->qualifiers |= t->ids[t->inst[4]].qualifiers & SPIRV_NON_UNIFORM;
-    } else if (p->space == IR_SPACE_SHARED || (p->base && !p->pointee->is_block)) {
+    } else if (p->space == IR_SPACE_SHARED ||
+               (p->space == IR_SPACE_BUFFER && p->base && !p->pointee->is_block)) {
         p->qualifiers |= SPIRV_MAY_WRAP;
         step_in_memory(t, p, ir_convert(t->b, ir_op_sext, 4, index), stride);
     } else {

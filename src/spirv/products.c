@@ -58,6 +58,29 @@ static void translate_fma(spirv_translator *t)
         result[i] = ir_ternary(t->b, ir_op_ffma, x[i], y[i], z[i]);
 }
 
+static bool has_bfloats(spirv_translator *t)
+{
+    return spirv_value_of(t, spirv_word(t, 3))->type->scalar_kind == SPIRV_BFLOAT;
+}
+
+static void translate_bfloat_dot(spirv_translator *t, bool accumulates)
+{
+    ir_builder *b = t->b;
+    spirv_type *type = spirv_result_type(t);
+    spirv_value x = spirv_numeric_operand(t, 3, SPIRV_BFLOAT, 0);
+    const ir_value *y = spirv_operand(t, 4, x.type);
+
+    if (type->kind != SPIRV_FLOAT && type->kind != SPIRV_BFLOAT)
+        spirv_invalid(t, "the result has the wrong type");
+    ir_value sum = accumulates ? spirv_to_single(b, type, *spirv_operand(t, 5, type)) : IR_NONE;
+    for (uint32_t i = 0; i < x.type->leaves; i++) {
+        ir_value left = spirv_to_single(b, x.type, x.leaves[i]);
+        ir_value right = spirv_to_single(b, x.type, y[i]);
+        sum = sum ? multiply_add(b, left, right, sum) : multiply(b, left, right);
+    }
+    spirv_set_scalar_result(t, spirv_from_single(b, type, sum));
+}
+
 /* Two pairs of halves, and an accumulator of 32 or 16 bits. */
 static void translate_mixed_dot(spirv_translator *t, unsigned size)
 {
@@ -107,7 +130,12 @@ static void translate_integer_dot(spirv_translator *t, ir_op op, bool accumulate
 bool spirv_translate_product(spirv_translator *t)
 {
     uint32_t opcode = spirv_opcode(t->inst);
+    bool is_mixed = opcode == SPIRV_OP_FDOT2_MIX_ACC32 || opcode == SPIRV_OP_FDOT2_MIX_ACC16;
 
+    if ((is_mixed || opcode == SpvOpDot) && has_bfloats(t)) {
+        translate_bfloat_dot(t, is_mixed);
+        return true;
+    }
     switch (opcode) {
     case SpvOpDot:
     case SpvOpVectorTimesMatrix:

@@ -32,9 +32,15 @@ static uint64_t leaf_at(const spirv_pointer *p, uint32_t index, uint32_t leaf)
     return p->offset + (uint64_t)index * p->stride + leaf;
 }
 
+uint32_t spirv_select_cost(const spirv_type *type)
+{
+    return type->has_wide_leaves ? type->bytes / 4 : type->leaves;
+}
+
 static bool is_cheap(const spirv_pointer *p)
 {
-    return (p->max_index + 1ull) * p->pointee->leaves <= SPIRV_MAX_SELECTS;
+    return (p->max_index + 1ull) * spirv_select_cost(p->pointee) <= SPIRV_MAX_SELECTS ||
+           spirv_select_cost(p->variable->type) <= SPIRV_MAX_SELECTS;
 }
 
 static void ask_for_scratch(spirv_translator *t, const spirv_pointer *p)
@@ -105,10 +111,25 @@ static ir_value select_leaf(spirv_translator *t, const spirv_pointer *p, uint32_
     return result ? result : ir_undef(t->b, size);
 }
 
+/* Returns the pointer to the matrix whose element `p` points at, and loads that. */
+static spirv_pointer load_matrix(spirv_translator *t, const spirv_pointer *p, ir_value *matrix)
+{
+    spirv_pointer whole = *p;
+    whole.pointee = p->cooperative;
+    whole.cooperative = NULL;
+    spirv_load_promoted(t, &whole, matrix);
+    return whole;
+}
+
 void spirv_load_promoted(spirv_translator *t, const spirv_pointer *p, ir_value *leaves)
 {
     const uint8_t *sizes = spirv_leaf_sizes(t, p->pointee);
 
+    if (p->cooperative) {
+        load_matrix(t, p, leaves);
+        *leaves = spirv_matrix_element(t, p->cooperative, *leaves, p->base);
+        return;
+    }
     if (p->index && load_from_table(t, p, leaves))
         return;
     if (p->index && !is_cheap(p)) {
@@ -129,6 +150,13 @@ void spirv_store_promoted(spirv_translator *t, const spirv_pointer *p, const ir_
 
     if (p->space != SPIRV_IN_SLOTS)
         spirv_invalid(t, "a built-in cannot be written");
+    if (p->cooperative) {
+        ir_value matrix;
+        spirv_pointer whole = load_matrix(t, p, &matrix);
+        matrix = spirv_matrix_with(t, p->cooperative, matrix, p->base, *leaves);
+        spirv_store_promoted(t, &whole, &matrix);
+        return;
+    }
     if (p->index && !is_cheap(p)) {
         ask_for_scratch(t, p);
         return;

@@ -3,6 +3,7 @@
 #define WAVEC_SPIRV_SPIRV_H
 
 #include "ir/ir.h"
+#include "wavec.h"
 
 typedef struct spirv_specialization {
     uint32_t id;
@@ -22,12 +23,10 @@ typedef struct spirv_options {
     bool wave32_if_small; /* sets the target's wave size to 32 if the workgroup fits in that */
 } spirv_options;
 
-typedef enum spirv_resource_kind { SPIRV_UNIFORM_BUFFER, SPIRV_STORAGE_BUFFER } spirv_resource_kind;
-
 typedef struct spirv_resource {
     uint32_t set, binding;
     uint32_t count; /* of descriptors; 0 for a runtime array */
-    spirv_resource_kind kind;
+    wavec_descriptor_type kind;
 } spirv_resource;
 
 /* ir_inst.line has the line in its low bits, and above them the index of its source file. */

@@ -24,18 +24,32 @@ static void begin_pass(spirv_translator *t)
         table->address = 0;
 }
 
+/* Returns the entry point's function. */
+static uint32_t read_module(spirv_translator *t)
+{
+    t->b = &t->builder;
+    ir_builder_init(t->b, t->f);
+    spirv_init_joins(t);
+    spirv_read_module(t);
+    return spirv_prepare_entry_point(t);
+}
+
 void spirv_translate(const spirv_options *options, ir_function *f, spirv_reflection *reflection)
 {
     arena_mark mark = arena_save(f->scratch);
-    spirv_translator translator = {
+    const spirv_translator fresh = {
         .options = options, .reflection = reflection, .f = f, .arena = f->scratch};
+    spirv_translator translator = fresh;
     spirv_translator *t = &translator;
+    unsigned wave_size = f->target.wave_size;
 
-    t->b = &t->builder;
-    ir_builder_init(t->b, f);
-    spirv_init_joins(t);
-    spirv_read_module(t);
-    uint32_t function = spirv_prepare_entry_point(t);
+    uint32_t function = read_module(t);
+    if (t->has_cooperative_types && f->target.wave_size != wave_size) {
+        /* Their sizes depend on the wave's, which the size of the workgroup has just changed. */
+        translator = fresh;
+        reflection->sources.count = 0;
+        function = read_module(t);
+    }
     spirv_inst entry_point = t->inst;
     spirv_reflect(t);
 

@@ -19,6 +19,7 @@
 #include "base/failure.h"
 #include "base/text.h"
 #include "ir/builder.h"
+#include "ir/image.h"
 #include "ir/ir.h"
 #include "spirv/enumerants.h" /* IWYU pragma: export */
 #include "spirv/spirv.h"
@@ -48,13 +49,19 @@ typedef enum spirv_type_kind {
     SPIRV_VOID,
     SPIRV_BOOL,
     SPIRV_INT,
+    SPIRV_BFLOAT, /* has no arithmetic but dot and matrix products */
     SPIRV_FLOAT,
     SPIRV_VECTOR,
     SPIRV_MATRIX,
     SPIRV_ARRAY,
     SPIRV_STRUCT,
+    SPIRV_OPAQUE, /* functions, and whatever is not supported */
+    /* Like a scalar, each of the rest has no parts, and is loaded and stored at once. */
     SPIRV_POINTER,
-    SPIRV_OPAQUE /* functions, images and the like */
+    SPIRV_COOPERATIVE,
+    SPIRV_IMAGE,
+    SPIRV_SAMPLER,
+    SPIRV_SAMPLED_IMAGE
 } spirv_type_kind;
 
 typedef struct spirv_type spirv_type;
@@ -72,13 +79,21 @@ typedef struct spirv_member {
     uint8_t qualifiers;
 } spirv_member;
 
+typedef struct spirv_image_type {
+    uint8_t dim; /* an ir_image_dim */
+    bool is_array, is_storage, has_samples, has_integers, has_64_bits, is_signed;
+} spirv_image_type;
+
 struct spirv_type {
     uint8_t kind;
     uint8_t scalar_kind, scalar_size; /* of a scalar, vector or matrix; otherwise zero */
     uint8_t depth;
-    bool is_signed, is_block, is_buffer_block, has_array;
-    uint32_t length; /* in components, columns, elements or members; 0 for a runtime array */
-    uint32_t leaves; /* saturates above SPIRV_MAX_LEAVES, as for whatever cannot be a value */
+    bool is_signed, is_block, is_buffer_block, has_wide_leaves;
+    uint8_t use; /* of a cooperative matrix */
+    spirv_image_type image;
+    uint32_t descriptors; /* of an image or sampler, or an array of them; 1 if a runtime array */
+    uint32_t length;      /* in components, columns, elements or members; 0 for a runtime array */
+    uint32_t leaves;      /* saturates above SPIRV_MAX_LEAVES, as for whatever cannot be a value */
     /* The layout that decorations give, or else the natural one. `bytes` saturates. */
     uint32_t bytes, align, stride;
     spirv_type *element;
@@ -100,8 +115,13 @@ typedef enum spirv_qualifier {
     SPIRV_MAY_WRAP = 1 << 6 /* the offset may have been stepped backwards */
 } spirv_qualifier;
 
-/* Where a variable lives, beyond the values of ir_space. Offsets there count leaves, not bytes. */
-enum { SPIRV_IN_SLOTS = IR_SPACE_PUSH + 1, SPIRV_IN_BUILT_IN };
+/* Where a pointer may point, beyond the values of ir_space. */
+enum {
+    SPIRV_IN_IMAGE = IR_SPACE_PUSH + 1,
+    SPIRV_IN_DESCRIPTORS, /* offsets count descriptors */
+    SPIRV_IN_SLOTS,       /* in these two they count leaves */
+    SPIRV_IN_BUILT_IN
+};
 
 typedef struct spirv_variable {
     uint32_t id, storage_class, initializer;
@@ -119,7 +139,10 @@ typedef struct spirv_variable {
 typedef struct spirv_pointer {
     spirv_type *pointee;
     spirv_variable *variable; /* null once the pointer has been through a phi, a select or memory */
-    ir_value base, index;     /* either may be IR_NONE */
+    const ir_image *texel;
+    spirv_type
+        *cooperative;     /* in slots: the matrix, if it points at element number `base` of one */
+    ir_value base, index; /* either may be IR_NONE */
     uint32_t offset;
     uint32_t stride, max_index; /* in slots and built-ins; in memory the stride is 1 */
     uint32_t component_stride;  /* of a column of a row-major matrix; otherwise 0 */
@@ -278,6 +301,7 @@ typedef struct spirv_translator {
     uint32_t workgroup_size_id;
     uint8_t module_qualifiers; /* all that occur anywhere */
     uint8_t default_float_flags;
+    bool has_cooperative_types;
     uint32_t file_count, source_file; /* 1 + the file whose text is being read */
     text source_text;
 
@@ -495,6 +519,7 @@ void spirv_reflect(spirv_translator *t);
 const spirv_variable *spirv_promoted_variable(spirv_translator *t, uint32_t root);
 
 /* promotion.c: accesses to what lives in slots or built-ins. */
+uint32_t spirv_select_cost(const spirv_type *type);
 void spirv_load_promoted(spirv_translator *t, const spirv_pointer *p, ir_value *leaves);
 void spirv_store_promoted(spirv_translator *t, const spirv_pointer *p, const ir_value *leaves);
 
@@ -511,6 +536,7 @@ void spirv_move_pointer(const spirv_translator *t, spirv_pointer *p, ir_value ba
                         ir_value offset);
 /* Steps, in memory, to a part of the pointee. */
 void spirv_step_to_part(spirv_pointer *p, uint32_t index);
+void spirv_advance_pointer(spirv_translator *t, spirv_pointer *p, ir_value bytes);
 void spirv_translate_access_chain(spirv_translator *t);
 void spirv_translate_array_length(spirv_translator *t);
 void spirv_translate_pointer_comparison(spirv_translator *t);
@@ -523,6 +549,8 @@ ir_value spirv_access(spirv_translator *t, ir_op op, unsigned size, const spirv_
 void spirv_load(spirv_translator *t, const spirv_pointer *p, ir_memory access, ir_value *leaves);
 void spirv_store(spirv_translator *t, const spirv_pointer *p, ir_memory access,
                  const ir_value *leaves);
+/* Reads the optional memory operands at *word, and moves past them. */
+ir_memory spirv_read_memory_operands(spirv_translator *t, uint32_t *word);
 void spirv_translate_load(spirv_translator *t);
 void spirv_translate_store(spirv_translator *t);
 void spirv_translate_copy_memory(spirv_translator *t);
@@ -530,6 +558,7 @@ void spirv_translate_copy_memory(spirv_translator *t);
 /* atomics.c */
 ir_scope spirv_scope_operand(spirv_translator *t, uint32_t word);
 void spirv_barrier(spirv_translator *t, ir_scope execution, ir_scope memory, uint32_t semantics);
+void spirv_translate_clock(spirv_translator *t);
 void spirv_translate_atomic(spirv_translator *t);
 void spirv_translate_barrier(spirv_translator *t);
 
@@ -542,9 +571,39 @@ bool spirv_translate_conversion(spirv_translator *t);
 bool spirv_translate_composite(spirv_translator *t);
 bool spirv_translate_product(spirv_translator *t);
 bool spirv_translate_subgroup(spirv_translator *t);
+bool spirv_translate_cooperative(spirv_translator *t);
+bool spirv_translate_image(spirv_translator *t);
 
-/* conversions.c: makes the result of the bits of an operand. */
-void spirv_cast_bits(spirv_translator *t, uint32_t word);
+/* arithmetic.c: an opcode from OpSNegate to OpFDiv, on scalars of a type. */
+ir_value spirv_calculate(spirv_translator *t, uint32_t opcode, const spirv_type *type, ir_value x,
+                         ir_value y);
+
+/* conversions.c */
+void spirv_cast_bits(spirv_translator *t, uint32_t word); /* of an operand, into the result */
+/* Applies the current instruction to one component of `from`. */
+ir_value spirv_convert_number(spirv_translator *t, const spirv_type *from, const spirv_type *to,
+                              ir_value x);
+ir_value spirv_to_single(ir_builder *b, const spirv_type *from, ir_value x);
+ir_value spirv_from_single(ir_builder *b, const spirv_type *to, ir_value x);
+
+/* composites.c */
+ir_value spirv_choose_element(ir_builder *b, const ir_value *elements, uint32_t count,
+                              ir_value index);
+
+/* matrices.c: cooperative ones. */
+spirv_type spirv_cooperative_type(spirv_translator *t);
+ir_value spirv_fill_matrix(spirv_translator *t, const spirv_type *type, ir_value element);
+ir_value spirv_matrix_element(spirv_translator *t, const spirv_type *type, ir_value matrix,
+                              ir_value index);
+ir_value spirv_matrix_with(spirv_translator *t, const spirv_type *type, ir_value matrix,
+                           ir_value index, ir_value element);
+
+/* images.c. A handle is an image, a sampler or both. */
+spirv_type spirv_handle_type(spirv_translator *t);
+wavec_descriptor_type spirv_descriptor_type(const spirv_type *handle);
+void spirv_load_handle(spirv_translator *t, const spirv_pointer *p, ir_value *leaves);
+ir_value spirv_access_texel(spirv_translator *t, ir_op op, const spirv_pointer *p, ir_memory access,
+                            const ir_value *data, unsigned count);
 
 /* glsl.c, packing.c, geometry.c and products.c */
 enum { SPIRV_GLSL_OPERAND = 5 }; /* the word of the first */

@@ -41,8 +41,11 @@ static spirv_type number_type(const spirv_translator *t, spirv_type_kind kind)
     uint32_t width = spirv_word(t, 2);
     if (!is_power_of_two(width) || width > 64 || width < (kind == SPIRV_FLOAT ? 16 : 8))
         spirv_unsupported(t, "%u-bit %s", width, kind == SPIRV_FLOAT ? "floats" : "integers");
-    if (kind == SPIRV_FLOAT && spirv_length(t->inst) > 3)
-        spirv_unsupported(t, "floats in encodings other than IEEE 754");
+    if (kind == SPIRV_FLOAT && spirv_length(t->inst) > 3) {
+        if (width != 16 || t->inst[3] != SPIRV_ENCODING_BFLOAT16)
+            spirv_unsupported(t, "floats in encoding %u", t->inst[3]);
+        kind = SPIRV_BFLOAT;
+    }
 
     spirv_type type = scalar_type(kind, width / 8);
     type.is_signed = kind == SPIRV_INT && spirv_word(t, 3);
@@ -54,7 +57,9 @@ static spirv_type sequence_type(spirv_translator *t, spirv_type_kind kind, uint3
     spirv_type *element = spirv_type_at(t, spirv_word(t, 2));
     spirv_type type = {.kind = kind,
                        .depth = element->depth + 1,
-                       .has_array = kind == SPIRV_ARRAY,
+                       .has_wide_leaves = element->has_wide_leaves,
+                       .descriptors =
+                           saturate((uint64_t)MAX(length, 1) * element->descriptors, UINT32_MAX),
                        .length = length,
                        .leaves = saturate((uint64_t)length * element->leaves, NOT_A_VALUE),
                        .align = element->align,
@@ -149,7 +154,7 @@ static spirv_type struct_type(spirv_translator *t)
         type.leaves = saturate(type.leaves + member->type->leaves, NOT_A_VALUE);
         type.align = MAX(type.align, member->type->align);
         type.depth = MAX(type.depth, member->type->depth + 1);
-        type.has_array |= member->type->has_array;
+        type.has_wide_leaves |= member->type->has_wide_leaves;
         if (member->type->unsupported)
             type.unsupported = member->type->unsupported;
     }
@@ -166,6 +171,7 @@ static spirv_type pointer_type(spirv_translator *t, uint32_t pointee_id)
     spirv_type type = {.kind = SPIRV_POINTER,
                        .storage_class = spirv_word(t, 2),
                        .pointee_id = pointee_id,
+                       .has_wide_leaves = true,
                        .leaves = 1,
                        .leaf_sizes = offset,
                        .bytes = 4,
@@ -220,11 +226,11 @@ bool spirv_read_type(spirv_translator *t)
         break;
     case SpvOpTypeImage:
     case SpvOpTypeSampler:
-    case SpvOpTypeSampledImage: type = opaque_type(SPIRV_OPAQUE, "images and samplers"); break;
+    case SpvOpTypeSampledImage: type = spirv_handle_type(t); break;
     case SpvOpTypeRayQueryKHR:
     case SpvOpTypeAccelerationStructureKHR: type = opaque_type(SPIRV_OPAQUE, "ray queries"); break;
-    case SpvOpTypeCooperativeMatrixNV:
-    case SPIRV_OP_TYPE_COOPERATIVE_MATRIX: spirv_unsupported(t, "cooperative matrices");
+    case SPIRV_OP_TYPE_COOPERATIVE_MATRIX: type = spirv_cooperative_type(t); break;
+    case SpvOpTypeCooperativeMatrixNV: spirv_unsupported(t, "NVIDIA's cooperative matrices");
     case SPIRV_OP_TYPE_UNTYPED_POINTER: spirv_unsupported(t, "untyped pointers");
     default: return false;
     }

@@ -85,7 +85,8 @@ static void place_shared(spirv_translator *t, spirv_variable *variable)
  * before that write is undefined, so the order does not matter. */
 static bool is_table(const spirv_translator *t, const spirv_variable *variable)
 {
-    if (variable->writes != 1 || !variable->stored_id || variable->type->leaves < MIN_TABLE_LEAVES)
+    if (variable->writes != 1 || !variable->stored_id ||
+        variable->type->leaves < MIN_TABLE_LEAVES || variable->type->has_wide_leaves)
         return false;
     const spirv_id *stored = spirv_id_at(t, variable->stored_id);
     return stored->kind == SPIRV_ID_CONSTANT && stored->value.type == variable->type;
@@ -94,7 +95,7 @@ static bool is_table(const spirv_translator *t, const spirv_variable *variable)
 static void place_local(spirv_translator *t, spirv_variable *variable)
 {
     spirv_type *type = variable->type;
-    bool may_need_scratch = t->pass >= LAST_PASS && type->leaves > SPIRV_MAX_SELECTS;
+    bool may_need_scratch = t->pass >= LAST_PASS && spirv_select_cost(type) > SPIRV_MAX_SELECTS;
 
     if (is_table(t, variable)) {
         variable->space = IR_SPACE_CONSTANT;
@@ -121,6 +122,11 @@ static void place(spirv_translator *t, spirv_variable *variable)
     case SpvStorageClassPrivate: place_local(t, variable); break;
     case SpvStorageClassWorkgroup: place_shared(t, variable); break;
     case SpvStorageClassInput: variable->space = SPIRV_IN_BUILT_IN; break;
+    case SpvStorageClassUniformConstant:
+        if (!variable->type->descriptors)
+            spirv_invalid(t, "%%%u is not an image, a sampler or an array of them", variable->id);
+        variable->space = SPIRV_IN_DESCRIPTORS;
+        break;
     case SpvStorageClassPushConstant: variable->space = IR_SPACE_PUSH; break;
     case SpvStorageClassUniform:
     case SpvStorageClassStorageBuffer: variable->space = IR_SPACE_BUFFER; break;
@@ -231,6 +237,13 @@ static int compare_resources(const void *left, const void *right)
     return (x->binding > y->binding) - (x->binding < y->binding);
 }
 
+static wavec_descriptor_type serves_both(wavec_descriptor_type x, wavec_descriptor_type y)
+{
+    bool has_sampler = x == WAVEC_SAMPLER || x == WAVEC_COMBINED_IMAGE_SAMPLER ||
+                       y == WAVEC_SAMPLER || y == WAVEC_COMBINED_IMAGE_SAMPLER;
+    return x != y && has_sampler ? WAVEC_COMBINED_IMAGE_SAMPLER : MAX(x, y);
+}
+
 /* Variables that share a binding need the most that any of them does. */
 static void merge_aliases(spirv_reflection *reflection)
 {
@@ -245,10 +258,27 @@ static void merge_aliases(spirv_reflection *reflection)
         }
         spirv_resource *kept = &items[count - 1];
         kept->count = kept->count && resource->count ? MAX(kept->count, resource->count) : 0;
-        if (resource->kind == SPIRV_STORAGE_BUFFER)
-            kept->kind = SPIRV_STORAGE_BUFFER;
+        kept->kind = serves_both(kept->kind, resource->kind);
     }
     reflection->resources.count = count;
+}
+
+static spirv_resource resource_of(const spirv_translator *t, const spirv_variable *variable)
+{
+    const spirv_type *type = variable->type;
+    spirv_resource resource = {variable->set, variable->binding, 1, WAVEC_STORAGE_BUFFER};
+
+    if (is_buffer(variable) && block_of(variable)->kind != SPIRV_STRUCT)
+        spirv_invalid(t, "buffer %%%u is not a block or an array of blocks", variable->id);
+    if (type->kind == SPIRV_ARRAY)
+        resource.count = type->length && type->descriptors ? type->descriptors : type->length;
+    while (type->kind == SPIRV_ARRAY)
+        type = type->element;
+    if (type->descriptors)
+        resource.kind = spirv_descriptor_type(type);
+    else if (is_uniform_buffer(variable))
+        resource.kind = WAVEC_UNIFORM_BUFFER;
+    return resource;
 }
 
 void spirv_reflect(spirv_translator *t)
@@ -260,16 +290,9 @@ void spirv_reflect(spirv_translator *t)
         if (variable->storage_class == SpvStorageClassPushConstant)
             reflection->push_constant_bytes =
                 MAX(reflection->push_constant_bytes, variable->type->bytes);
-        if (!is_buffer(variable))
-            continue;
-        if (block_of(variable)->kind != SPIRV_STRUCT)
-            spirv_invalid(t, "buffer %%%u is not a block or an array of blocks", variable->id);
-        spirv_resource resource = {
-            .set = variable->set,
-            .binding = variable->binding,
-            .count = variable->type->kind == SPIRV_ARRAY ? variable->type->length : 1,
-            .kind = is_uniform_buffer(variable) ? SPIRV_UNIFORM_BUFFER : SPIRV_STORAGE_BUFFER};
-        ARRAY_PUSH(t->f->arena, &reflection->resources, resource);
+        if (is_buffer(variable) || (variable->storage_class == SpvStorageClassUniformConstant &&
+                                    variable->type->descriptors))
+            ARRAY_PUSH(t->f->arena, &reflection->resources, resource_of(t, variable));
     }
     if (reflection->resources.count)
         merge_aliases(reflection);

@@ -3,6 +3,7 @@
  *
  * test_spirv_damage [MUTANTS] tries more of them for each module. */
 #include "harness.h"
+#include "matrix_shader.h"
 
 #include <glob.h>
 #include <stdio.h>
@@ -77,21 +78,27 @@ static void try_mutant(module original, const char *path, uint32_t seed)
         fail_msg("mutant %u of %s: %s", seed, path, result.message);
 }
 
+static void try_mutants(module original, const char *name)
+{
+    translated(original, (spirv_options){.unroll_loops = true});
+    for (uint32_t seed = 0; seed < mutants; seed++) {
+        arena_mark mark = arena_save(lasting_arena());
+        try_mutant(original, name, seed);
+        arena_restore(lasting_arena(), mark);
+    }
+}
+
 static void damaged_modules_are_refused_or_valid(void **state)
 {
     glob_t files;
     (void)state;
     assert_int_equal(glob(TESTS_DIR "/shaders/spirv/*", 0, NULL, &files), 0);
-    for (size_t i = 0; i < files.gl_pathc; i++) {
-        module original = from_file(files.gl_pathv[i]);
-        translated(original, (spirv_options){.unroll_loops = true});
-        for (uint32_t seed = 0; seed < mutants; seed++) {
-            arena_mark mark = arena_save(lasting_arena());
-            try_mutant(original, files.gl_pathv[i], seed);
-            arena_restore(lasting_arena(), mark);
-        }
-    }
+    assert_int_equal(glob(TESTS_DIR "/spirv/*.comp", GLOB_APPEND, NULL, &files), 0);
+    for (size_t i = 0; i < files.gl_pathc; i++)
+        try_mutants(from_file(files.gl_pathv[i]), files.gl_pathv[i]);
     globfree(&files);
+    try_mutants(matrix_shader(BFLOAT, BFLOAT, false), "matrices of bfloats");
+    try_mutants(matrix_shader(SIGNED_BYTE, WORD, true), "matrices of bytes");
 }
 
 int main(int argc, char **argv)

@@ -1,6 +1,7 @@
 #include "harness.h"
 
 #include "ir/interpreter/interpreter.h"
+#include "ir/matrix.h"
 #include "ir/text.h"
 #include "tools/filter.h"
 
@@ -71,7 +72,8 @@ module optimized(module m, const char *const *passes)
 
 translation try_translating(module m, spirv_options options)
 {
-    static const ir_target target = {.wave_size = 32, .has_16bit_alu = true};
+    static const ir_target target = {
+        .wave_size = 32, .has_16bit_alu = true, .matrix_unit = IR_WMMA_REPLICATED};
     static ir_function f;
     static spirv_reflection reflection;
     static spirv_options given;

@@ -135,15 +135,31 @@ static void bindings_are_reflected_once_and_in_order(void **state)
                   "layout(set = 0, binding = 1) uniform D { uint d; };\n"
                   "layout(push_constant) uniform P { uint p; layout(row_major) mat2x3 q; };\n"
                   "void main() { a[d].a = b[1].b + c[2].c + p; }\n");
-    const spirv_resource expected[] = {{0, 1, 1, SPIRV_UNIFORM_BUFFER},
-                                       {0, 5, 3, SPIRV_STORAGE_BUFFER},
-                                       {1, 0, 0, SPIRV_STORAGE_BUFFER}};
+    const spirv_resource expected[] = {{0, 1, 1, WAVEC_UNIFORM_BUFFER},
+                                       {0, 5, 3, WAVEC_STORAGE_BUFFER},
+                                       {1, 0, 0, WAVEC_STORAGE_BUFFER}};
     spirv_reflection got = try_translating(m, (spirv_options){0}).reflection;
 
     (void)state;
     assert_int_equal(got.resources.count, COUNT_OF(expected));
     assert_memory_equal(got.resources.items, expected, sizeof expected);
     assert_int_equal(got.push_constant_bytes, 32);
+}
+
+static void images_are_reflected_by_kind(void **state)
+{
+    const spirv_resource expected[] = {
+        {0, 0, 1, WAVEC_STORAGE_BUFFER},         {0, 1, 1, WAVEC_COMBINED_IMAGE_SAMPLER},
+        {0, 2, 0, WAVEC_SAMPLED_IMAGE},          {0, 3, 2, WAVEC_SAMPLER},
+        {0, 4, 1, WAVEC_COMBINED_IMAGE_SAMPLER}, {0, 5, 1, WAVEC_STORAGE_IMAGE},
+        {0, 6, 1, WAVEC_UNIFORM_TEXEL_BUFFER},   {0, 7, 1, WAVEC_STORAGE_TEXEL_BUFFER},
+        {0, 8, 1, WAVEC_SAMPLED_IMAGE},          {0, 9, 1, WAVEC_STORAGE_IMAGE}};
+    spirv_reflection got =
+        try_translating(from_file(TESTS_DIR "/spirv/images.comp"), (spirv_options){0}).reflection;
+
+    (void)state;
+    assert_int_equal(got.resources.count, COUNT_OF(expected));
+    assert_memory_equal(got.resources.items, expected, sizeof expected);
 }
 
 static const ir_inst *first(const ir_function *f, ir_op op)
@@ -265,12 +281,12 @@ static void bad_modules_are_refused(void **state)
                     "OpExecutionMode %main RoundingModeRTE 64"},
          WAVEC_UNSUPPORTED,
          "differ between 16 and 64"},
-        {{.declarations = "%I = OpTypeImage %float 2D 0 0 0 2 R32f\n"
+        {{.declarations = "%I = OpTypeImage %float Rect 0 0 0 2 R32f\n"
                           "%pI = OpTypePointer UniformConstant %I\n"
                           "%image = OpVariable %pI UniformConstant",
           .body = "%loaded = OpLoad %I %image"},
          WAVEC_UNSUPPORTED,
-         "images and samplers are not supported"},
+         "rectangle images and input attachments are not supported"},
         {{.declarations = "%M = OpTypeCooperativeMatrixNV %float %seven %seven %seven"},
          WAVEC_UNSUPPORTED,
          "cooperative matrices are not supported"},
@@ -348,6 +364,7 @@ int main(void)
         cmocka_unit_test(entry_points_are_chosen_by_name),
         cmocka_unit_test(numbers_take_the_type_of_their_constant),
         cmocka_unit_test(bindings_are_reflected_once_and_in_order),
+        cmocka_unit_test(images_are_reflected_by_kind),
         cmocka_unit_test(source_lines_are_carried),
         cmocka_unit_test(float_controls_are_applied),
         cmocka_unit_test(newer_instructions_work),

@@ -1,6 +1,7 @@
 /* What the IR looks like: which loops unroll, where variables live, and what accesses promise. */
 #include "harness.h"
 
+#include "ir/image.h"
 #include "opt/opt.h"
 
 typedef struct shape {
@@ -174,6 +175,53 @@ static void an_ordered_atomic_stands_between_barriers(void **state)
     assert_int_equal(after->imm.barrier.execution_scope, IR_SCOPE_INVOCATION);
 }
 
+#define SLOT(name) (1u << IR_SLOT_##name)
+
+/* In the order of images.comp. */
+static void image_instructions_fill_the_right_slots(void **state)
+{
+    enum { XY = SLOT(X) | SLOT(Y), XYZ = XY | SLOT(Z), OFFSET = SLOT(OFFSET_X) | SLOT(OFFSET_Y) };
+    enum { SAMPLES = SLOT(SAMPLER) | SLOT(LOD), GRADIENTS = 3 * (SLOT(DDX) | SLOT(DDY)) };
+    enum { UNCHANGING = IR_ACCESS_READ_ONLY };
+    static const struct {
+        uint32_t kind, slots, access, size;
+    } expected[] = {
+        {IR_IMAGE_SAMPLE, SAMPLES | XY, UNCHANGING, 16},
+        {IR_IMAGE_SAMPLE, SLOT(SAMPLER) | XY | OFFSET | GRADIENTS, UNCHANGING, 16},
+        {IR_IMAGE_FETCH, XY | SLOT(LOD), UNCHANGING, 16},
+        {IR_IMAGE_GATHER, SAMPLES | XY | OFFSET, UNCHANGING, 16},
+        {IR_IMAGE_GATHER, SAMPLES | XY | OFFSET, UNCHANGING, 16},
+        {IR_IMAGE_GATHER, SAMPLES | XY | OFFSET, UNCHANGING, 16},
+        {IR_IMAGE_GATHER, SAMPLES | XY | OFFSET, UNCHANGING, 16},
+        {IR_IMAGE_SAMPLE, SAMPLES | XY | SLOT(LAYER), UNCHANGING | IR_ACCESS_NON_UNIFORM, 16},
+        {IR_IMAGE_SAMPLE, SAMPLES | XYZ | SLOT(LAYER) | SLOT(REFERENCE), UNCHANGING, 4},
+        {IR_IMAGE_SIZE, SLOT(LOD), UNCHANGING, 12},
+        {IR_IMAGE_LEVELS, 0, UNCHANGING, 4},
+        {IR_IMAGE_FETCH, XY | SLOT(SAMPLE), UNCHANGING, 16},
+        {IR_IMAGE_SAMPLES, 0, UNCHANGING, 4},
+        {IR_IMAGE_FETCH, SLOT(X), UNCHANGING, 16},
+        {IR_IMAGE_FETCH, XYZ, IR_ACCESS_VOLATILE, 16},
+        {IR_IMAGE_ATOMIC, SLOT(X) | SLOT(DATA) | SLOT(EXPECTED), 0, 4},
+        {IR_IMAGE_ATOMIC, XY | SLOT(DATA), 0, 8},
+        {IR_IMAGE_STORE, XYZ | SLOT(DATA), IR_ACCESS_VOLATILE, 0}};
+    const ir_function *f =
+        translated(from_file(TESTS_DIR "/spirv/images.comp"), (spirv_options){0});
+    size_t count = 0;
+
+    (void)state;
+    ARRAY_EACH (ir_inst, inst, &f->insts) {
+        if (!ir_is_image_op(inst))
+            continue;
+        ir_image_form form = ir_unpack_image(inst, ir_srcs(f, inst)).form;
+        assert_true(count < COUNT_OF(expected));
+        assert_int_equal(form.kind, expected[count].kind);
+        assert_int_equal(form.slots, expected[count].slots | SLOT(IMAGE));
+        assert_int_equal(form.access, expected[count].access);
+        assert_int_equal(inst->size, expected[count++].size);
+    }
+    assert_int_equal(count, COUNT_OF(expected));
+}
+
 /* Were each level tried again for every attempt at the one around it, this would never end. */
 static void a_deep_nest_that_cannot_unroll_is_tried_once(void **state)
 {
@@ -196,6 +244,7 @@ int main(void)
         cmocka_unit_test(code_has_the_expected_shape),
         cmocka_unit_test(accesses_say_what_is_known),
         cmocka_unit_test(an_ordered_atomic_stands_between_barriers),
+        cmocka_unit_test(image_instructions_fill_the_right_slots),
         cmocka_unit_test(a_deep_nest_that_cannot_unroll_is_tried_once),
     };
     return cmocka_run_group_tests(tests, build_all_bodies, NULL);

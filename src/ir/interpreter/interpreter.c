@@ -77,6 +77,10 @@ static void run_in_lane(ir_machine *m, const ir_inst *inst, unsigned lane)
     else if (ir_has_property(inst, IR_IS_MEMORY) || inst->op == ir_op_descriptor ||
              inst->op == ir_op_buffer_size)
         ir_run_memory(m, inst, lane);
+    else if (inst->op == ir_op_matrix_mad)
+        ir_run_matrix(m, inst, lane);
+    else if (inst->op == ir_op_clock)
+        ir_set_result(m, lane, m->executed);
     else if (ir_has_property(inst, IR_IS_CONVERGENT | IR_IS_PER_LANE))
         ir_run_subgroup(m, inst, lane);
     else if (inst->op == ir_op_phi) /* its edges left their values in the lanes past the wave's */

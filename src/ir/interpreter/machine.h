@@ -73,6 +73,7 @@ _Noreturn void ir_stop(const ir_machine *m, wavec_status status, const char *cau
 
 /* Each runs the current instruction in one lane. */
 void ir_run_memory(ir_machine *m, const ir_inst *inst, unsigned lane);
+void ir_run_matrix(ir_machine *m, const ir_inst *inst, unsigned lane);
 void ir_run_subgroup(ir_machine *m, const ir_inst *inst, unsigned lane);
 
 #endif
