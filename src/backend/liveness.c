@@ -11,7 +11,7 @@
 #include "backend/liveness.h"
 
 #include "backend/backend.h"
-#include "backend/subdword.h"
+#include "backend/constraints.h"
 
 typedef struct analysis {
     mir_program *program;
@@ -21,15 +21,7 @@ typedef struct analysis {
     mir_demand demand;              /* of what is in `live` */
     int32_t linear_vgprs;           /* their share of it */
     int32_t *linear_vgprs_at_entry; /* by block */
-    bool halves_run_in_turn;
 } analysis;
-
-static inline mir_demand demand_of(const isa_chip *chip, const mir_operand *operand)
-{
-    if (operand->bytes <= 4 && operand->bank == MIR_VGPR)
-        return (mir_demand){0, 1};
-    return backend_demand_of(chip, operand->bank, operand->bytes);
-}
 
 static inline void count(analysis *a, mir_bank bank, mir_demand change)
 {
@@ -38,101 +30,8 @@ static inline void count(analysis *a, mir_bank bank, mir_demand change)
         a->linear_vgprs += change.vgprs;
 }
 
-/* Sources that no def may overlap */
-
-static void mark_late(mir_inst *inst, unsigned first_count)
-{
-    for (unsigned i = 0; i < MIN(first_count, inst->src_count); i++)
-        mir_srcs(inst)[i].late = mir_is_temp(mir_srcs(inst)[i]);
-}
-
-/* The first half of the wave writes its part of a mask before the second has read its sources.
- * A mask source is safe, since each half reads only its own part. */
-static void mark_scalars_late(mir_inst *inst, const isa_op_info *info)
-{
-    if (info->def_types[0] != ISA_LANE_MASK && info->def_types[1] != ISA_LANE_MASK)
-        return;
-    for (unsigned i = 0; i < MIN(info->src_count, inst->src_count); i++) {
-        mir_operand *src = &mir_srcs(inst)[i];
-        if (mir_is_temp(*src) && src->bank == MIR_SGPR && info->src_types[i] != ISA_LANE_MASK)
-            src->late = true;
-    }
-}
-
-static void mark_late_sources(const analysis *a, mir_inst *inst, const isa_op_info *info)
-{
-    switch (inst->op) {
-    case p_reduce:
-    case p_inclusive_scan:
-    case p_exclusive_scan:
-    case p_shuffle:
-    case p_scratch_setup:
-    case v_mqsad_u32_u8: mark_late(inst, inst->src_count); break;
-    case p_concat:
-    case p_split:
-    case p_extract:
-        if (!backend_shares_dwords(a->chip) && backend_moves_partial_dwords(inst))
-            mark_late(inst, inst->src_count);
-        break;
-    case v_mad_u64_u32:
-    case v_mad_i64_i32:
-        if (a->chip->generation == GFX11)
-            mark_late(inst, inst->src_count);
-        break;
-    default:
-        if (info->cycle_class == ISA_CLASS_WMMA || info->cycle_class == ISA_CLASS_MFMA)
-            mark_late(inst, 2);
-    }
-    if (a->halves_run_in_turn && isa_format_is_valu(info->format))
-        mark_scalars_late(inst, info);
-}
-
-/* The effect of one instruction */
-
-/* The registers for the copies that bring sources to where the instruction needs them. VCC and M0
- * are outside the count. */
-static mir_demand demand_of_copies(const isa_chip *chip, const mir_inst *inst, mir_demand *during)
-{
-    mir_demand copies = {0};
-    MIR_EACH_SRC (src, inst) {
-        if (src->fixed && mir_is_temp(*src) && (mir_is_vgpr(*src) || src->reg < ISA_VCC * 4))
-            copies = demand_add(copies, demand_of(chip, src));
-    }
-    const mir_operand *tied = backend_tied_source(inst), *def = mir_defs(inst);
-    if (tied) {
-        mir_demand shared = backend_demand_of(chip, def->bank, MAX(def->bytes, tied->bytes));
-        *during = demand_add(*during, demand_sub(shared, demand_of(chip, def)));
-        if (backend_tie_needs_copy(inst, tied))
-            copies = demand_add(copies, shared);
-    }
-    return copies;
-}
-
-live_effect backend_live_effect(const mir_program *program, const mir_inst *inst)
-{
-    const isa_chip *chip = program->launch.chip;
-    mir_demand change = {0}, passing = {0};
-    MIR_EACH_DEF (def, inst) {
-        if (!mir_is_temp(*def))
-            continue;
-        if (def->kill)
-            passing = demand_add(passing, demand_of(chip, def));
-        else
-            change = demand_add(change, demand_of(chip, def));
-    }
-    MIR_EACH_SRC (src, inst) {
-        if (!mir_is_temp(*src) || !src->first_kill)
-            continue;
-        change = demand_sub(change, demand_of(chip, src));
-        if (src->late)
-            passing = demand_add(passing, demand_of(chip, src));
-    }
-    mir_demand during = demand_add(change, passing);
-    mir_demand copies = demand_of_copies(chip, inst, &during);
-    return (live_effect){change, demand_max(during, copies)};
-}
-
-/* The walk through a block */
+/* The walk through a block. What it counts is kept in locals, out of reach of the stores to flags.
+ */
 
 /* A source that is live already may have become so through an earlier source. */
 static void mark_repeated_kill(const mir_inst *inst, mir_operand *src)
@@ -146,70 +45,87 @@ static void mark_repeated_kill(const mir_inst *inst, mir_operand *src)
     }
 }
 
-/* Returns the demand of the defs that have no use. */
-static inline mir_demand pass_defs(analysis *a, const mir_inst *inst)
+static mir_demand weigh_vector(analysis *a, const mir_operand *operand, int32_t direction)
 {
-    mir_demand unused = {0};
+    mir_demand demand = backend_demand_of(a->chip, operand->bank, operand->bytes);
+    if (operand->bank == MIR_LINEAR_VGPR)
+        a->linear_vgprs += direction * demand.vgprs;
+    return demand;
+}
+
+/* The operand's demand, which is about to be added (1), taken away (-1) or neither. */
+static inline mir_demand weigh(analysis *a, const mir_operand *operand, int32_t direction)
+{
+    if (operand->bytes > 4 || operand->bank == MIR_LINEAR_VGPR)
+        return weigh_vector(a, operand, direction);
+    return (mir_demand){operand->bank != MIR_VGPR, operand->bank == MIR_VGPR};
+}
+
+/* Returns the demand just after the instruction, with the defs that have no use. */
+static inline mir_demand pass_defs(analysis *a, const mir_inst *inst, mir_demand *demand)
+{
+    mir_demand after = *demand;
     MIR_EACH_DEF (def, inst) {
         if (!mir_is_temp(*def))
             continue;
-        temp_set_builder *live = &a->live[mir_cfg_of(def->bank)];
-        def->kill = !bitset_has(live->words, def->value);
-        if (def->kill) {
-            unused = demand_add(unused, demand_of(a->chip, def));
+        uint64_t *word = &a->live[mir_cfg_of(def->bank)].words[def->value / 64];
+        uint64_t bit = (uint64_t)1 << def->value % 64;
+        if (*word & bit) {
+            *word ^= bit;
+            *demand = demand_sub(*demand, weigh(a, def, -1));
+            def->kill = false;
         } else {
-            temp_set_remove(live, def->value);
-            count(a, def->bank, demand_sub((mir_demand){0}, demand_of(a->chip, def)));
+            after = demand_add(after, weigh(a, def, 0));
+            def->kill = true;
         }
     }
-    return unused;
+    return after;
 }
 
 /* Returns whether a source is late or fixed. */
-static inline bool pass_sources(analysis *a, const mir_inst *inst)
+static inline bool pass_sources(analysis *a, const mir_inst *inst, mir_demand *demand)
 {
-    bool any_kill = false, constrained = false;
+    bool constrained = false;
+    uint64_t killed = 0; /* a bit for each, by its number modulo 64 */
     MIR_EACH_SRC (src, inst) {
-        if (!mir_is_temp(*src)) {
-            src->kill = src->first_kill = false;
+        src->kill = src->first_kill = false;
+        if (!mir_is_temp(*src))
             continue;
-        }
-        temp_set_builder *live = &a->live[mir_cfg_of(src->bank)];
-        bool last_use = !bitset_has(live->words, src->value);
-        src->kill = src->first_kill = last_use;
-        constrained |= src->late | src->fixed;
-        if (last_use) {
-            temp_set_add(live, src->value);
-            count(a, src->bank, demand_of(a->chip, src));
-            any_kill = true;
-        } else if (any_kill) {
+        constrained |= src->late || src->fixed;
+        const temp_set_builder *live = &a->live[mir_cfg_of(src->bank)];
+        uint32_t index = src->value / 64;
+        uint64_t word = live->words[index], bit = (uint64_t)1 << src->value % 64;
+        if (!(word & bit)) {
+            live->words[index] = word | bit;
+            if (!word)
+                bitset_add(live->summary, index);
+            *demand = demand_add(*demand, weigh(a, src, 1));
+            killed |= bit;
+            src->kill = src->first_kill = true;
+        } else if (killed & bit) {
             mark_repeated_kill(inst, src);
         }
     }
     return constrained;
 }
 
-static inline mir_demand pass_inst(analysis *a, mir_inst *inst)
-{
-    const isa_op_info *info = mir_info(inst->op);
-    mark_late_sources(a, inst, info);
-
-    mir_demand after = a->demand;
-    after = demand_add(after, pass_defs(a, inst));
-    if (pass_sources(a, inst) || (info->properties & (ISA_TIED | ISA_ATOMIC)))
-        return demand_add(a->demand, backend_live_effect(a->program, inst).extra);
-    return demand_max(a->demand, after);
-}
-
 static void pass_phis(analysis *a, const mir_block *block, uint32_t phi_count, live_block *result)
 {
-    mir_demand demand = a->demand;
-    for (uint32_t i = 0; i < phi_count; i++)
-        demand = demand_add(demand, pass_defs(a, block->insts.items[i]));
-    result->peak = demand_max(result->peak, demand);
+    mir_demand all = a->demand;
+    for (uint32_t i = 0; i < phi_count; i++) {
+        mir_operand *def = mir_defs(block->insts.items[i]);
+        temp_set_builder *live = &a->live[mir_cfg_of(def->bank)];
+        def->kill = !bitset_has(live->words, def->value);
+        temp_set_remove(live, def->value);
+        if (def->kill)
+            all = demand_add(all, weigh(a, def, 0));
+        else
+            a->demand = demand_sub(a->demand, weigh(a, def, -1));
+    }
+    result->peak = demand_max(result->peak, all);
 
     for (uint32_t i = 0; i < phi_count; i++) {
-        result->demand[i] = demand;
+        result->demand[i] = all;
         MIR_EACH_SRC (src, block->insts.items[i]) {
             src->kill = src->first_kill =
                 mir_is_temp(*src) && !bitset_has(a->live[mir_cfg_of(src->bank)].words, src->value);
@@ -222,15 +138,25 @@ static void pass_block(analysis *a, uint32_t index)
 {
     const mir_block *block = &a->program->blocks.items[index];
     live_block *result = &a->blocks[index];
-    mir_demand peak = a->demand;
+    mir_inst *const *insts = block->insts.items;
+    mir_demand demand = a->demand, peak = demand, *demands = result->demand;
     uint32_t i = block->insts.count;
-    for (; i && !mir_is_phi(block->insts.items[i - 1]); i--) {
-        result->demand[i - 1] = pass_inst(a, block->insts.items[i - 1]);
-        peak = demand_max(peak, result->demand[i - 1]);
+    for (mir_inst *inst; i && !mir_is_phi(inst = insts[i - 1]); i--) {
+        const isa_op_info *info = mir_info(inst->op);
+        if (backend_may_have_late_sources(inst, info))
+            backend_mark_late_sources(a->program, inst);
+        mir_demand most = pass_defs(a, inst, &demand);
+        if (pass_sources(a, inst, &demand) || (info->properties & (ISA_TIED | ISA_ATOMIC)))
+            most = demand_add(demand, backend_live_effect(a->program, inst).extra);
+        demands[i - 1] = demand_max(most, demand);
+        peak = demand_max(peak, demands[i - 1]);
     }
+    a->demand = demand;
     result->peak = peak;
     if (i)
         pass_phis(a, block, i, result);
+    for (mir_cfg cfg = 0; cfg < mir_cfg_count(block); cfg++)
+        a->live[cfg].changed = true;
 }
 
 /* Edges */
@@ -299,6 +225,42 @@ static void load_block_end(analysis *a, uint32_t index, unsigned cfg_count)
         ARRAY_EACH (const uint32_t, succ, mir_succs(&a->program->blocks.items[index], cfg))
             make_phi_sources_live(a, cfg, index, *succ);
     }
+}
+
+/* The one later block that this one only jumps to, in each of its CFGs, if that has no phis. */
+static inline uint32_t jump_target(const mir_program *program, uint32_t index)
+{
+    const mir_block *block = &program->blocks.items[index];
+    if (block->insts.count != 1 || block->linear_succs.count != 1)
+        return 0;
+    for (mir_cfg cfg = 0; cfg < mir_cfg_count(block); cfg++) {
+        const u32_array *succs = mir_succs(block, cfg);
+        if (succs->count != 1 || succs->items[0] <= index ||
+            mir_is_phi(program->blocks.items[succs->items[0]].insts.items[0]))
+            return 0;
+    }
+    return block->linear_succs.items[0];
+}
+
+/* Half of all blocks are no more than a jump, and simply take over their successors' sets. */
+static inline bool pass_jump(analysis *a, uint32_t index)
+{
+    uint32_t target = jump_target(a->program, index);
+    if (!target)
+        return false;
+    const mir_block *block = &a->program->blocks.items[index];
+    live_block *result = &a->blocks[index];
+    mir_demand demand = {a->blocks[target].at_entry.sgprs, a->linear_vgprs_at_entry[target]};
+    a->linear_vgprs_at_entry[index] = demand.vgprs;
+    result->in[MIR_LINEAR] = result->out[MIR_LINEAR] = a->blocks[target].in[MIR_LINEAR];
+    if (block->logical) {
+        target = block->logical_succs.items[0];
+        result->in[MIR_LOGICAL] = result->out[MIR_LOGICAL] = a->blocks[target].in[MIR_LOGICAL];
+        demand.vgprs += a->blocks[target].at_entry.vgprs - a->linear_vgprs_at_entry[target];
+    }
+    result->at_entry = result->at_exit = result->peak = demand;
+    result->demand = &result->peak;
+    return true;
 }
 
 static void analyse_block(analysis *a, uint32_t index)
@@ -376,19 +338,18 @@ static uint32_t earliest_successor(const mir_program *program, uint32_t index)
 
 static void find_header_sets(analysis *a, uint32_t header, uint32_t latch)
 {
-    for (uint32_t index = latch + 1; index-- > header;)
-        sketch_block(a, index);
+    for (uint32_t index = latch + 1; index-- > header;) {
+        if (!pass_jump(a, index))
+            sketch_block(a, index);
+    }
     for (mir_cfg cfg = 0; cfg < MIR_CFG_COUNT; cfg++)
         spread_to_inner_headers(a, header, latch, cfg);
 }
 
 static analysis begin_analysis(mir_program *program)
 {
-    const isa_chip *chip = program->launch.chip;
-    analysis a = {.program = program,
-                  .chip = chip,
-                  .blocks = program->liveness->blocks,
-                  .halves_run_in_turn = chip->has_wave32 && program->launch.wave_size == 64};
+    analysis a = {
+        .program = program, .chip = program->launch.chip, .blocks = program->liveness->blocks};
     for (mir_cfg cfg = 0; cfg < MIR_CFG_COUNT; cfg++)
         a.live[cfg] = temp_set_begin(program->scratch, program->temps.count);
     return a;
@@ -417,7 +378,8 @@ void backend_find_liveness(mir_program *program)
             if (first_sketched <= index)
                 find_header_sets(&a, first_sketched, index);
         }
-        analyse_block(&a, index);
+        if (!pass_jump(&a, index))
+            analyse_block(&a, index);
     }
     find_peak(program);
     arena_restore(program->scratch, mark);

@@ -114,18 +114,24 @@ static inline mir_demand backend_demand_of(const isa_chip *chip, mir_bank bank, 
     return bank == MIR_SGPR || bank == MIR_SCC ? (mir_demand){dwords, 0} : (mir_demand){0, dwords};
 }
 
-/* The source at whose register def 0 must start, or null. */
+static inline bool backend_multiplies_matrices(const isa_op_info *info)
+{
+    return info->cycle_class == ISA_CLASS_WMMA || info->cycle_class == ISA_CLASS_MFMA;
+}
+
+/* The source at whose register def 0 must start, or null. The result of a matrix product may take
+ * its addend's place but not overlap it otherwise, so an addend that dies there is tied. */
 static inline mir_operand *backend_tied_source(const mir_inst *inst)
 {
     const isa_op_info *info = mir_info(inst->op);
-    if (!(info->properties & (ISA_TIED | ISA_ATOMIC)) || !inst->def_count ||
-        !mir_is_temp(mir_defs(inst)[0]))
+    mir_operand *srcs = mir_srcs(inst);
+    if (!inst->def_count || !mir_is_temp(mir_defs(inst)[0]))
         return NULL;
     if (info->properties & ISA_TIED)
-        return info->src_count <= inst->src_count && mir_srcs(inst)[info->src_count - 1].kind
-                   ? &mir_srcs(inst)[info->src_count - 1]
-                   : NULL;
-    return info->format == ISA_MUBUF || info->format == ISA_MIMG ? &mir_srcs(inst)[3] : NULL;
+        return srcs[info->src_count - 1].kind == MIR_UNUSED ? NULL : &srcs[info->src_count - 1];
+    if (info->properties & ISA_ATOMIC)
+        return info->format == ISA_MUBUF || info->format == ISA_MIMG ? &srcs[3] : NULL;
+    return backend_multiplies_matrices(info) && srcs[2].first_kill ? &srcs[2] : NULL;
 }
 
 /* Whether a tied source must first be copied, because the def cannot simply take it over. */

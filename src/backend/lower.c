@@ -9,6 +9,7 @@
  * Cost:     one walk.
  */
 #include "backend/backend.h"
+#include "backend/liveness.h"
 #include "backend/lower_wave.h"
 #include "backend/moves.h"
 #include "backend/parallel_copy.h"
@@ -51,7 +52,7 @@ static unsigned reg_of(const mir_operand *operand)
 
 /* Any register will do for an undefined value, so long as the wave has it. */
 static isa_operand undefined_operand(const lowering *l, const mir_operand *src, unsigned dwords,
-                                     bool is_alu)
+                                     bool takes_constant)
 {
     isa_register_count *used = &l->code->registers;
     if (mir_is_vgpr(*src)) {
@@ -59,27 +60,40 @@ static isa_operand undefined_operand(const lowering *l, const mir_operand *src, 
         return isa_reg(ISA_VGPR0, dwords);
     }
     used->sgprs = MAX(used->sgprs, dwords);
-    return isa_reg(is_alu ? ISA_CONST_ZERO : ISA_SGPR0, dwords);
+    return isa_reg(takes_constant ? ISA_CONST_ZERO : ISA_SGPR0, dwords);
 }
 
-/* An ALU slot reads the low dwords of a wider operand. Addresses have the size that they come in.
- */
+static bool is_alu(const isa_op_info *info)
+{
+    return info->format <= ISA_VOP3P && info->format != ISA_SMEM;
+}
+
+/* Such a slot reads the low dwords of a wider operand. Addresses, texels and matrices have the size
+ * that they come in. */
+static bool has_fixed_size(const isa_op_info *info, unsigned slot)
+{
+    if (is_alu(info))
+        return !backend_multiplies_matrices(info);
+    return (info->properties & (ISA_STORE | ISA_ATOMIC)) && info->format != ISA_MIMG &&
+           slot + 1 == info->src_count;
+}
+
+/* Returns whether any is inside a dword. */
 static inline bool lower_sources(const lowering *l, const mir_inst *inst, const isa_op_info *info,
                                  isa_inst *out)
 {
-    bool is_alu = info->format <= ISA_VOP3P && info->format != ISA_SMEM, inside_dword = false;
-    bool has_data = info->properties & (ISA_STORE | ISA_ATOMIC) && info->format != ISA_MIMG;
+    bool inside_dword = false;
     for (unsigned slot = 0; slot < info->src_count; slot++) {
         const mir_operand *src = &mir_srcs(inst)[slot];
         unsigned dwords = mir_dwords(*src);
-        if (dwords > 1 && (is_alu || (has_data && slot + 1 == info->src_count)))
+        if (dwords > 1 && has_fixed_size(info, slot))
             dwords = (isa_type_bytes(info->src_types[slot], l->program->launch.wave_size) + 3) / 4;
         if (src->kind == MIR_TEMP || src->kind == MIR_REGISTER) {
             out->srcs[slot] = isa_reg(reg_of(src), dwords);
             inside_dword |= src->reg % 4;
         } else if (src->kind == MIR_UNDEF) {
             out->srcs[slot] =
-                undefined_operand(l, src, dwords, is_alu && !(info->properties & ISA_TIED));
+                undefined_operand(l, src, dwords, is_alu(info) && !(info->properties & ISA_TIED));
         } else if (src->kind != MIR_UNUSED) {
             isa_set_constant(l->chip, out, slot, mir_const_bits(*src));
         }

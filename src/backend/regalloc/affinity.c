@@ -110,10 +110,7 @@ const mir_operand *ra_accumulator(const mir_inst *inst)
         if (mir_is_const(mir_srcs(inst)[0]) == mir_is_const(mir_srcs(inst)[1]))
             return NULL;
         return &mir_srcs(inst)[mir_is_const(mir_srcs(inst)[0])];
-    default: {
-        isa_class class = mir_info(inst->op)->cycle_class;
-        return class == ISA_CLASS_WMMA || class == ISA_CLASS_MFMA ? &mir_srcs(inst)[2] : NULL;
-    }
+    default: return NULL;
     }
 }
 

@@ -40,6 +40,7 @@ static mir_inst *with_clobber(ra_state *ra, mir_inst *move)
                       "b%u has no spare SGPR for a copy", ra->block);
         ra_set_add(&ra->touched, reg, 1);
     }
+    ra->added_clobber = true;
     return backend_add_clobber(ra->program, move, reg);
 }
 
@@ -322,12 +323,53 @@ static void allocate_inst(ra_state *ra, mir_inst *inst)
     bool any_unused = false;
     MIR_EACH_DEF (def, inst)
         any_unused |= finish_def(ra, inst, def);
-    bool may_clobber = backend_is_move(inst) && inst->def_count + inst->src_count > 2;
+    bool may_clobber = backend_is_move(inst) && inst->def_count + inst->src_count > 2 &&
+                       (inst->op == p_copy || !mir_is_vgpr(mir_srcs(inst)[0]));
     emit(ra, may_clobber ? with_clobber(ra, inst) : inst);
     if (any_late)
         vacate_dying(ra, inst, true);
     if (any_unused)
         vacate_unused(ra, inst);
+}
+
+/* The short way, for the great majority: a hardware instruction without constraints, whose one def
+ * has a dword, no group and a use. It takes over the last source that dies, which is the
+ * accumulator if there is one. The def depends on that source anyway, so this orders nothing that
+ * was free. */
+static inline bool allocate_plain(ra_state *ra, mir_inst *inst)
+{
+    mir_operand *def = mir_defs(inst);
+    if (inst->def_count != 1 || inst->op >= ISA_OP_COUNT || def->bank != MIR_VGPR ||
+        def->bytes > 4 || def->fixed || def->kill || mir_has_property(inst, ISA_TIED | ISA_ATOMIC))
+        return false;
+    ra_temp *temps = ra->temps.items, *result = &temps[def->value];
+    if (result->parent)
+        return false;
+
+    unsigned dying[4], dying_count = 0;
+    MIR_EACH_SRC (src, inst) {
+        if (!mir_is_temp(*src))
+            continue;
+        if (src->fixed || src->late)
+            return false;
+        unsigned reg = src->reg = temps[src->value].reg;
+        if (reg % 4 || (src->first_kill && (src->bytes != 4 || src->bank > MIR_VGPR ||
+                                            dying_count == COUNT_OF(dying))))
+            return false;
+        if (src->first_kill)
+            dying[dying_count++] = reg / 4;
+    }
+    unsigned heir = dying_count ? dying[dying_count - 1] : 0;
+    if (heir < ISA_VGPR0 || bitset_has(ra->reserved.words, heir))
+        return false;
+
+    ra_file *file = ra->file;
+    for (unsigned i = 0; i + 1 < dying_count; i++)
+        bitset_remove(file->taken.words, dying[i]);
+    def->reg = result->reg = result->home = (uint16_t)(heir * 4);
+    ra_occupy(file, heir * 4, def->bytes, def->value);
+    emit(ra, inst);
+    return true;
 }
 
 /* Linear VGPRs. They cannot move inside control flow, so they stay packed at the top, where they
@@ -441,6 +483,7 @@ static void allocate_phis(ra_state *ra, const mir_block *block, uint32_t count)
 static void allocate_block(ra_state *ra, mir_block *block)
 {
     ra->out.count = 0;
+    ra->added_clobber = false;
     ra_enter_block(ra);
     uint32_t i = mir_is_phi(block->insts.items[0]) ? mir_phi_count(block) : 0;
     if (i)
@@ -451,11 +494,14 @@ static void allocate_block(ra_state *ra, mir_block *block)
             start_linear_vgprs(ra, inst);
         else if (inst->op == p_linear_end)
             end_linear_vgprs(ra, inst);
-        else
+        else if (!inst->def_count && !inst->src_count)
+            emit(ra, inst);
+        else if (!allocate_plain(ra, inst))
             allocate_inst(ra, inst);
     }
     ra_leave_block(ra);
-    mir_replace_insts(ra->program, block, &ra->out);
+    if (ra->out.count != block->insts.count || ra->added_clobber)
+        mir_replace_insts(ra->program, block, &ra->out);
 }
 
 /* Registers that cost no wave are free, and save copies. */

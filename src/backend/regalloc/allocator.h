@@ -60,6 +60,7 @@ typedef struct ra_state {
     /* The block in hand. */
     uint32_t block;
     mir_inst_array out;
+    bool added_clobber;           /* so `out` differs from the block even if it is no longer */
     temp_set held[MIR_CFG_COUNT]; /* what the file held at the end of the last block of each CFG */
     ra_layout layout[MIR_CFG_COUNT];
     u32_array moved[MIR_CFG_COUNT]; /* since `layout` was made */

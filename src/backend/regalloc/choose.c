@@ -1,9 +1,8 @@
 /* Choose a free place for a def, such that few copies are needed now and later.
  *
- * In order of preference: where a move's source already is; where the def's group lies; over an
- * accumulator; in VCC; over a dying source; and the next place that no group has reserved. The
- * first member of a group to be defined finds room for all of it, which stays reserved until the
- * last is defined. */
+ * In order of preference: where a move's source already is; where the def's group lies; in VCC;
+ * over a dying source; and the next place that no group has reserved. The first member of a group
+ * to be defined finds room for all of it, which stays reserved until the last is defined. */
 #include "backend/moves.h"
 #include "backend/regalloc/allocator.h"
 #include "backend/subdword.h"
@@ -224,18 +223,22 @@ static unsigned place_of_source(const ra_state *ra, const mir_inst *inst, const 
 static bool take_accumulator(ra_state *ra, const mir_inst *inst, mir_operand *def, uint32_t root_id)
 {
     const mir_operand *src = ra_accumulator(inst);
-    if (!src || !mir_is_temp(*src) || !src->kill || def != mir_defs(inst))
-        return false;
-    if (root_id ? !suits_group(ra, root_id, src->reg - ra_temp_of(ra, def->value)->offset)
-                : bitset_has(ra->reserved.words, src->reg / 4))
-        return false;
-    return take(ra, inst, def, src->reg);
+    return src && src->kill && def == mir_defs(inst) &&
+           suits_group(ra, root_id, src->reg - ra_temp_of(ra, def->value)->offset) &&
+           take(ra, inst, def, src->reg);
 }
 
-/* The def depends on its sources anyway, so this orders nothing that was free before. */
+static bool take_in_group(ra_state *ra, const mir_inst *inst, mir_operand *def, uint32_t root_id)
+{
+    return take(ra, inst, def, place_in_group(ra, def->value)) ||
+           take_accumulator(ra, inst, def, root_id) ||
+           (should_move_group(ra, root_id) && place_group(ra, inst, def, root_id));
+}
+
+/* The last one is the accumulator, if there is one. */
 static inline bool take_dying_source(const ra_state *ra, const mir_inst *inst, mir_operand *def)
 {
-    MIR_EACH_SRC (src, inst) {
+    for (const mir_operand *src = mir_srcs(inst) + inst->src_count; src-- != mir_srcs(inst);) {
         unsigned dword = src->reg / 4;
         if (src->first_kill && src->bank == def->bank && mir_dwords(*src) == mir_dwords(*def) &&
             bitset_has(ra->allowed.words, dword) && !bitset_has(ra->reserved.words, dword) &&
@@ -254,18 +257,14 @@ bool ra_choose(ra_state *ra, const mir_inst *inst, mir_operand *def, unsigned of
         return true;
 
     uint32_t root_id = root_of(ra, def->value);
-    unsigned wanted = root_id ? place_in_group(ra, def->value) : RA_NOWHERE;
-    if ((root_id && take(ra, inst, def, wanted)) || take_accumulator(ra, inst, def, root_id))
-        return true;
-    if (ra_temp_of(ra, def->value)->wants_vcc && !root_id && take(ra, inst, def, ISA_VCC * 4))
-        return true;
-    if (root_id && should_move_group(ra, root_id) && place_group(ra, inst, def, root_id))
+    if (root_id ? take_in_group(ra, inst, def, root_id)
+                : ra_temp_of(ra, def->value)->wants_vcc && take(ra, inst, def, ISA_VCC * 4))
         return true;
     if (!mir_is_phi(inst) && take_dying_source(ra, inst, def))
         return true;
 
     unsigned reg = find_free(ra, def->bank, def->bytes);
-    def->reg = reg == RA_NOWHERE ? wanted : reg;
+    def->reg = reg == RA_NOWHERE && root_id ? place_in_group(ra, def->value) : reg;
     return reg != RA_NOWHERE;
 }
 

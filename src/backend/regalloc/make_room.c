@@ -17,7 +17,7 @@ typedef struct item {
     uint16_t to, wanted;
     uint8_t dwords, alignment, sides;
     uint8_t dying_parts;
-    bool fixed, pinned;
+    bool fixed, pinned, will_return;
 } item;
 
 typedef struct room {
@@ -72,14 +72,23 @@ static item *add_item(room *r, mir_bank bank, unsigned bytes, unsigned sides)
     return it;
 }
 
+static bool will_return(const ra_state *ra, uint32_t id, mir_bank bank)
+{
+    return ra_temp_of(ra, id)->parent ||
+           (!ra->program->blocks.items[ra->block].top_level &&
+            temp_set_has(ra->live[ra->block].out[mir_cfg_of(bank)], id));
+}
+
 static void add_live_values(room *r)
 {
     const ra_file *file = r->ra->file;
     unsigned end = r->vector ? RA_DWORDS : ISA_CONST_ZERO;
     for (unsigned dword = r->first; (dword = bitset_next(file->taken.words, end, dword)) < end;) {
-        mir_class class = r->ra->program->temps.items[ra_owner(file, dword)];
+        uint32_t id = ra_owner(file, dword);
+        mir_class class = r->ra->program->temps.items[id];
         item *it = add_item(r, class.bank, class.bytes, BOTH_SIDES);
         it->from = (uint16_t)dword;
+        it->will_return = will_return(r->ra, id, class.bank);
         it->fixed = it->pinned = class.bank == MIR_LINEAR_VGPR;
         put(r, it, dword);
         dword += it->dwords;
@@ -126,14 +135,13 @@ static void add_def(room *r, mir_operand *def, const mir_operand *tied)
 
 enum { NEVER = 1 << 20 };
 
-/* Vectors are dear: they need a run in their turn. So are the members of groups, which will have to
- * be moved back. */
+/* Vectors are dear: they need a run in their turn. So is what will have to be moved back: a member
+ * of a group, or a value that outlives a block in a branch or a loop. */
 static int cost_of_lifting(const room *r, const item *it)
 {
     if (it->pinned)
         return NEVER;
-    const ra_temp *temp = ra_temp_of(r->ra, ra_owner(r->ra->file, it->from));
-    return it->dwords * (it->dwords > 1 ? 6 : 4) + (temp->parent ? 3 * it->dwords : 0);
+    return it->dwords * ((it->dwords > 1 ? 6 : 4) + (it->will_return ? 4 : 0));
 }
 
 static int cost_of_run(room *r, const item *it, unsigned first)

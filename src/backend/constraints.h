@@ -1,0 +1,17 @@
+/* The sources that no def may overlap. Liveness marks them, so that other passes need not know. */
+#ifndef WAVEC_BACKEND_CONSTRAINTS_H
+#define WAVEC_BACKEND_CONSTRAINTS_H
+
+#include "backend/liveness.h"
+
+/* A quick test that rules out most instructions. */
+static inline bool backend_may_have_late_sources(const mir_inst *inst, const isa_op_info *info)
+{
+    return info->format == ISA_PSEUDO || info->def_types[0] == ISA_LANE_MASK ||
+           info->def_types[1] == ISA_LANE_MASK || backend_multiplies_matrices(info) ||
+           inst->op == v_mqsad_u32_u8;
+}
+
+void backend_mark_late_sources(const mir_program *program, mir_inst *inst);
+
+#endif
