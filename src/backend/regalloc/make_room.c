@@ -137,7 +137,7 @@ enum { NEVER = 1 << 20 };
 
 /* Vectors are dear: they need a run in their turn. So is what will have to be moved back: a member
  * of a group, or a value that outlives a block in a branch or a loop. */
-static int cost_of_lifting(const room *r, const item *it)
+static int cost_of_lifting(const item *it)
 {
     if (it->pinned)
         return NEVER;
@@ -156,7 +156,7 @@ static int cost_of_run(room *r, const item *it, unsigned first)
             const item *other = holder(r, s, first + i);
             bool counted = s == BEFORE && other && (it->sides & other->sides) == BOTH_SIDES;
             if (other && other != last && !counted)
-                cost += cost_of_lifting(r, other);
+                cost += cost_of_lifting(other);
             last = other;
         }
     }
