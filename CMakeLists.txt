@@ -16,6 +16,8 @@ set(CMAKE_C_FLAGS_RELEASE "-O2 -DNDEBUG")
 # Constant folding and the simulator must round each float operation as written.
 add_compile_options(-ffp-contract=off -Wall -Wextra -Wpedantic -Wshadow -Wvla -Wundef
                     -Wstrict-prototypes -Wmissing-prototypes)
+# Fields that an initialiser leaves out are meant to be zero.
+add_compile_options($<$<C_COMPILER_ID:Clang,AppleClang>:-Wno-missing-field-initializers>)
 if(WAVEC_WERROR)
   add_compile_options(-Werror)
 endif()
