@@ -79,6 +79,7 @@ const api_pass api_passes[] = {
 
     {"remove-dead-code", .on_ir = opt_remove_dead_code},
     {"nest-breaks", .on_ir = opt_nest_breaks, .optional = true},
+    {"begin-legalizing", .on_ir = opt_legalize_from_now_on},
     {"lower-stage", .on_compilation = lower_stage, .takes = WAVEC_FORM_IR},
     {"legalize", .on_ir = opt_legalize},
     {"remove-dead-code", .on_ir = opt_remove_dead_code},

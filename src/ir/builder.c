@@ -65,7 +65,8 @@ static ir_value append(ir_builder *b, const ir_expr *e, const ir_value *srcs)
     ir_inst inst = {
         .op = e->op, .size = e->size, .src_count = e->src_count, .line = b->line, .imm = e->imm};
     if (ir_op_table[e->op].properties & IR_IS_FLOAT)
-        inst.flags = b->float_flags;
+        inst.flags = b->float_flags & IR_FLOAT_FLAGS;
+    inst.flags |= IR_SETTLED;
     ir_value value = ir_append(b->function, inst, srcs);
     ir_derive_facts(b->function, value);
     return value;
@@ -106,7 +107,7 @@ static ir_value find_or_append(ir_builder *b, const ir_expr *e, const ir_value *
     ir_value value = find(b, hash, e, srcs);
     if (value) {
         if (ir_op_table[e->op].properties & IR_IS_FLOAT)
-            ir_def(f, value)->flags |= b->float_flags;
+            ir_def(f, value)->flags |= b->float_flags & IR_FLOAT_FLAGS;
         return value;
     }
     value = append(b, e, srcs);
@@ -139,12 +140,11 @@ static void order_sources(const ir_function *f, ir_expr *e)
     }
 }
 
-static bool is_repeatable(const ir_expr *e)
+static bool is_repeatable(ir_op op, ir_imm imm)
 {
-    if (e->op != ir_op_load)
-        return ir_op_table[e->op].properties & IR_IS_PURE;
-    return (e->imm.memory.access & (IR_ACCESS_READ_ONLY | IR_ACCESS_VOLATILE)) ==
-           IR_ACCESS_READ_ONLY;
+    if (op != ir_op_load)
+        return ir_op_table[op].properties & IR_IS_PURE;
+    return (imm.memory.access & (IR_ACCESS_READ_ONLY | IR_ACCESS_VOLATILE)) == IR_ACCESS_READ_ONLY;
 }
 
 static ir_value build(ir_builder *b, ir_expr *e)
@@ -162,7 +162,7 @@ static ir_value build(ir_builder *b, ir_expr *e)
         value = f->expand(b, e);
     if (value)
         return value;
-    return is_repeatable(e) ? find_or_append(b, e, e->src) : append(b, e, e->src);
+    return is_repeatable(e->op, e->imm) ? find_or_append(b, e, e->src) : append(b, e, e->src);
 }
 
 static unsigned result_size(const ir_function *f, ir_op op, ir_value x, ir_value y)
@@ -278,8 +278,39 @@ ir_value ir_build(ir_builder *b, ir_op op, unsigned size, const ir_value *srcs, 
     return build(b, &e);
 }
 
+static bool needs_expanding(const ir_function *f, const ir_inst *inst)
+{
+    return f->expand && !f->is_legal && !(ir_op_table[inst->op].selectable & IR_SIZES_OTHER);
+}
+
+/* The way round the rules, for an instruction of which they know nothing new. */
+static ir_value copy_settled(ir_builder *b, const ir_inst *inst, const ir_value *srcs)
+{
+    ir_function *f = b->function;
+    ir_expr e = {inst->op, inst->size, inst->src_count, {0}, inst->imm};
+    if (needs_expanding(f, inst)) {
+        memcpy(e.src, srcs, sizeof e.src);
+        ir_value value = f->expand(b, &e);
+        if (value)
+            return value;
+    }
+    if (!is_repeatable(inst->op, inst->imm))
+        return ir_append(f, *inst, srcs);
+    uint32_t hash = hash_of(&e, srcs);
+    ir_value value = find(b, hash, &e, srcs);
+    if (value) {
+        ir_def(f, value)->flags |= b->float_flags;
+        return value;
+    }
+    value = ir_append(f, *inst, srcs);
+    ir_table_add(&b->values, b->arena, hash, value);
+    return value;
+}
+
 ir_value ir_build_copy(ir_builder *b, const ir_inst *inst, const ir_value *srcs)
 {
     b->float_flags = inst->flags & IR_FLOAT_FLAGS;
+    if (inst == b->settled && srcs == b->settled_srcs)
+        return copy_settled(b, inst, srcs);
     return ir_build(b, inst->op, inst->size, srcs, inst->src_count, inst->imm);
 }

@@ -19,6 +19,8 @@ typedef struct ir_builder {
     ir_value last_control;
     ir_value_table values, constants;
     unsigned rule_depth;
+    const ir_inst *settled; /* what a rewrite is copying, if the rules can tell nothing new of it */
+    const ir_value *settled_srcs;
 } ir_builder;
 
 /* An instruction that is not yet in the function. Sources that it lacks are IR_NONE. */

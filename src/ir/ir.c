@@ -68,51 +68,59 @@ uint32_t *ir_number_edges(const ir_function *f)
     return edges;
 }
 
-static void renumber_structure(ir_inst *inst, const ir_value *renamed)
+void ir_set_aside(ir_function *f)
 {
-    if (inst->op == ir_op_else || inst->op == ir_op_end || inst->op == ir_op_break) {
-        inst->imm.opener = renamed[inst->imm.opener];
-    } else {
-        inst->imm.construct.middle = renamed[inst->imm.construct.middle];
-        inst->imm.construct.end = renamed[inst->imm.construct.end];
-    }
+    ir_inst_array old = f->insts;
+    f->insts = f->spare_insts;
+    f->spare_insts = old;
+    f->insts.count = 0;
+    if (f->insts.capacity < old.count)
+        ARRAY_RESERVE(f->arena, &f->insts, old.count + old.count / 4);
+    f->insts.items[f->insts.count++] = old.items[IR_NONE];
+}
+
+/* An else or an end tells its opener where it now stands. */
+static void renumber_structure(ir_function *f, ir_value at, const ir_value *renamed)
+{
+    ir_inst *inst = ir_def(f, at);
+    if (inst->op != ir_op_else && inst->op != ir_op_end && inst->op != ir_op_break)
+        return;
+    ir_value opener = inst->imm.opener = renamed[inst->imm.opener];
+    if (inst->op == ir_op_else)
+        ir_def(f, opener)->imm.construct.middle = at;
+    if (inst->op == ir_op_end)
+        ir_def(f, opener)->imm.construct.end = at;
 }
 
 void ir_reorder(ir_function *f, const ir_value *order, uint32_t count)
 {
     arena_mark mark = arena_save(f->scratch);
-    uint32_t old_count = f->insts.count;
-    ir_inst *old =
-        memcpy(ARENA_NEW(f->scratch, ir_inst, old_count), f->insts.items, old_count * sizeof *old);
-    ir_value *renamed = ARENA_ZEROED(f->scratch, ir_value, old_count);
-
-    ir_value next = 1;
+    ir_value *renamed = ARENA_NEW(f->scratch, ir_value, f->insts.count);
+    ir_value *placed = ARENA_NEW(f->scratch, ir_value, count);
+    ir_set_aside(f);
+    const ir_inst *old = f->spare_insts.items;
+    ir_inst *insts = f->insts.items;
+    uint32_t next = 1, placed_count = 0;
+    renamed[IR_NONE] = IR_NONE;
     for (uint32_t i = 0; i < count; i++) {
-        const ir_inst *inst = &old[order[i]];
-        const ir_value *srcs = ir_srcs(f, inst);
-        for (uint32_t s = 0; s < inst->src_count; s++) {
-            if (srcs[s] && ir_is_placeless(&old[srcs[s]]) && !renamed[srcs[s]]) {
-                renamed[srcs[s]] = next;
-                f->insts.items[next++] = old[srcs[s]];
-            }
+        ir_value at = order[i];
+        if (!ir_is_placeless(&old[at])) {
+            placed[placed_count++] = at;
+        } else if (old[at].op != ir_op_nop) {
+            renamed[at] = next;
+            insts[next++] = old[at];
         }
     }
-    ir_value first_placed = next;
-    for (uint32_t i = 0; i < count; i++) {
-        if (!ir_is_placeless(&old[order[i]])) {
-            renamed[order[i]] = next;
-            f->insts.items[next++] = old[order[i]];
-        }
+    for (uint32_t i = 0; i < placed_count; i++)
+        renamed[placed[i]] = next + i;
+    for (uint32_t i = 0; i < placed_count; i++, next++) {
+        const ir_inst *inst = &old[placed[i]];
+        insts[next] = *inst;
+        for (ir_value *src = ir_srcs(f, inst), *end = src + inst->src_count; src != end; src++)
+            *src = renamed[*src];
+        if (!inst->size)
+            renumber_structure(f, next, renamed);
     }
     f->insts.count = next;
-
-    for (ir_value at = first_placed; at < next; at++) {
-        ir_inst *inst = ir_def(f, at);
-        ir_value *srcs = ir_srcs(f, inst);
-        for (uint32_t s = 0; s < inst->src_count; s++)
-            srcs[s] = renamed[srcs[s]];
-        if (ir_has_property(inst, IR_IS_CONTROL))
-            renumber_structure(inst, renamed);
-    }
     arena_restore(f->scratch, mark);
 }

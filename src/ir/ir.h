@@ -48,6 +48,8 @@ typedef enum ir_flag {
     IR_ESCAPES = 1 << 4,
     /* The builder's guess, from the flow of data alone. Good for heuristics only. */
     IR_LIKELY_DIVERGENT = 1 << 5,
+    /* The rules have had their turn. Whoever changes the instruction in place clears it. */
+    IR_SETTLED = 1 << 6,
 
     IR_FLOAT_FLAGS = IR_EXACT | IR_KEEP_SPECIAL
 } ir_flag;
@@ -183,14 +185,19 @@ typedef struct ir_target {
     uint8_t matrix_unit; /* an ir_matrix_unit */
 } ir_target;
 
+typedef ARRAY(ir_inst) ir_inst_array;
+
 struct ir_builder;
 struct ir_expr;
 
 typedef struct ir_function {
     arena *arena, *scratch;
     ir_target target;
-    ARRAY(ir_inst) insts;
-    ARRAY(ir_value) srcs;
+    ir_inst_array insts;
+    u32_array srcs;
+    /* A pass that reads one copy of the function and writes another swaps with these. */
+    ir_inst_array spare_insts;
+    u32_array spare_srcs;
 
     float_mode float_mode;
     uint32_t workgroup_size[3];
@@ -209,6 +216,7 @@ typedef struct ir_function {
     /* Set by legalisation, so that builders keep the function legal from then on. It is offered
      * each new instruction, and returns its expansion or IR_NONE. */
     ir_value (*expand)(struct ir_builder *b, const struct ir_expr *e);
+    bool is_legal; /* it has been rewritten since */
 } ir_function;
 
 typedef enum ir_property {
@@ -300,7 +308,7 @@ static inline unsigned ir_width(unsigned size)
 /* Whether the instruction belongs to no construct. */
 static inline bool ir_is_placeless(const ir_inst *inst)
 {
-    return inst->op == ir_op_const || inst->op == ir_op_undef || inst->op == ir_op_nop;
+    return inst->op <= ir_op_undef;
 }
 
 /* The phi that follows a loop, an end or another phi, or IR_NONE. */
@@ -324,8 +332,11 @@ void ir_function_init(ir_function *f, arena *lasting, arena *scratch, const ir_t
 uint32_t *ir_number_edges(const ir_function *f);
 #define IR_NO_EDGE UINT32_MAX
 
-/* Keeps only the listed instructions, in that order, and renumbers them. Constants and undefs need
- * no listing: those still in use go to the top. */
+/* Makes the instructions the spare ones, and leaves only instruction 0, with room for as many. */
+void ir_set_aside(ir_function *f);
+
+/* Keeps only the listed instructions, in that order, and renumbers them. Nops are dropped, and
+ * constants and undefs go to the top. */
 void ir_reorder(ir_function *f, const ir_value *order, uint32_t count);
 
 #endif

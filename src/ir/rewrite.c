@@ -3,9 +3,15 @@
  * Beyond what the builder folds, this drops the untaken arm of an `if` whose condition has become
  * constant, with all that only it reached, and the loop phis that never change.
  *
+ * Most instructions are as they were, and so are their sources for as far back as a rule looks.
+ * Those are numbered, but not offered to the rules again.
+ *
  * Cost: a glance at the control flow and the phis, and then one walk. */
 #include "ir/append.h"
 #include "ir/facts.h"
+
+/* How many instructions back a rule may look. */
+enum { RULE_REACH = 3 };
 
 typedef enum fate { KEPT, UNREACHED, ONLY_THEN, ONLY_ELSE } fate;
 
@@ -23,7 +29,8 @@ typedef struct construct {
 typedef struct rewriter {
     ir_builder builder;
     ir_function old;
-    ir_value *map; /* old values to new ones; for an opener, its place in `open` */
+    ir_value *map;   /* old values to new ones; for an opener, its place in `open` */
+    uint8_t *unrest; /* by old value: for how many more steps its uses may meet a new rule */
     const uint32_t *edge_index;
     ir_value *same_as; /* for phis: an older value that they always equal, or IR_NONE */
     ARRAY(construct) open;
@@ -51,22 +58,17 @@ static ir_value common_source(const rewriter *r, ir_value phi)
 }
 
 /* Inner constructs end first, so a value that is only handed through a nest is seen through. */
-static void find_trivial_phis(rewriter *r)
+static void find_trivial_phis(rewriter *r, ir_value end)
 {
     const ir_function *old = &r->old;
-    r->same_as = ARENA_ZEROED(old->scratch, ir_value, old->insts.count);
-    for (ir_value at = 1; at < old->insts.count; at++) {
-        if (!ir_is(old, at, ir_op_end))
-            continue;
-        ir_value opener = ir_def(old, at)->imm.opener;
-        if (ir_is(old, opener, ir_op_loop)) {
-            bool repeats = r->edge_index[at] != IR_NO_EDGE;
-            IR_EACH_PHI (phi, old, opener)
-                r->same_as[phi] = repeats ? common_source(r, phi) : ir_src(old, phi, 0);
-        }
-        IR_EACH_PHI (phi, old, at)
-            r->same_as[phi] = common_source(r, phi);
+    ir_value opener = ir_def(old, end)->imm.opener;
+    if (ir_is(old, opener, ir_op_loop)) {
+        bool repeats = r->edge_index[end] != IR_NO_EDGE;
+        IR_EACH_PHI (phi, old, opener)
+            r->same_as[phi] = repeats ? common_source(r, phi) : ir_src(old, phi, 0);
     }
+    IR_EACH_PHI (phi, old, end)
+        r->same_as[phi] = common_source(r, phi);
 }
 
 static bool is_live(const rewriter *r)
@@ -84,19 +86,26 @@ static void note_edge(rewriter *r, construct *target, ir_value from)
 }
 
 /* What was known of the old value holds for the new one, however it is worked out now. */
-static void replace(rewriter *r, ir_value old, ir_value value)
+static void replace(rewriter *r, ir_value old, ir_value value, unsigned unrest)
 {
+    const ir_function *f = r->builder.function;
+    const ir_inst *before = ir_def(&r->old, old);
+    ir_inst *after = ir_def(f, value);
     r->map[old] = value;
-    const ir_inst *inst = ir_def(&r->old, old);
-    if (inst->size && !ir_is_placeless(ir_def(r->builder.function, value)))
-        ir_tighten(&ir_def(r->builder.function, value)->bounds, inst->bounds);
+    if (before->size && !ir_is_placeless(after))
+        ir_tighten(&after->bounds, before->bounds);
+    bool is_alike = value + 1 == f->insts.count && after->op == before->op &&
+                    after->bounds.max == before->bounds.max &&
+                    after->bounds.mask == before->bounds.mask &&
+                    !((after->flags ^ before->flags) & (IR_LIKELY_DIVERGENT | IR_SETTLED));
+    r->unrest[old] = is_alike ? unrest : RULE_REACH;
 }
 
 static void copy_loop_phis(rewriter *r, ir_value loop)
 {
     IR_EACH_PHI (phi, &r->old, loop) {
         ir_value entry = r->map[ir_src(&r->old, phi, 0)];
-        replace(r, phi, r->same_as[phi] ? entry : ir_loop_phi(&r->builder, entry));
+        replace(r, phi, r->same_as[phi] ? entry : ir_loop_phi(&r->builder, entry), 0);
         /* Only the old phi has seen its back edge. */
         if (!r->same_as[phi])
             ir_def(r->builder.function, r->map[phi])->flags |=
@@ -143,7 +152,7 @@ static void copy_phis(rewriter *r, const construct *c, ir_value end)
         const edge *e = &r->edges.items[c->last_edge];
         for (uint32_t i = c->edge_count; i--; e = &r->edges.items[e->earlier])
             r->srcs.items[i] = r->map[ir_src(&r->old, phi, e->index)];
-        replace(r, phi, ir_phi(&r->builder, r->srcs.items, c->edge_count));
+        replace(r, phi, ir_phi(&r->builder, r->srcs.items, c->edge_count), 0);
     }
 }
 
@@ -183,32 +192,54 @@ static void copy_control(rewriter *r, ir_value at)
     }
 }
 
-static void *copy_to_scratch(const ir_function *f, const void *items, size_t size)
-{
-    return memcpy(arena_alloc(f->scratch, size), items, size);
-}
-
-/* Moves the old instructions aside, so that the new ones reuse their memory. */
 static void begin_rewrite(rewriter *r, ir_function *f)
 {
     *r = (rewriter){.old = *f};
-    r->old.insts.items = copy_to_scratch(f, f->insts.items, f->insts.count * sizeof(ir_inst));
-    r->old.srcs.items = copy_to_scratch(f, f->srcs.items, f->srcs.count * sizeof(ir_value));
     r->map = ARENA_NEW(f->scratch, ir_value, f->insts.count);
     r->map[IR_NONE] = IR_NONE;
+    r->unrest = ARENA_ZEROED(f->scratch, uint8_t, f->insts.count);
     r->edge_index = ir_number_edges(f);
-    find_trivial_phis(r);
+    r->same_as = ARENA_ZEROED(f->scratch, ir_value, f->insts.count);
     ir_builder_init_in(&r->builder, f, f->scratch, f->insts.count);
-    f->insts.count = 1;
+    ir_set_aside(f);
+    f->srcs = f->spare_srcs;
+    f->spare_srcs = r->old.srcs;
     f->srcs.count = 0;
-    f->needs_folding = false;
+    ARRAY_RESERVE(f->arena, &f->srcs, r->old.srcs.count + 1);
 
-    /* Constants first: a phi may name one that stands after it. */
+    /* Constants go first, as a phi may name one that stands after it. */
     for (ir_value at = 1; at < r->old.insts.count; at++) {
         const ir_inst *inst = ir_def(&r->old, at);
-        if (inst->op == ir_op_const || inst->op == ir_op_undef)
-            r->map[at] = ir_build_copy(&r->builder, inst, NULL);
+        if (inst->op == ir_op_const)
+            r->map[at] = ir_const(&r->builder, inst->size, inst->imm.bits);
+        else if (inst->op == ir_op_undef)
+            r->map[at] = ir_undef(&r->builder, inst->size);
+        else if (inst->op == ir_op_end)
+            find_trivial_phis(r, at);
     }
+}
+
+static void copy_value(rewriter *r, ir_value at, ir_lowering *lower, void *user)
+{
+    ir_builder *b = &r->builder;
+    const ir_inst *inst = ir_def(&r->old, at);
+    const ir_value *old_srcs = ir_srcs(&r->old, inst);
+    ir_value srcs[IR_MAX_SIZE];
+    unsigned unrest = inst->flags & IR_SETTLED ? 0 : RULE_REACH;
+    for (uint32_t i = 0; i < inst->src_count; i++) {
+        srcs[i] = r->map[old_srcs[i]];
+        unrest = MAX(unrest, r->unrest[old_srcs[i]]);
+    }
+    b->origin = at;
+    b->float_flags = inst->flags & IR_FLOAT_FLAGS;
+    b->settled = unrest ? NULL : inst;
+    b->settled_srcs = srcs;
+    uint32_t count = b->function->insts.count;
+    ir_value value = lower ? lower(b, inst, srcs, user) : ir_build_copy(b, inst, srcs);
+    if (unrest || value != count || ir_def(b->function, value)->op != inst->op)
+        replace(r, at, value, value == count ? unrest - (unrest > 0) : RULE_REACH);
+    else
+        r->map[at] = value;
 }
 
 void ir_rewrite(ir_function *f, ir_lowering *lower, void *user)
@@ -216,22 +247,17 @@ void ir_rewrite(ir_function *f, ir_lowering *lower, void *user)
     arena_mark mark = arena_save(f->scratch);
     rewriter r;
     begin_rewrite(&r, f);
-    ir_builder *b = &r.builder;
     for (ir_value at = 1; at < r.old.insts.count; at++) {
         const ir_inst *inst = ir_def(&r.old, at);
         if (ir_is_placeless(inst) || inst->op == ir_op_phi)
             continue;
-        b->line = inst->line;
-        if (ir_has_property(inst, IR_IS_CONTROL)) {
+        r.builder.line = inst->line;
+        if (ir_has_property(inst, IR_IS_CONTROL))
             copy_control(&r, at);
-        } else if (is_live(&r)) {
-            ir_value srcs[IR_MAX_SIZE];
-            for (uint32_t i = 0; i < inst->src_count; i++)
-                srcs[i] = r.map[ir_srcs(&r.old, inst)[i]];
-            b->origin = at;
-            b->float_flags = inst->flags & IR_FLOAT_FLAGS;
-            replace(&r, at, lower ? lower(b, inst, srcs, user) : ir_build_copy(b, inst, srcs));
-        }
+        else if (is_live(&r))
+            copy_value(&r, at, lower, user);
     }
+    f->needs_folding = false;
+    f->is_legal = f->expand;
     arena_restore(f->scratch, mark);
 }

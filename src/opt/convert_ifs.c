@@ -54,13 +54,12 @@ static bool may_run_always(const ir_function *f, ir_value branch, uint32_t cost,
     return cost <= UNIFORM_BUDGET && !has_vector_load;
 }
 
-static void remove_brackets(opt_editor *editor, ir_value branch)
+static void remove_brackets(ir_function *f, ir_value branch)
 {
-    ir_function *f = editor->f;
     ir_value end = ir_def(f, branch)->imm.construct.end;
-    opt_remove(editor, ir_def(f, branch)->imm.construct.middle);
-    opt_remove(editor, end);
-    opt_remove(editor, branch);
+    opt_remove(f, ir_def(f, branch)->imm.construct.middle);
+    opt_remove(f, end);
+    opt_remove(f, branch);
     f->needs_folding = true;
 }
 
@@ -70,9 +69,8 @@ static void drop_claims(ir_function *f, ir_value first, ir_value last)
         opt_forget_claims(f, ir_def(f, at));
 }
 
-static bool try_to_flatten(opt_editor *editor, ir_value branch, contents *inside)
+static bool try_to_flatten(ir_function *f, ir_value branch, const contents *inside)
 {
-    ir_function *f = editor->f;
     ir_value end = ir_def(f, branch)->imm.construct.end, condition = ir_src(f, branch, 0);
     uint32_t selects = 0;
     IR_EACH_PHI (phi, f, end)
@@ -84,7 +82,7 @@ static bool try_to_flatten(opt_editor *editor, ir_value branch, contents *inside
         opt_redefine(f, phi, ir_op_select,
                      (ir_value[]){condition, ir_src(f, phi, 0), ir_src(f, phi, 1)}, 3);
     drop_claims(f, branch, end);
-    remove_brackets(editor, branch);
+    remove_brackets(f, branch);
     return true;
 }
 
@@ -126,7 +124,7 @@ static bool try_to_join(opt_editor *editor, ir_value outer, const contents *insi
     IR_EACH_PHI (phi, f, ir_def(f, outer)->imm.construct.end)
         opt_redefine_as_copy(f, phi, ir_src(f, phi, 0));
     drop_claims(f, outer, inner);
-    remove_brackets(editor, outer);
+    remove_brackets(f, outer);
     return true;
 }
 
@@ -140,7 +138,7 @@ static void close_construct(opt_editor *editor, ir_value opener, contents *insid
                             contents *outside)
 {
     bool is_if = ir_is(editor->f, opener, ir_op_if);
-    if (is_if && try_to_flatten(editor, opener, inside)) {
+    if (is_if && try_to_flatten(editor->f, opener, inside)) {
         add_cost(outside, inside->cost);
         outside->has_vector_load |= inside->has_vector_load;
         return;

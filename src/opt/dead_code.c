@@ -33,10 +33,11 @@ static void pass_on_need(marker *m, ir_value at)
     for (uint32_t i = 0; i < inst->src_count; i++)
         need(m, srcs[i]);
     need(m, m->owner[at]);
-    if (inst->op == ir_op_block || inst->op == ir_op_loop) {
-        for (ir_value exit = m->next_break[at]; exit; exit = m->next_break[exit])
-            need(m, exit);
-    }
+    if (inst->op != ir_op_if && inst->op != ir_op_block && inst->op != ir_op_loop)
+        return;
+    m->live[inst->imm.construct.middle] = m->live[inst->imm.construct.end] = true;
+    for (ir_value exit = m->next_break[at]; exit; exit = m->next_break[exit])
+        need(m, exit);
 }
 
 static bool is_effect(const ir_inst *inst)
@@ -72,20 +73,35 @@ static ir_value pass_control(marker *m, ir_value at, ir_value inside)
     }
 }
 
+/* The common case: all that it needs lies ahead of the walk. */
+static void pass_value(marker *m, ir_value at, ir_value inside)
+{
+    const ir_inst *inst = ir_def(m->f, at);
+    bool *live = m->live;
+    m->owner[at] = inside;
+    if (!live[at] && !is_effect(inst))
+        return;
+    live[at] = live[inside] = true;
+    for (const ir_value *src = ir_srcs(m->f, inst), *end = src + inst->src_count; src != end; src++)
+        live[*src] = true;
+}
+
 static void mark_live(marker *m)
 {
     ir_value inside = IR_NONE;
-    for (m->cursor = m->f->insts.count - 1; m->cursor; m->cursor--) {
-        ir_value at = m->cursor;
+    for (ir_value at = m->f->insts.count; --at;) {
         const ir_inst *inst = ir_def(m->f, at);
-        if (ir_has_property(inst, IR_IS_CONTROL)) {
-            inside = pass_control(m, at, inside);
-        } else {
-            m->owner[at] = inside;
-            m->live[at] |= is_effect(inst);
+        if (inst->op > ir_op_phi || inst->op < ir_op_if) {
+            pass_value(m, at, inside);
+            continue;
         }
+        if (inst->op == ir_op_phi)
+            m->owner[at] = inside;
+        else
+            inside = pass_control(m, at, inside);
         if (!m->live[at])
             continue;
+        m->cursor = at;
         pass_on_need(m, at);
         while (m->revived.count)
             pass_on_need(m, m->revived.items[--m->revived.count]);
@@ -107,9 +123,8 @@ void opt_remove_dead_code(ir_function *f)
     ir_value *order = m.owner;
     uint32_t kept = 0;
     for (ir_value at = 1; at < count; at++) {
-        const ir_inst *inst = ir_def(f, at);
         order[kept] = at;
-        kept += m.live[inst->op == ir_op_else || inst->op == ir_op_end ? inst->imm.opener : at];
+        kept += m.live[at];
     }
     ir_reorder(f, order, kept);
     arena_restore(f->scratch, mark);

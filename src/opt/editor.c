@@ -61,10 +61,9 @@ ir_value opt_insert_constant(opt_editor *editor, unsigned size, uint64_t bits)
     return value;
 }
 
-void opt_remove(opt_editor *editor, ir_value value)
+void opt_remove(ir_function *f, ir_value value)
 {
-    links_of(editor);
-    *ir_def(editor->f, value) = (ir_inst){.op = ir_op_nop};
+    *ir_def(f, value) = (ir_inst){.op = ir_op_nop};
 }
 
 void opt_redefine(ir_function *f, ir_value value, ir_op op, const ir_value *srcs, unsigned count)
@@ -79,6 +78,7 @@ void opt_redefine(ir_function *f, ir_value value, ir_op op, const ir_value *srcs
     inst->op = op;
     inst->src_count = count;
     inst->imm.bits = 0;
+    inst->flags &= ~IR_SETTLED;
     f->needs_folding = true;
 }
 

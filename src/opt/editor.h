@@ -20,7 +20,9 @@ void opt_move_after(opt_editor *editor, ir_value value, ir_value anchor);
 ir_value opt_insert_before(opt_editor *editor, ir_value anchor, ir_op op, unsigned size,
                            const ir_value *srcs, unsigned count);
 ir_value opt_insert_constant(opt_editor *editor, unsigned size, uint64_t bits);
-void opt_remove(opt_editor *editor, ir_value value);
+
+/* Leaves a nop. */
+void opt_remove(ir_function *f, ir_value value);
 
 /* Makes another instruction of a value, which keeps its place, its size and what is known of it. */
 void opt_redefine(ir_function *f, ir_value value, ir_op op, const ir_value *srcs, unsigned count);

@@ -68,6 +68,9 @@ static void visit_access(forwarder *w, ir_value at)
     if (inst->op == ir_op_atomic || location.access & IR_ACCESS_VOLATILE || !is_private ||
         (is_load && try_to_forward(w, at, &location)))
         return;
+    /* Out of range, a robust load must not see what a store has dropped. */
+    if (!is_load && w->f->robust_buffers && location.space == IR_SPACE_BUFFER)
+        return;
     w->list[w->next++ % MAX_KNOWN] = (known){location, is_load ? at : ir_srcs(w->f, inst)[2], at};
 }
 
@@ -90,7 +93,8 @@ void opt_forward_loads(ir_function *f)
             visit_access(&w, at);
         else if (inst->op == ir_op_else || inst->op == ir_op_end)
             forget_since(&w, inst->imm.opener);
-        else if (inst->op == ir_op_barrier || (inst->op == ir_op_loop && loop_has_effect(&w, at)))
+        else if (ir_has_property(inst, IR_IS_EFFECT) ||
+                 (inst->op == ir_op_loop && loop_has_effect(&w, at)))
             forget_since(&w, IR_NONE);
     }
 }

@@ -148,7 +148,7 @@ static bool try_to_share(hoister *h, ir_value earlier, ir_value later)
     }
     ir_def(h->f, earlier)->flags |= inst->flags & IR_FLOAT_FLAGS;
     h->replacement[later] = earlier;
-    opt_remove(&h->editor, later);
+    opt_remove(h->f, later);
     return true;
 }
 

@@ -26,7 +26,8 @@ typedef struct access {
     opt_location location;
     ir_value at, limit;
     ir_value final; /* where it is done in the end */
-    uint8_t op, align, scope;
+    uint8_t op; /* `barrier` for all that no access may pass, such as images */
+    uint8_t align, scope;
     bool is_scalar, is_taken;
 } access;
 
@@ -56,8 +57,7 @@ typedef struct run {
 
 static bool is_ordered(const access *a)
 {
-    return a->op == ir_op_barrier || a->op == ir_op_atomic ||
-           a->location.access & IR_ACCESS_VOLATILE;
+    return a->location.access & IR_ACCESS_VOLATILE;
 }
 
 static bool conflict(const merger *m, const access *x, const access *y)
@@ -311,7 +311,7 @@ void opt_merge_accesses(ir_function *f)
     m.scratch_indices = ARENA_NEW(f->scratch, uint16_t, 2 * m.capacity);
     for (ir_value at = 1; at < f->insts.count; at++) {
         const ir_inst *inst = ir_def(f, at);
-        if (ir_has_property(inst, IR_IS_MEMORY | IR_IS_EFFECT))
+        if (ir_has_property(inst, IR_IS_MEMORY | IR_IS_EFFECT) || inst->op == ir_op_image_read)
             note_access(&m, at);
         else if (ir_has_property(inst, IR_IS_CONTROL))
             finish_batch(&m);

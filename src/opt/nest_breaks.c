@@ -20,6 +20,7 @@ typedef struct nester {
     const uint32_t *edges;
     ir_value *parent;     /* by control instruction: the construct around it */
     ir_value *next_break; /* from a block on: a list of its breaks, in order */
+    bool *is_nested;      /* by if */
     uint32_t old_count;
 } nester;
 
@@ -29,6 +30,21 @@ static ir_value next_placed(const ir_function *f, ir_value at)
         at++;
     while (ir_is_placeless(ir_def(f, at)));
     return at;
+}
+
+static bool is_whole_arm(const ir_function *f, ir_value exit, ir_value branch)
+{
+    return exit == next_placed(f, branch) ||
+           exit == next_placed(f, ir_def(f, branch)->imm.construct.middle);
+}
+
+static void invert_condition(opt_editor *editor, ir_value branch)
+{
+    ir_function *f = editor->f;
+    ir_value condition = ir_src(f, branch, 0);
+    condition = opt_insert_before(editor, branch, ir_op_not, IR_BOOL, &condition, 1);
+    ir_srcs(f, ir_def(f, branch))[0] = condition;
+    f->needs_folding = true;
 }
 
 static void find_structure(nester *n)
@@ -61,7 +77,7 @@ static bool can_nest(const nester *n, ir_value exit, const ir_value *levels, uns
         return false;
     ir_value middle = ir_def(f, branch)->imm.construct.middle;
     if (ir_next_phi(f, ir_def(f, branch)->imm.construct.end) ||
-        (exit > middle && exit != next_placed(f, middle)))
+        (exit > middle && !is_whole_arm(f, exit, branch)))
         return false;
     bool is_exposed = n->parent[branch] == ir_def(f, exit)->imm.opener;
     for (unsigned i = 0; i < depth; i++)
@@ -81,9 +97,8 @@ static void split_phi(nester *n, ir_value phi, ir_value block, const ir_value *l
     ir_value inner = opt_insert_before(editor, phi, ir_op_phi, size, srcs + depth, count - depth);
     opt_move_after(editor, inner, ir_def(f, block)->imm.construct.end);
     while (depth--) {
-        const ir_inst *branch = ir_def(f, n->parent[levels[depth]]);
-        ir_value end = branch->imm.construct.end, pair[2];
-        bool leaves_by_else = levels[depth] > branch->imm.construct.middle;
+        ir_value end = ir_def(f, n->parent[levels[depth]])->imm.construct.end, pair[2];
+        bool leaves_by_else = is_whole_arm(f, levels[depth], n->parent[levels[depth]]);
         pair[leaves_by_else] = srcs[depth];
         pair[!leaves_by_else] = inner;
         if (depth == 0) {
@@ -112,61 +127,58 @@ static void nest_block(nester *n, ir_value block)
     for (unsigned i = 0; i < depth; i++) {
         ir_value branch = n->parent[levels[i]], middle = ir_def(f, branch)->imm.construct.middle;
         opt_move_after(editor, ir_def(f, branch)->imm.construct.end, end);
-        if (levels[i] > middle)
+        /* An arm that is only the break becomes an empty second arm. */
+        bool is_bare = is_whole_arm(f, levels[i], branch);
+        if (is_bare)
             opt_move_after(editor, middle, end);
-        opt_move_after(editor, block, levels[i] > middle ? branch : middle);
+        if (is_bare && levels[i] < middle)
+            invert_condition(editor, branch);
+        opt_move_after(editor, block, is_bare ? branch : middle);
+        n->is_nested[branch] = true;
     }
     for (ir_value phi = ir_next_phi(f, end); phi && phi < n->old_count; phi = ir_next_phi(f, phi))
         split_phi(n, phi, block, levels, depth);
     for (unsigned i = 0; i < depth; i++)
-        opt_remove(editor, levels[i]);
+        opt_remove(f, levels[i]);
     f->needs_folding = true;
 }
 
-static void nest_all(ir_function *f)
-{
-    uint32_t count = f->insts.count;
-    nester n = {{.f = f},
-                ir_number_edges(f),
-                ARENA_NEW(f->scratch, ir_value, count),
-                ARENA_NEW(f->scratch, ir_value, count),
-                count};
-    find_structure(&n);
-    for (ir_value at = 1; at < count; at++) {
-        if (ir_is(f, at, ir_op_block))
-            nest_block(&n, at);
-    }
-    opt_finish_edit(&n.editor);
-}
-
 /* if c { } else { A }  =>  if !c { A } else { } */
-static void turn_round(opt_editor *editor, ir_value branch)
+static void turn_round(nester *n, ir_value branch)
 {
+    opt_editor *editor = &n->editor;
     ir_function *f = editor->f;
     ir_value middle = ir_def(f, branch)->imm.construct.middle,
              end = ir_def(f, branch)->imm.construct.end;
     if (next_placed(f, branch) != middle || next_placed(f, middle) == end)
         return;
-    ir_value condition = ir_src(f, branch, 0);
-    condition = opt_insert_before(editor, branch, ir_op_not, IR_BOOL, &condition, 1);
-    ir_srcs(f, ir_def(f, branch))[0] = condition;
+    invert_condition(editor, branch);
     opt_move_before(editor, middle, end);
     IR_EACH_PHI (phi, f, end) {
-        if (ir_def(f, phi)->src_count == 2)
+        if (phi < n->old_count && ir_def(f, phi)->src_count == 2)
             opt_redefine(f, phi, ir_op_phi, (ir_value[]){ir_src(f, phi, 1), ir_src(f, phi, 0)}, 2);
     }
-    f->needs_folding = true;
 }
 
 void opt_nest_breaks(ir_function *f)
 {
     arena_mark mark = arena_save(f->scratch);
-    nest_all(f);
-    opt_editor editor = {.f = f};
-    for (ir_value at = 1, count = f->insts.count; at < count; at++) {
-        if (ir_is(f, at, ir_op_if))
-            turn_round(&editor, at);
+    uint32_t count = f->insts.count;
+    nester n = {
+        .editor = {.f = f},
+        .edges = ir_number_edges(f),
+        .parent = ARENA_NEW(f->scratch, ir_value, count),
+        .next_break = ARENA_NEW(f->scratch, ir_value, count),
+        .is_nested = ARENA_ZEROED(f->scratch, bool, count),
+        .old_count = count,
+    };
+    find_structure(&n);
+    for (ir_value at = 1; at < count; at++) {
+        if (ir_is(f, at, ir_op_block))
+            nest_block(&n, at);
+        else if (ir_is(f, at, ir_op_if) && !n.is_nested[at])
+            turn_round(&n, at);
     }
-    opt_finish_edit(&editor);
+    opt_finish_edit(&n.editor);
     arena_restore(f->scratch, mark);
 }

@@ -3,7 +3,7 @@
 #include "opt/access.h"
 
 /* Of about a hundred, the rest being for exec masks and constants. */
-enum { SCALAR_LIMIT = 72 };
+enum { SCALAR_LIMIT = 78 };
 
 typedef struct weight {
     bool is_vector;
@@ -70,7 +70,7 @@ void opt_measure_pressure(opt_pressure *p, const ir_function *f)
         vector_peak = MAX(vector_peak, live[true]);
     }
     p->limit[false] = SCALAR_LIMIT;
-    p->limit[true] = MAX(vector_peak, f->target.vgprs_at_full_occupancy * 2 / 3);
+    p->limit[true] = MAX(vector_peak, f->target.vgprs_at_full_occupancy * 3 / 4);
 }
 
 bool opt_has_room(const opt_pressure *p, ir_value value, ir_value start, ir_value end)

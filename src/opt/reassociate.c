@@ -158,7 +158,7 @@ static void order_by_rank(regrouper *r, ir_value root)
     srcs[1] = t.leaves[t.leaf_count - 1];
     ir_def(r->f, root)->flags &= ~IR_NO_WRAP;
     for (unsigned i = 1; i < t.node_count; i++)
-        opt_remove(&r->editor, t.nodes[i]);
+        opt_remove(r->f, t.nodes[i]);
 }
 
 static bool will_fuse(const regrouper *r, ir_value value)

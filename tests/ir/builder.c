@@ -129,7 +129,7 @@ static void rewriting_sees_through_phis_that_never_change(void **state)
                        "%x:32 = lane_id\n"
                        "loop @outer\n loop @inner\n %e:1 = elect\n"
                        "if %e\n break @inner\n else\n end\n end\n"
-                       "store none, 0, %x [shared]\n end\n");
+                       "store none, 0, %x [shared align=16 no_wrap]\n end\n");
 }
 
 int main(void)

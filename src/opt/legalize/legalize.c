@@ -112,7 +112,8 @@ void opt_legalize_from_now_on(ir_function *f)
 void opt_legalize(ir_function *f)
 {
     opt_legalize_from_now_on(f);
-    ir_rewrite(f, NULL, NULL);
+    if (!f->is_legal)
+        ir_rewrite(f, NULL, NULL);
 }
 
 bool opt_is_selectable(const ir_function *f, ir_value value)
