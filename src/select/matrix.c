@@ -56,7 +56,9 @@ mir_operand sel_matrix_mad(selector *s, ir_value value)
     }
     mir_operand addend = is_all_zeros(s, srcs[2]) ? mir_u32(0) : sel_vector(s, srcs[2]);
     mir_inst *inst = sel_new_valu(s, op, mad->size, MIR_LIST(factors[0], factors[1], addend));
-    if (isa_info(op)->cycle_class == ISA_CLASS_WMMA)
+    if (isa_info(op)->cycle_class == ISA_CLASS_WMMA) {
         inst->mods.valu.neg = (uint8_t)(form / IR_MATRIX_SIGNED_LEFT);
+        inst->mods.valu.opsel_hi = 7;
+    }
     return mir_defs(sel_append(s, inst))[0];
 }

@@ -139,14 +139,6 @@ const uint32_t *spirv_index_function(spirv_translator *t)
     return function->end + spirv_length(function->end);
 }
 
-spirv_block *spirv_block_at(const spirv_translator *t, uint32_t label)
-{
-    const spirv_id *info = spirv_id_at(t, label);
-    if (info->kind != SPIRV_ID_BLOCK || info->block->function != t->function)
-        spirv_invalid(t, "%%%u is not a block of this function", label);
-    return info->block;
-}
-
 static bool is_label(const spirv_translator *t, uint32_t word)
 {
     return word < t->id_count && t->ids[word].kind == SPIRV_ID_BLOCK &&

@@ -79,7 +79,10 @@ void spirv_translate_instruction(spirv_translator *t)
     case SpvOpUndef: translate_undef(t); break;
     case SpvOpCopyObject:
     case SpvOpExpectKHR: translate_copy(t); break;
-    case SpvOpVariable: spirv_initialize_variable(t, t->ids[t->inst[2]].variable); break;
+    case SpvOpVariable:
+        if (spirv_length(t->inst) > 4)
+            spirv_initialize_variable(t, t->ids[t->inst[2]].variable);
+        break;
     case SpvOpLoad: spirv_translate_load(t); break;
     case SpvOpStore: spirv_translate_store(t); break;
     case SpvOpCopyMemory: spirv_translate_copy_memory(t); break;

@@ -206,25 +206,47 @@ ir_memory spirv_read_memory_operands(spirv_translator *t, uint32_t *word)
     return access;
 }
 
+/* Most loads and stores are of a whole promoted variable, or of a fixed part within its bounds.
+ * Returns the first slot of that, or else 0. */
+static uint32_t plain_slot(const spirv_pointer *p, const spirv_type *type)
+{
+    bool is_plain = p && p->space == SPIRV_IN_SLOTS && p->pointee == type && !p->index &&
+                    !p->cooperative && !p->is_past_end;
+    return is_plain ? p->variable->address + p->offset : 0;
+}
+
 void spirv_translate_load(spirv_translator *t)
 {
     spirv_type *type = spirv_result_type(t);
-    spirv_pointer p = spirv_pointer_operand(t, 3);
-    uint32_t word = 4;
     ir_value *leaves = spirv_new_leaves(t, type);
+    uint32_t slot = plain_slot(spirv_value_of(t, spirv_word(t, 3))->pointer, type);
 
-    if (type != p.pointee)
-        spirv_check_same_shape(t, type, p.pointee);
-    spirv_load(t, &p, spirv_read_memory_operands(t, &word), leaves);
+    if (slot) {
+        for (uint32_t i = 0; i < type->leaves; i++)
+            leaves[i] = spirv_read_slot(t, slot + i);
+    } else {
+        spirv_pointer p = spirv_pointer_operand(t, 3);
+        uint32_t word = 4;
+        if (type != p.pointee)
+            spirv_check_same_shape(t, type, p.pointee);
+        spirv_load(t, &p, spirv_read_memory_operands(t, &word), leaves);
+    }
     spirv_set_result(t, type, leaves);
 }
 
 void spirv_translate_store(spirv_translator *t)
 {
+    const spirv_pointer *known = spirv_value_of(t, spirv_word(t, 1))->pointer;
+    const spirv_value *value = spirv_value_of(t, spirv_word(t, 2));
+
+    /* A store to a part is of interest to unrolling. */
+    if (!value->pointer && plain_slot(known, value->type) && value->type == known->variable->type) {
+        spirv_write_slots(t, known->variable->address, value->leaves, value->type->leaves);
+        return;
+    }
     spirv_pointer p = spirv_pointer_operand(t, 1);
     uint32_t word = 3;
-
-    if (p.space == IR_SPACE_CONSTANT && spirv_word(t, 2) == p.variable->stored_id)
+    if (p.space == IR_SPACE_CONSTANT && t->inst[2] == p.variable->stored_id)
         return; /* the write that makes it a table */
     const ir_value *leaves = spirv_operand(t, 2, p.pointee);
     spirv_store(t, &p, spirv_read_memory_operands(t, &word), leaves);

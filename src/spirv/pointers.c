@@ -34,12 +34,15 @@ ir_value spirv_pointer_offset(spirv_translator *t, const spirv_pointer *p)
 void spirv_move_pointer(const spirv_translator *t, spirv_pointer *p, ir_value base, ir_value offset)
 {
     uint64_t constant = 0;
+    /* In slots, an offset without an index is trusted to lead to a value of the pointee's type. */
+    bool is_fixed = ir_match_const(t->f, offset, &constant) &&
+                    (!is_promoted(p) || (!p->index && constant == p->offset));
 
     p->base = base;
-    p->index = ir_match_const(t->f, offset, &constant) ? IR_NONE : offset;
-    p->offset = (uint32_t)constant;
+    p->index = is_fixed ? IR_NONE : offset;
+    p->offset = is_fixed ? (uint32_t)constant : 0;
     p->stride = 1;
-    p->max_index = is_promoted(p) && p->index ? p->variable->type->leaves - 1 : 0;
+    p->max_index = is_promoted(p) && !is_fixed ? MAX(p->variable->type->leaves, 1) - 1 : 0;
     if (p->space == IR_SPACE_GLOBAL)
         p->align = 1;
     if (p->space == IR_SPACE_BUFFER && base &&
@@ -75,18 +78,26 @@ static spirv_pointer unflatten(spirv_translator *t, const spirv_value *value)
     return p;
 }
 
-static spirv_pointer pointer_of(spirv_translator *t, const spirv_value *value)
+static inline void follow(spirv_translator *t, const spirv_value *value, spirv_pointer *p)
 {
-    spirv_pointer p = value->pointer ? *value->pointer : unflatten(t, value);
-    if (awaits_descriptor(&p) && p.pointee->kind != SPIRV_ARRAY)
-        p.base = spirv_descriptor(t, p.variable, ir_u32(t->b, 0));
-    return p;
+    if (value->pointer)
+        *p = *value->pointer;
+    else
+        *p = unflatten(t, value);
+    if (awaits_descriptor(p) && p->pointee->kind != SPIRV_ARRAY)
+        p->base = spirv_descriptor(t, p->variable, ir_u32(t->b, 0));
+}
+
+static inline void follow_operand(spirv_translator *t, uint32_t word, spirv_pointer *p)
+{
+    follow(t, spirv_value_of(t, spirv_word(t, word)), p);
+    p->qualifiers |= t->ids[t->inst[word]].qualifiers & SPIRV_NON_UNIFORM;
 }
 
 spirv_pointer spirv_pointer_operand(spirv_translator *t, uint32_t word)
 {
-    spirv_pointer p = pointer_of(t, spirv_value_of(t, spirv_word(t, word)));
-    p.qualifiers |= t->ids[t->inst[word]].qualifiers & SPIRV_NON_UNIFORM;
+    spirv_pointer p;
+    follow_operand(t, word, &p);
     return p;
 }
 
@@ -98,9 +109,10 @@ static ir_value address_of(spirv_translator *t, const spirv_pointer *p)
 
 const ir_value *spirv_flatten_pointer(spirv_translator *t, const spirv_value *value)
 {
-    spirv_pointer p = pointer_of(t, value);
     ir_value *leaves = spirv_new_leaves(t, value->type);
+    spirv_pointer p;
 
+    follow(t, value, &p);
     if (p.space == IR_SPACE_GLOBAL) {
         leaves[0] = address_of(t, &p);
     } else if (p.space == IR_SPACE_SHARED) {
@@ -281,7 +293,7 @@ void spirv_translate_access_chain(spirv_translator *t)
     uint32_t opcode = spirv_opcode(t->inst);
     uint32_t word = 4;
 
-    *p = spirv_pointer_operand(t, 3);
+    follow_operand(t, 3, p);
     const spirv_type *from = t->ids[t->inst[3]].value.type;
     if (type->kind != SPIRV_POINTER || type->storage_class != from->storage_class)
         spirv_invalid(t, "the result has the wrong type");

@@ -14,40 +14,13 @@ const spirv_value *spirv_revive(spirv_translator *t, uint32_t id)
     return &info->value;
 }
 
-ir_value *spirv_new_leaves(spirv_translator *t, const spirv_type *type)
+void spirv_refuse_type(const spirv_translator *t, const spirv_type *type)
 {
-    if (type->leaves > SPIRV_MAX_LEAVES) {
-        if (type->unsupported)
-            spirv_unsupported(t, "%s", type->unsupported);
-        if (!type->length)
-            spirv_invalid(t, "no value can have this type");
-        spirv_unsupported(t, "values of more than %d scalars", SPIRV_MAX_LEAVES);
-    }
-    spirv_spend(t, type->leaves);
-    return ARENA_NEW(t->arena, ir_value, type->leaves);
-}
-
-void spirv_define(spirv_translator *t, uint32_t id, spirv_value value)
-{
-    spirv_id *info = spirv_id_at(t, id);
-    if (info->kind != SPIRV_ID_UNSET && info->kind != SPIRV_ID_PARAMETER)
-        spirv_invalid(t, "%%%u is defined twice", id);
-    info->value = value;
-    info->region = t->region;
-    if (t->open_attempts)
-        ARRAY_PUSH(t->arena, &t->defined, id);
-}
-
-void spirv_set_result(spirv_translator *t, spirv_type *type, const ir_value *leaves)
-{
-    spirv_define(t, spirv_word(t, 2), (spirv_value){type, leaves, NULL});
-}
-
-ir_value *spirv_new_result(spirv_translator *t, spirv_type *type)
-{
-    ir_value *leaves = spirv_new_leaves(t, type);
-    spirv_set_result(t, type, leaves);
-    return leaves;
+    if (type->unsupported)
+        spirv_unsupported(t, "%s", type->unsupported);
+    if (!type->length)
+        spirv_invalid(t, "no value can have this type");
+    spirv_unsupported(t, "values of more than %d scalars", SPIRV_MAX_LEAVES);
 }
 
 void spirv_set_scalar_result(spirv_translator *t, ir_value value)
@@ -69,32 +42,6 @@ const ir_value *spirv_leaves_of(spirv_translator *t, uint32_t id, spirv_type *ty
 const ir_value *spirv_operand(spirv_translator *t, uint32_t word, spirv_type *type)
 {
     return spirv_leaves_of(t, spirv_word(t, word), type);
-}
-
-spirv_value spirv_numeric_operand(spirv_translator *t, uint32_t word, spirv_type_kind kind,
-                                  uint32_t count)
-{
-    const spirv_value *value = spirv_value_of(t, spirv_word(t, word));
-    if (value->type->scalar_kind != kind || (count && value->type->leaves != count))
-        spirv_invalid(t, "operand %%%u has the wrong type", t->inst[word]);
-    return *value;
-}
-
-spirv_type *spirv_numeric_result(const spirv_translator *t, spirv_type_kind kind)
-{
-    spirv_type *type = spirv_result_type(t);
-    if (type->scalar_kind != kind)
-        spirv_invalid(t, "the result has the wrong type");
-    return type;
-}
-
-const ir_value *spirv_sized_operand(spirv_translator *t, uint32_t word, uint32_t count,
-                                    unsigned size)
-{
-    const spirv_value *value = spirv_value_of(t, spirv_word(t, word));
-    if (value->type->scalar_size != size || value->type->leaves != count)
-        spirv_invalid(t, "operand %%%u has the wrong type", t->inst[word]);
-    return value->leaves;
 }
 
 ir_value spirv_index_operand(spirv_translator *t, uint32_t word)
