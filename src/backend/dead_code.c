@@ -16,10 +16,10 @@ typedef struct sweeper {
     bool *needed;          /* by temporary */
     mir_inst **passed_def; /* by temporary: its def, if the walk found that dead */
     mir_inst_array revived;
-    bool found_dead;
+    ARRAY(mir_inst **) passed; /* their places in the blocks */
 } sweeper;
 
-static bool is_needed(const sweeper *s, const mir_inst *inst)
+static inline bool is_needed(const sweeper *s, const mir_inst *inst)
 {
     MIR_EACH_DEF (def, inst) {
         if (mir_is_temp(*def) && s->needed[def->value])
@@ -39,9 +39,10 @@ static inline void need_sources(sweeper *s, const mir_inst *inst)
     }
 }
 
-static void pass_over(sweeper *s, mir_inst *inst)
+static void pass_over(sweeper *s, mir_inst **place)
 {
-    s->found_dead = true;
+    mir_inst *inst = *place;
+    ARRAY_PUSH(s->scratch, &s->passed, place);
     MIR_EACH_DEF (def, inst) {
         if (mir_is_temp(*def))
             s->passed_def[def->value] = inst;
@@ -55,17 +56,17 @@ static void mark_block(sweeper *s, const mir_block *block)
         if (is_needed(s, inst))
             need_sources(s, inst);
         else
-            pass_over(s, inst);
+            pass_over(s, &block->insts.items[i]);
     }
     while (s->revived.count)
         need_sources(s, s->revived.items[--s->revived.count]);
 }
 
-static void sweep_block(const sweeper *s, mir_block *block)
+static void close_gaps(mir_block *block)
 {
     uint32_t kept = 0;
     for (uint32_t i = 0; i < block->insts.count; i++) {
-        if (is_needed(s, block->insts.items[i]))
+        if (block->insts.items[i])
             block->insts.items[kept++] = block->insts.items[i];
     }
     block->insts.count = kept;
@@ -81,9 +82,11 @@ void backend_remove_dead_code(mir_program *program)
     };
     for (uint32_t index = program->blocks.count; index--;)
         mark_block(&s, &program->blocks.items[index]);
-    if (s.found_dead) {
-        ARRAY_EACH (mir_block, block, &program->blocks)
-            sweep_block(&s, block);
+    for (uint32_t i = 0; i < s.passed.count; i++) {
+        if (!is_needed(&s, *s.passed.items[i]))
+            *s.passed.items[i] = NULL;
     }
+    for (uint32_t index = 0; index < program->blocks.count && s.passed.count; index++)
+        close_gaps(&program->blocks.items[index]);
     arena_restore(program->scratch, mark);
 }

@@ -38,15 +38,23 @@ typedef struct register_history {
     uint64_t readers; /* since the write. Bit N is the node N places before the last reader */
 } register_history;
 
+typedef struct op_cost {
+    uint16_t op;
+    isa_timing timing;
+    uint8_t passes;
+} op_cost;
+
 typedef struct window {
     const isa_launch *launch;
     bool pairs;
     node nodes[RING];
+    op_cost costs[128];
     register_history *registers;
     uint32_t *done; /* by node: the cycle of its result */
     uint32_t oldest, next;
     /* Bit N is the node N places after the oldest. */
     uint64_t unissued, free, accesses, pairable;
+    uint64_t unissued_behind; /* the first again, but bit N is the node N places before the next */
 
     uint32_t now, unit_free[ISA_UNIT_COUNT];
     const isa_inst *end; /* of the block */
@@ -106,6 +114,24 @@ static bool scc_is_read_after(const window *w, const isa_inst *inst)
     return true;
 }
 
+static inline void note_source(window *w, predecessors *p, isa_operand read)
+{
+    for (unsigned dword = 0; dword < read.dwords; dword++)
+        note_read(w, p, read.reg + dword, true);
+}
+
+static inline void note_result(window *w, predecessors *p, isa_operand write)
+{
+    for (unsigned dword = 0; dword < write.dwords; dword++)
+        note_write(w, p, write.reg + dword, false);
+}
+
+/* Its halves count as one register. */
+static inline bool is_exec(isa_operand operand)
+{
+    return operand.reg == ISA_EXEC || operand.reg == ISA_EXEC_HI;
+}
+
 static void note_registers(window *w, predecessors *p, const isa_inst *inst)
 {
     isa_accesses accesses;
@@ -114,8 +140,10 @@ static void note_registers(window *w, predecessors *p, const isa_inst *inst)
         isa_operand read = accesses.reads[i];
         if (read.reg == ISA_SCC)
             note_write(w, p, SCC_IN_USE, false);
-        for (unsigned dword = 0; dword < read.dwords; dword++)
-            note_read(w, p, read.reg + dword, read.reg != ISA_EXEC);
+        if (is_exec(read))
+            note_read(w, p, ISA_EXEC, false);
+        else
+            note_source(w, p, read);
     }
     for (unsigned i = 0; i < accesses.write_count; i++) {
         isa_operand write = accesses.writes[i];
@@ -125,19 +153,15 @@ static void note_registers(window *w, predecessors *p, const isa_inst *inst)
         }
         if (write.reg == ISA_SCC)
             note_write(w, p, SCC_IN_USE, false);
-        for (unsigned dword = 0; dword < write.dwords; dword++)
-            note_write(w, p, write.reg + dword, false);
+        note_result(w, p, is_exec(write) ? isa_reg(ISA_EXEC, 1) : write);
     }
 }
 
 static void link_predecessors(window *w, node *entering, const predecessors *p)
 {
     entering->ready = p->ready;
-    for (uint64_t rest = p->all & low_bits(w->next - w->oldest + 1) & ~(uint64_t)1; rest;
-         rest &= rest - 1) {
+    for (uint64_t rest = p->all & w->unissued_behind; rest; rest &= rest - 1) {
         unsigned distance = lowest_bit(rest);
-        if (!(w->unissued >> (w->next - distance - w->oldest) & 1))
-            continue;
         node *earlier = &w->nodes[(w->next - distance) % RING];
         earlier->followers |= (uint64_t)1 << distance;
         earlier->consumers |= p->producers & (uint64_t)1 << distance;
@@ -151,15 +175,27 @@ static bool touches_memory(const isa_op_info *info)
            info->cycle_class == ISA_CLASS_BARRIER;
 }
 
+/* Programs use few opcodes, so their costs are worth remembering. */
+static const op_cost *cost_of(window *w, const isa_inst *inst)
+{
+    op_cost *cost = &w->costs[inst->op % COUNT_OF(w->costs)];
+    if (cost->op != inst->op) {
+        *cost = (op_cost){inst->op, isa_timing_of(w->launch->chip, inst->op),
+                          (uint8_t)isa_pass_count(w->launch, inst)};
+    }
+    return cost;
+}
+
 static void enter(window *w, const isa_inst *insts, unsigned count)
 {
     const isa_chip *chip = w->launch->chip;
+    const op_cost *cost = cost_of(w, insts);
     node *entering = &w->nodes[w->next % RING];
     *entering = (node){.insts = insts,
+                       .latency = cost->timing.latency,
                        .count = (uint8_t)count,
-                       .passes = (uint8_t)(isa_pass_count(w->launch, insts) * count),
-                       .timing = isa_timing_of(chip, insts->op)};
-    entering->latency = entering->timing.latency;
+                       .passes = (uint8_t)(cost->passes * count),
+                       .timing = cost->timing};
     predecessors p = {0};
     for (unsigned i = 0; i < count; i++)
         note_registers(w, &p, &insts[i]);
@@ -174,6 +210,7 @@ static void enter(window *w, const isa_inst *insts, unsigned count)
     link_predecessors(w, entering, &p);
     w->unissued |= bit;
     w->free |= entering->unissued_predecessors ? 0 : bit;
+    w->unissued_behind = (w->unissued_behind | 1) << 1;
     w->next++;
 }
 
@@ -223,6 +260,7 @@ static void release_followers(window *w, unsigned place, uint32_t start)
     const node *issued = node_at(w, place);
     uint32_t done = w->done[w->oldest + place] = start + issued->latency;
     w->unissued &= ~((uint64_t)1 << place);
+    w->unissued_behind &= ~((uint64_t)1 << (w->next - w->oldest - place));
     w->free &= w->unissued;
     for (uint64_t rest = issued->followers; rest; rest &= rest - 1) {
         unsigned distance = lowest_bit(rest);
