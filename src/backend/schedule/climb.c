@@ -9,7 +9,7 @@ typedef struct climb {
     small_demand rise; /* of the demand at the instructions that it passes */
     uint32_t companions[MAX_COMPANIONS], companion_count;
     mir_demand limit;
-    bool writes_scc;
+    bool writes_scc, starved;
 } climb;
 
 static inline small_demand sum(small_demand a, small_demand b)
@@ -97,7 +97,8 @@ static uint32_t find_slot(scheduler *s, climb *up)
         if (passed->revoked_by == up->load)
             up->rise = sum(up->rise, passed->revoked);
         passed->rise = up->rise;
-        if (!has_room(up, passed))
+        up->starved = !has_room(up, passed);
+        if (up->starved)
             break;
         if (passed->needed_by == up->load) {
             if (!can_accompany(s, up, position))
@@ -110,7 +111,7 @@ static uint32_t find_slot(scheduler *s, climb *up)
     return best;
 }
 
-uint32_t schedule_climb(scheduler *s, uint32_t load, uint32_t floor)
+uint32_t schedule_climb(scheduler *s, uint32_t load, uint32_t floor, bool *starved)
 {
     climb up;
     up.load = load;
@@ -121,7 +122,7 @@ uint32_t schedule_climb(scheduler *s, uint32_t load, uint32_t floor)
     up.limit = demand_sub(s->limit, (mir_demand){size.sgprs, MAX(size.vgprs - 1, 0)});
     up.rise = (small_demand){0};
     up.companion_count = 0;
-    up.writes_scc = false;
+    up.writes_scc = up.starved = false;
     take_along(s, &up, load);
 
     uint32_t slot = find_slot(s, &up);
@@ -129,5 +130,6 @@ uint32_t schedule_climb(scheduler *s, uint32_t load, uint32_t floor)
         s->nodes[up.companions[i]].slot = slot;
     for (node *passed = &s->nodes[slot]; passed != &s->nodes[load]; passed++)
         passed->demand = sum(passed->demand, passed->rise);
+    *starved = up.starved;
     return slot;
 }

@@ -24,6 +24,7 @@ typedef struct node {
     uint32_t region; /* its first block */
     /* The position of the climbing load that needs it, and of the one that has a value die here. */
     uint32_t needed_by, revoked_by;
+    uint32_t arrives; /* the position of the vector load that gives its defs, or 0 */
     small_demand revoked;
     small_demand demand;
     small_demand rise; /* of the demand, if the climbing load gets past */
@@ -36,15 +37,33 @@ typedef struct temp_positions {
     uint32_t def, last_use, previous_use;
 } temp_positions;
 
+typedef struct block_facts {
+    uint32_t start;  /* the position of its first instruction */
+    uint32_t region; /* the first block of its region */
+    /* Of a region's first block: where the latest load of each sort came to rest. */
+    uint32_t latest_slots[LOAD_KINDS][DEPTH_CLASSES];
+} block_facts;
+
 typedef struct scheduler {
     mir_program *program;
     mir_demand limit;
+    block_facts *blocks; /* and one past the last */
     temp_positions *temps;
     node *nodes;
+
+    uint64_t *changed; /* blocks */
+    bool crosses_blocks;
+    /* Weighted by loop depth: instructions, the cycles spent waiting for vector loads, and the part
+     * of those that more registers might save. */
+    uint64_t issued, waiting, starving;
 } scheduler;
 
-/* Gives a slot, no earlier than `floor`, to a load and to the instructions that it takes along. */
-uint32_t schedule_climb(scheduler *s, uint32_t load, uint32_t floor);
+/* Chooses the slots, in the scratch arena, and leaves the program as it is. */
+scheduler schedule_plan(mir_program *program, mir_demand limit);
+
+/* Gives a slot, no earlier than `floor`, to a load and to the instructions that it takes along.
+ * It has starved if it stopped for lack of registers. */
+uint32_t schedule_climb(scheduler *s, uint32_t load, uint32_t floor, bool *starved);
 
 /* Whether SCC goes from the instruction before straight to this one, and no further. Such a pair
  * can move as one. */
