@@ -289,7 +289,7 @@ static ir_value copy_settled(ir_builder *b, const ir_inst *inst, const ir_value 
     ir_function *f = b->function;
     ir_expr e = {inst->op, inst->size, inst->src_count, {0}, inst->imm};
     if (needs_expanding(f, inst)) {
-        memcpy(e.src, srcs, sizeof e.src);
+        memcpy(e.src, srcs, inst->src_count * sizeof *srcs);
         ir_value value = f->expand(b, &e);
         if (value)
             return value;

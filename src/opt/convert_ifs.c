@@ -32,8 +32,11 @@ static uint32_t cost_of(const ir_function *f, const ir_inst *inst)
 {
     if (!opt_can_speculate(f, inst))
         return NEVER;
-    if (!inst->src_count || inst->op == ir_op_extract || inst->op == ir_op_concat ||
-        inst->op == ir_op_fneg || inst->op == ir_op_fabs)
+    /* Scalar loads from a fixed place are about to be hoisted. */
+    if (!inst->src_count ||
+        (opt_is_read_only_load(inst) && ir_is(f, ir_srcs(f, inst)[1], ir_op_const)) ||
+        inst->op == ir_op_extract || inst->op == ir_op_concat || inst->op == ir_op_fneg ||
+        inst->op == ir_op_fabs)
         return 0;
     bool is_slow = (inst->op >= ir_op_frcp && inst->op <= ir_op_fcos_turns) ||
                    (inst->size == 8 && inst->op != ir_op_load);

@@ -3,7 +3,7 @@
  * Three things move up, if they can run anywhere and there are registers to hold them:
  *   - what a loop does not change, to just before the loop;
  *   - what is worked out again after its construct has ended, to just before that construct;
- *   - descriptors and push constants, to the start, where their loads merge and overlap.
+ *   - descriptors, push constants and uniforms, to the start, where their loads merge and overlap.
  *
  * Requires: nothing.
  * Ensures:  equal values in scope are shared too, so no rewrite need follow.
@@ -152,11 +152,12 @@ static bool try_to_share(hoister *h, ir_value earlier, ir_value later)
     return true;
 }
 
-/* An argument, a word of one, or a load from a table of the driver's. */
+/* An argument, an address made of one, or a scalar load from a fixed place. */
 static bool belongs_at_start(const ir_function *f, const ir_inst *inst)
 {
     if (inst->op == ir_op_load)
-        return inst->imm.memory.space == IR_SPACE_GLOBAL;
+        return ir_is(f, ir_srcs(f, inst)[1], ir_op_const) && inst->imm.memory.align >= 4 &&
+               inst->size >= 4;
     return inst->op == ir_op_argument || (inst->op == ir_op_concat && inst->size == 8 &&
                                           ir_is(f, ir_srcs(f, inst)[0], ir_op_argument) &&
                                           ir_is(f, ir_srcs(f, inst)[1], ir_op_const));

@@ -26,7 +26,7 @@ typedef struct access {
     opt_location location;
     ir_value at, limit;
     ir_value final; /* where it is done in the end */
-    uint8_t op; /* `barrier` for all that no access may pass, such as images */
+    uint8_t op;     /* `barrier` for all that no access may pass, such as images */
     uint8_t align, scope;
     bool is_scalar, is_taken;
 } access;

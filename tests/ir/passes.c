@@ -51,9 +51,24 @@ static ir_value expression(author *a)
 
 static ir_value condition(author *a)
 {
-    ir_value x = expression(a);
-    return ir_binary_imm(&a->b, ir_op_ieq,
-                         ir_binary_imm(&a->b, ir_op_and, x, 1u << roll(&a->dice, 9)), 0);
+    static const uint8_t tests[] = {ir_op_ieq, ir_op_ine, ir_op_ult, ir_op_uge,
+                                    ir_op_slt, ir_op_sge, ir_op_flt, ir_op_fge};
+    ir_builder *b = &a->b;
+    if (roll(&a->dice, 3)) {
+        ir_value x = expression(a);
+        return ir_binary_imm(b, ir_op_ieq, ir_binary_imm(b, ir_op_and, x, 1u << roll(&a->dice, 9)),
+                             0);
+    }
+    ir_op test = tests[roll(&a->dice, COUNT_OF(tests))];
+    ir_value shared = operand(a), halves[2];
+    bool shares_first = roll(&a->dice, 2), is_negated = !roll(&a->dice, 3);
+    for (unsigned i = 0; i < 2; i++) {
+        ir_value own = expression(a);
+        halves[i] =
+            shares_first ? ir_binary(b, test, shared, own) : ir_binary(b, test, own, shared);
+        halves[i] = is_negated ? ir_unary(b, ir_op_not, halves[i]) : halves[i];
+    }
+    return ir_binary(b, roll(&a->dice, 2) ? ir_op_and : ir_op_or, halves[0], halves[1]);
 }
 
 /* Within the invocation's own row, or for a read-only load sometimes in the first. */
@@ -197,6 +212,7 @@ static ir_function *write_program(fixture *fx, uint64_t seed)
     author a = {.dice = {seed}, .budget = MAX_EDGES / 2 - 2};
     ir_builder *b = &a.b;
     ir_builder_init(b, f);
+    b->float_flags = IR_KEEP_SPECIAL;
     for (uint32_t i = 0; i < 2; i++)
         a.buffers[i] = ir_build(b, ir_op_descriptor, 16, (ir_value[]){ir_u32(b, 0)}, 1,
                                 (ir_imm){.binding = {0, i}});

@@ -80,6 +80,9 @@ ir_value ir_rule_fmul(ir_builder *b, ir_expr *e)
     if (ir_match_unary(f, x, ir_op_fneg, &z) &&
         (ir_is(f, y, ir_op_fneg) || ir_is(f, y, ir_op_const)))
         return ir_binary(b, ir_op_fmul, z, ir_unary(b, ir_op_fneg, y));
+    /* sqrt(z) * sqrt(z)  =>  z */
+    if (x == y && ir_match_unary(f, x, ir_op_fsqrt, &z) && are_both_loose(b, x))
+        return z;
     if ((z = mask_product(b, x, y)) || (z = mask_product(b, y, x)))
         return z;
     return join_constants(b, e);
@@ -181,10 +184,28 @@ ir_value ir_rule_function(ir_builder *b, ir_expr *e)
     }
 }
 
-/* -p < -q  =>  q < p, where either may be a constant */
+/* x + c < 0  =>  x < -c    x - y < 0  =>  x < y   and their mirrors */
+static ir_value compare_terms(ir_builder *b, const ir_expr *e, unsigned side)
+{
+    const ir_function *f = b->function;
+    ir_value sum = e->src[side];
+    if (!ir_is(f, sum, ir_op_fadd) || ir_def(f, sum)->flags & IR_FLOAT_FLAGS ||
+        constant_of(f, e->src[!side]) != 0)
+        return IR_NONE;
+    ir_value x = ir_src(f, sum, 0), y = ir_src(f, sum, 1);
+    if (!ir_is(f, y, ir_op_const) && !ir_is(f, y, ir_op_fneg))
+        return IR_NONE;
+    y = ir_unary(b, ir_op_fneg, y);
+    return side ? ir_binary(b, e->op, y, x) : ir_binary(b, e->op, x, y);
+}
+
 ir_value ir_rule_float_compare(ir_builder *b, ir_expr *e)
 {
     const ir_function *f = b->function;
+    ir_value value = compare_terms(b, e, ir_is(f, e->src[0], ir_op_const));
+    if (value)
+        return value;
+    /* -p < -q  =>  q < p, where either may be a constant */
     for (unsigned i = 0; i < 2; i++) {
         if (!ir_is(f, e->src[i], ir_op_fneg) && !ir_is(f, e->src[i], ir_op_const))
             return IR_NONE;

@@ -5,39 +5,24 @@
  * by whether other trees use them. Combining the lowest first gives values that can be hoisted,
  * kept scalar or shared.
  *
- * A float sum that starts with two products wastes a multiplication, as only one of them fuses. If
- * something else is added to it later, that goes in first instead.
+ * Float sums are regrouped for fusing instead (chains.c), and pairs of tests are joined (tests.c).
  *
  * Requires: nothing.
  * Ensures:  IR_EXACT operations keep their order. Hoisting shares what has become equal.
  * Cost:     two walks, with bounded trees. */
 #include "ir/facts.h"
 #include "opt/access.h"
-#include "opt/editor.h"
 #include "opt/opt.h"
+#include "opt/reassociate/regrouper.h"
 
-enum { MAX_LEAVES = 8, MAX_CHAIN = 16 };
-
-typedef struct usage {
-    ir_value user;
-    uint8_t count; /* saturating */
-    uint8_t level; /* the depth of the innermost loop in which the value changes */
-} usage;
-
-typedef struct regrouper {
-    ir_function *f;
-    opt_editor editor;
-    usage *usages; /* of the values that there were at first */
-    uint32_t old_count;
-    ir_value stretch; /* the latest control instruction */
-} regrouper;
+enum { MAX_LEAVES = 8 };
 
 typedef struct tree {
     ir_value leaves[MAX_LEAVES], nodes[MAX_LEAVES];
     unsigned leaf_count, node_count;
 } tree;
 
-static void find_usages(regrouper *r)
+static void find_usages(opt_regrouper *r)
 {
     const ir_function *f = r->f;
     uint32_t depth = 0;
@@ -48,7 +33,7 @@ static void find_usages(regrouper *r)
         bool follows_sources = ir_has_property(inst, IR_IS_PURE) || opt_is_read_only_load(inst);
         uint32_t level = follows_sources ? 0 : depth;
         for (uint32_t i = 0; i < inst->src_count; i++) {
-            usage *src = &r->usages[ir_srcs(f, inst)[i]];
+            opt_usage *src = &r->usages[ir_srcs(f, inst)[i]];
             src->user = at;
             src->count += src->count < UINT8_MAX;
             level = MAX(level, src->level);
@@ -57,7 +42,7 @@ static void find_usages(regrouper *r)
     }
 }
 
-static bool is_used_once(const regrouper *r, ir_value value)
+static bool is_used_once(const opt_regrouper *r, ir_value value)
 {
     return r->usages[value].count == 1;
 }
@@ -71,19 +56,17 @@ static bool is_associative(const ir_function *f, const ir_inst *inst)
     case ir_op_and:
     case ir_op_or:
     case ir_op_xor: return !ir_is(f, ir_srcs(f, inst)[1], ir_op_const);
-    case ir_op_fadd:
     case ir_op_fmul: return !(inst->flags & IR_EXACT);
     default: return false;
     }
 }
 
-static bool is_inner_node(const regrouper *r, ir_value value, ir_op op)
+static bool is_inner_node(const opt_regrouper *r, ir_value value, ir_op op)
 {
-    return ir_is(r->f, value, op) && value > r->stretch && value < r->old_count &&
-           is_used_once(r, value) && is_associative(r->f, ir_def(r->f, value));
+    return opt_is_private(r, value, op) && is_associative(r->f, ir_def(r->f, value));
 }
 
-static unsigned rank_of(const regrouper *r, ir_value leaf)
+static unsigned rank_of(const opt_regrouper *r, ir_value leaf)
 {
     const ir_inst *inst = ir_def(r->f, leaf);
     if (ir_is_placeless(inst) || leaf >= r->old_count)
@@ -93,7 +76,7 @@ static unsigned rank_of(const regrouper *r, ir_value leaf)
 }
 
 /* Leaves come out by rank, and then by age. */
-static void gather_tree(const regrouper *r, ir_value root, tree *t)
+static void gather_tree(const opt_regrouper *r, ir_value root, tree *t)
 {
     ir_op op = ir_def(r->f, root)->op;
     t->nodes[0] = root;
@@ -112,7 +95,7 @@ static void gather_tree(const regrouper *r, ir_value root, tree *t)
     }
 }
 
-static ir_value insert_like(regrouper *r, ir_value model, ir_value x, ir_value y)
+static ir_value insert_like(opt_regrouper *r, ir_value model, ir_value x, ir_value y)
 {
     const ir_inst *inst = ir_def(r->f, model);
     uint8_t flags = inst->flags & IR_FLOAT_FLAGS;
@@ -124,7 +107,7 @@ static ir_value insert_like(regrouper *r, ir_value model, ir_value x, ir_value y
 }
 
 /* How many of the tree's nodes have only leaves below the top rank under them. */
-static unsigned count_low_nodes(const regrouper *r, const tree *t, unsigned top)
+static unsigned count_low_nodes(const opt_regrouper *r, const tree *t, unsigned top)
 {
     unsigned count = 0;
     bool is_low[MAX_LEAVES];
@@ -141,7 +124,7 @@ static unsigned count_low_nodes(const regrouper *r, const tree *t, unsigned top)
     return count;
 }
 
-static void order_by_rank(regrouper *r, ir_value root)
+static void order_by_rank(opt_regrouper *r, ir_value root)
 {
     tree t;
     gather_tree(r, root, &t);
@@ -161,63 +144,29 @@ static void order_by_rank(regrouper *r, ir_value root)
         opt_remove(r->f, t.nodes[i]);
 }
 
-static bool will_fuse(const regrouper *r, ir_value value)
-{
-    if (ir_is(r->f, value, ir_op_fneg) && is_used_once(r, value))
-        value = ir_src(r->f, value, 0);
-    return is_inner_node(r, value, ir_op_fmul);
-}
-
-/* x + ((a * b + c * d) + ..)  =>  ((x + a * b) + c * d) + .. */
-static bool start_chain_with(regrouper *r, ir_value root, unsigned which)
-{
-    ir_function *f = r->f;
-    ir_value x = ir_src(f, root, which), chain[MAX_CHAIN], products[MAX_CHAIN],
-             at = ir_src(f, root, !which);
-    unsigned length = 0;
-    while (length < MAX_CHAIN && is_inner_node(r, at, ir_op_fadd)) {
-        unsigned side = will_fuse(r, ir_src(f, at, 1));
-        if (!will_fuse(r, ir_src(f, at, side)))
-            return false;
-        chain[length] = at;
-        products[length++] = ir_src(f, at, side);
-        at = ir_src(f, at, !side);
-    }
-    if (!length || !will_fuse(r, at) || will_fuse(r, x))
-        return false;
-    /* Each node takes the product of the one before it, and keeps its place if x is known there. */
-    bool comes_late = x > chain[length - 1] && !ir_is_placeless(ir_def(f, x));
-    for (unsigned i = length + 1; i--;) {
-        ir_value node = i ? chain[i - 1] : root, *srcs = ir_srcs(f, ir_def(f, node));
-        srcs[0] = i == length ? at : products[i];
-        srcs[1] = x;
-        ir_def(f, node)->flags |= ir_def(f, x)->flags & IR_LIKELY_DIVERGENT;
-        if (comes_late && i)
-            opt_move_before(&r->editor, node, root);
-        x = node;
-    }
-    return true;
-}
-
-static void visit(regrouper *r, ir_value at)
+static void visit(opt_regrouper *r, ir_value at)
 {
     const ir_inst *inst = ir_def(r->f, at);
     ir_op op = inst->op;
-    if (!is_associative(r->f, inst) ||
-        !(is_inner_node(r, ir_src(r->f, at, 0), op) || is_inner_node(r, ir_src(r->f, at, 1), op)))
+    if (op == ir_op_fadd && !(inst->flags & IR_EXACT)) {
+        opt_start_chain(r, at);
         return;
-    if (op == ir_op_fadd && (start_chain_with(r, at, 0) || start_chain_with(r, at, 1)))
+    }
+    if (!is_associative(r->f, inst) ||
+        (inst->size == IR_BOOL && op != ir_op_xor && opt_join_tests(r, at)))
         return;
     const ir_inst *user = ir_def(r->f, r->usages[at].user);
-    if (op != ir_op_fadd && !(is_used_once(r, at) && user->op == op && is_associative(r->f, user)))
+    bool is_root = !is_used_once(r, at) || user->op != op || !is_associative(r->f, user);
+    if (is_root &&
+        (is_inner_node(r, ir_src(r->f, at, 0), op) || is_inner_node(r, ir_src(r->f, at, 1), op)))
         order_by_rank(r, at);
 }
 
 void opt_reassociate(ir_function *f)
 {
     arena_mark mark = arena_save(f->scratch);
-    regrouper r = {
-        f, {.f = f}, ARENA_ZEROED(f->scratch, usage, f->insts.count), f->insts.count, IR_NONE};
+    opt_regrouper r = {
+        f, {.f = f}, ARENA_ZEROED(f->scratch, opt_usage, f->insts.count), f->insts.count, IR_NONE};
     find_usages(&r);
     for (ir_value at = 1; at < r.old_count; at++) {
         if (ir_has_property(ir_def(f, at), IR_IS_CONTROL))

@@ -1,0 +1,33 @@
+/* The rewrites that pay only if what they look through has no other use. */
+#ifndef WAVEC_OPT_REASSOCIATE_REGROUPER_H
+#define WAVEC_OPT_REASSOCIATE_REGROUPER_H
+
+#include "opt/editor.h"
+
+typedef struct opt_usage {
+    ir_value user; /* the last */
+    uint8_t count; /* saturating */
+    uint8_t level; /* the depth of the innermost loop in which the value changes */
+} opt_usage;
+
+typedef struct opt_regrouper {
+    ir_function *f;
+    opt_editor editor;
+    opt_usage *usages; /* of the values that there were at first */
+    uint32_t old_count;
+    ir_value stretch; /* the latest control instruction */
+} opt_regrouper;
+
+/* Whether the value is made by `op` in the current stretch of straight code, for one use alone. */
+static inline bool opt_is_private(const opt_regrouper *r, ir_value value, ir_op op)
+{
+    return ir_is(r->f, value, op) && value > r->stretch && value < r->old_count &&
+           r->usages[value].count == 1;
+}
+
+void opt_start_chain(opt_regrouper *r, ir_value sum);
+
+/* Of a boolean `and` or `or`. Returns whether it has become something else. */
+bool opt_join_tests(opt_regrouper *r, ir_value logic);
+
+#endif
