@@ -78,15 +78,15 @@ void cli_print_dump(void *user, const char *pass, const char *dump)
 
 wavec_options cli_compile_options(const cli_arguments *arguments, const wavec_target *target)
 {
-    static const char *const levels[] = {
-        [WAVEC_O2] = "2", [WAVEC_O0] = "0", [WAVEC_O3] = "3", NULL};
+    static const char *const level_names[] = {"0", "2", "3", NULL};
+    static const wavec_level levels[] = {WAVEC_O0, WAVEC_O2, WAVEC_O3};
     static const char *const abis[] = {
         [WAVEC_ABI_VULKAN] = "vulkan", [WAVEC_ABI_HSA] = "hsa", NULL};
     wavec_options options = {
         .size = sizeof options,
         .target = target,
         .wave_size = cli_wave_size(arguments),
-        .level = (wavec_level)cli_choice(arguments, "O", levels, WAVEC_O2),
+        .level = levels[cli_choice(arguments, "O", level_names, 1)],
         .abi = (wavec_abi)cli_choice(arguments, "abi", abis, WAVEC_ABI_VULKAN),
         .flags = (cli_value(arguments, "verify") ? WAVEC_VERIFY : 0) |
                  (cli_value(arguments, "force-waits") ? WAVEC_FORCE_WAITS : 0) |

@@ -32,7 +32,7 @@ class Usage(ProgramTest):
         self.refuses(2, "unknown target 'gfx5'", "compile scale.comp --target gfx5 -o out")
         self.refuses(2, "--target needs a value", "compile scale.comp --target")
         for words, extra in [("unknown option --fast", "--fast"), ("32 or 64", "--wave 16"),
-                             ("2, 0 or 3", "-O1"), ("ID=VALUE", "--spec 3"), ("-j", "-j 0"),
+                             ("0, 2 or 3", "-O1"), ("ID=VALUE", "--spec 3"), ("-j", "-j 0"),
                              ("needs -o", "--format elf"), ("no pass named", "--skip magic"),
                              ("hsa ABI", "--abi vulkan -o a.hsaco"), ("vgprs>64", "--fail-if x"),
                              ("must name a folder", "histogram.comp -o out.s")]:
