@@ -143,18 +143,43 @@ static bool is_exec(mir_operand operand)
     return operand.kind == MIR_REGISTER && operand.reg == ISA_EXEC * 4;
 }
 
-/* Whether a vector compare not far above gave this mask, under the same exec. */
-static bool is_recent_compare(const block_walk *w, mir_operand mask)
+/* The position of the instruction that gave a mask, if that is not far above `position` and ran
+ * under the same exec. Otherwise `position`. */
+static uint32_t find_recent(const block_walk *w, uint32_t position, mir_operand mask)
 {
     enum { WINDOW = 16 };
-    for (uint32_t i = w->kept; i-- && w->kept - i <= WINDOW;) {
+    for (uint32_t i = position; i-- && position - i <= WINDOW;) {
         const mir_inst *inst = w->insts[i];
         if (mir_has_effect(inst) && !mir_has_property(inst, ISA_STORE | ISA_ATOMIC))
             break;
-        if (mir_info(inst->op)->format == ISA_VOPC && is_same_value(mir_defs(inst)[0], mask))
-            return true;
+        if (inst->def_count && is_same_value(mir_defs(inst)[0], mask))
+            return i;
     }
-    return false;
+    return position;
+}
+
+static bool is_recent_compare(const block_walk *w, uint32_t position, mir_operand mask)
+{
+    uint32_t found = find_recent(w, position, mask);
+    return found < position && mir_info(w->insts[found]->op)->format == ISA_VOPC;
+}
+
+/* exec = exec & (compare & m)  =>  exec = compare & m, since the compare has only active lanes. */
+static bool narrow_exec_at_once(const block_walk *w, mir_inst *narrowing)
+{
+    mir_op both = MIR_MASK_OP(w->program, s_and);
+    if (narrowing->op != both || !is_exec(mir_defs(narrowing)[0]) || !scc_def(narrowing)->kill ||
+        !is_exec(mir_srcs(narrowing)[0]) || !mir_srcs(narrowing)[1].kill || !w->kept)
+        return false;
+    mir_inst *previous = w->insts[w->kept - 1];
+    const mir_operand *srcs = mir_srcs(previous);
+    bool selects = is_select(previous) && is_zero(srcs[1]);
+    if ((previous->op != both && !selects) ||
+        !is_same_value(mir_defs(previous)[0], mir_srcs(narrowing)[1]) ||
+        !(is_recent_compare(w, w->kept - 1, srcs[0]) || is_recent_compare(w, w->kept - 1, srcs[1])))
+        return false;
+    mir_defs(previous)[0] = mir_defs(narrowing)[0];
+    return true;
 }
 
 /* s_and(vcc, exec), s_cbranch_scc  =>  s_cbranch_vcc.  Before GFX8 scalar loads corrupt VCCZ. */
@@ -168,7 +193,8 @@ static bool branch_on_vcc(const block_walk *w, uint32_t position)
         return false;
     unsigned exec = is_exec(mir_srcs(test)[1]);
     mir_operand mask = mir_srcs(test)[!exec];
-    if (!is_exec(mir_srcs(test)[exec]) || mask.reg != ISA_VCC * 4 || !is_recent_compare(w, mask))
+    if (!is_exec(mir_srcs(test)[exec]) || mask.reg != ISA_VCC * 4 ||
+        !is_recent_compare(w, w->kept, mask))
         return false;
     branch->op = branch->op == s_cbranch_scc1 ? s_cbranch_vccnz : s_cbranch_vccz;
     mir_srcs(branch)[0] = mir_fixed(mask, ISA_VCC);
@@ -192,8 +218,9 @@ static void optimize_block(const mir_program *program, mir_block *block)
     for (uint32_t i = 0; i < w.count; i++) {
         mir_inst *inst = w.insts[i];
         if (scc_def(inst)) {
-            if (mir_info(inst->op)->format == ISA_SOPC ? drop_compare(&w, i)
-                                                       : i + 2 == w.count && branch_on_vcc(&w, i))
+            if (mir_info(inst->op)->format == ISA_SOPC
+                    ? drop_compare(&w, i)
+                    : narrow_exec_at_once(&w, inst) || (i + 2 == w.count && branch_on_vcc(&w, i)))
                 continue;
             w.scc_writer = inst;
         } else if (inst->def_count == 2) {

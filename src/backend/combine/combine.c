@@ -147,7 +147,10 @@ static void simplify_phis(combiner *c, const mir_block *block)
 static void choose_encoding(combiner *c)
 {
     const isa_op_info *info = mir_info(c->inst->op);
+    if (c->inst->op == p_extract)
+        combine_halves(c);
     if (info->properties & ISA_STORE)
+
         combine_subdword_store(c);
     if (info->format < ISA_VOP1 || info->format > ISA_VOP3P)
         return;
@@ -203,8 +206,10 @@ static void walk_backward(combiner *c, mir_block *block, uint32_t start, mir_ins
 
     block->insts.count = phi_count;
     ARRAY_RESERVE(c->program->arena, &block->insts, reversed->count);
-    for (uint32_t i = reversed->count; i--;)
-        block->insts.items[block->insts.count++] = reversed->items[i];
+    for (uint32_t i = reversed->count; i--;) {
+        if (reversed->items[i]->op)
+            block->insts.items[block->insts.count++] = reversed->items[i];
+    }
 }
 
 static combiner start_combiner(mir_program *program)

@@ -234,7 +234,7 @@ bool combine_commit_fused(combiner *c)
 {
     if (combine_commit(c))
         return true;
-    if (c->chip->has_vop3_literal || !isa_has_op(c->chip, c->draft->op))
+    if (!isa_has_op(c->chip, c->draft->op))
         return false;
     MIR_EACH_SRC (src, c->draft) {
         mir_operand constant = *src;

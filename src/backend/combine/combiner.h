@@ -15,6 +15,7 @@ typedef struct value_facts {
     uint32_t alias;    /* the temporary that took its place, or 0 */
     uint32_t follower; /* one more than the index of what is to come right after its def, or 0 */
     uint32_t negated, widened; /* of an SGPR: the latest temporaries that hold it so, or 0 */
+    uint32_t last_half; /* in the backward walk: a half extracted later in this block, or 0 */
     bool not_only_added : 1;
     bool within_exec : 1; /* a mask that is zero for the lanes inactive in its block */
     bool is_ballot : 1;   /* and those zeros are relied on */
@@ -185,6 +186,7 @@ void combine_lds_pair(combiner *c);
 void combine_mixed_precision(combiner *c);
 void combine_subdword_source(combiner *c, unsigned slot);
 void combine_subdword_store(combiner *c);
+void combine_halves(combiner *c);
 void combine_dpp(combiner *c, unsigned slot);
 
 #endif

@@ -137,6 +137,19 @@ static bool mask_by_select(combiner *c, unsigned slot)
     return combine_commit(c);
 }
 
+/* (x >> n) & (2^k - 1)  =>  bfe(x, n, k) */
+static bool extract_bits(combiner *c, unsigned slot)
+{
+    const mir_inst *shift = combine_plain_producer(c, combine_src(c, slot), v_lshrrev_b32);
+    mir_operand mask = combine_src(c, !slot);
+    if (!shift || mask.kind != MIR_CONST || !is_power_of_two(mask.value + 1))
+        return false;
+    combine_begin(
+        c, v_bfe_u32,
+        MIR_LIST(mir_srcs(shift)[1], mir_srcs(shift)[0], mir_u32(count_ones(mask.value))));
+    return combine_commit(c);
+}
+
 /* (m & a) | (~m & b)  =>  bfi(m, a, b).  Unless m is a constant, ~m & b is bfi(m, 0, b) by now. */
 static bool insert_bits(combiner *c, unsigned slot)
 {
@@ -252,7 +265,8 @@ void combine_integer(combiner *c)
             fuse(c, into_or, 0);
         break;
     case v_and_b32:
-        if (!combine_negated_product(c) && !mask_by_select(c, 0) && !mask_by_select(c, 1))
+        if (!combine_negated_product(c) && !mask_by_select(c, 0) && !mask_by_select(c, 1) &&
+            !extract_bits(c, 1) && !extract_bits(c, 0))
             fuse(c, into_and, 0);
         break;
     case v_xor_b32:

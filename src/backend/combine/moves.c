@@ -234,6 +234,29 @@ static void simplify_concat(combiner *c)
     }
 }
 
+/* A dword that lives on after one half is extracted makes that a real copy. A split is free. */
+void combine_halves(combiner *c)
+{
+    mir_operand whole = combine_src(c, 0), half = mir_defs(c->inst)[0];
+    if (!mir_is_temp(whole) || whole.bytes != 4 || half.bytes != 2 || facts_of(c, whole)->uses != 2)
+        return;
+    uint32_t later = facts_of(c, whole)->last_half;
+    facts_of(c, whole)->last_half = half.value;
+    mir_inst *sibling = c->values.items[later].def;
+    if (!later || sibling->op != p_extract || sibling->mods.imm == c->inst->mods.imm ||
+        c->values.items[later].block != c->block)
+        return;
+    mir_operand halves[2];
+    halves[c->inst->mods.imm / 2] = half;
+    halves[sibling->mods.imm / 2] = mir_defs(sibling)[0];
+    mir_inst *split = mir_make(c->program, p_split, (mir_list){halves, 2}, MIR_LIST(whole));
+    split->line = c->inst->line;
+    combine_adopt(c, split, c->block);
+    combine_remove(c, sibling);
+    combine_remove(c, c->inst);
+    c->inst = split;
+}
+
 void combine_move(combiner *c)
 {
     switch (c->inst->op) {

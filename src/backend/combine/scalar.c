@@ -111,6 +111,42 @@ static bool absorb_not(combiner *c, logic kind, unsigned slot)
     return inner && become_logic(c, with_not[kind], combine_src(c, !slot), mir_srcs(inner)[0]);
 }
 
+/* SCC as a select read it: still there, or from its compare made again. Unused if neither. */
+static mir_operand regain_scc(combiner *c, mir_operand scc)
+{
+    if (scc.value == c->in_scc)
+        return scc;
+    const mir_inst *compare = combine_sole_producer(c, scc);
+    if (!compare || mir_info(compare->op)->format != ISA_SOPC)
+        return mir_unused();
+    mir_operand again = combine_new_temp(c, MIR_SCC, 4);
+    combine_insert(
+        c, mir_make(c->program, compare->op, MIR_LIST(again), (mir_list){mir_srcs(compare), 2}));
+    return again;
+}
+
+/* (scc ? -1 : 0) & m  =>  scc ? m : 0, and likewise for an or. */
+static bool select_by_uniform(combiner *c, logic kind, unsigned slot)
+{
+    mir_operand uniform = combine_src(c, slot), other = combine_src(c, !slot);
+    isa_op select = is_wide(c) ? s_cselect_b64 : s_cselect_b32;
+    if (combine_op_of(c, uniform) != select || facts_of(c, uniform)->uses != 1 ||
+        facts_of(c, uniform)->block != c->block || !mir_is_temp(other) ||
+        !combine_only_result_is_used(c, c->inst))
+        return false;
+    const mir_operand *srcs = mir_srcs(facts_of(c, uniform)->def);
+    if (!is_constant(srcs[0], UINT32_MAX) || !is_constant(srcs[1], 0))
+        return false;
+    mir_operand scc = regain_scc(c, srcs[2]);
+    if (!scc.kind)
+        return false;
+    combine_begin(c, select,
+                  MIR_LIST(kind == AND ? other : srcs[0], kind == AND ? srcs[1] : other, scc));
+    c->in_scc = scc.value;
+    facts_of(c, mir_defs(c->inst)[0])->within_exec = kind == AND && is_within_exec(c, other);
+    return combine_commit(c);
+}
+
 static void simplify_not(combiner *c)
 {
     static const uint8_t opposite[] = {
@@ -144,6 +180,8 @@ static void simplify_logic(combiner *c, logic kind)
         if (is_exec(c, combine_src(c, 0)))
             invert_compare(c, combine_src(c, 1), true);
     } else if (kind == AND && (drop_exec(c, 0) || drop_exec(c, 1))) {
+        return;
+    } else if (kind <= OR && (select_by_uniform(c, kind, 0) || select_by_uniform(c, kind, 1))) {
         return;
     } else if (kind <= XOR && !absorb_not(c, kind, 1) && !absorb_not(c, kind, 0) && kind == AND) {
         if (!test_in_place(c, 0))
