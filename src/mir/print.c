@@ -115,15 +115,15 @@ static void print_attributes(const mir_inst *inst, text *out)
             text_printf(out, " %s", flag->name);
     }
     unsigned groups = mir_attribute_groups(inst);
-#define ROW(name, member, group, format) {#name, format, group, (int)inst->member},
+#define ROW(name, member, group, format) {#name, format, groups & (group) ? (int)inst->member : 0},
     const struct {
         const char *name, *format;
-        unsigned group;
+
         int value;
     } rows[] = {MIR_ATTRIBUTES(ROW)};
 #undef ROW
     for (size_t i = 0; i < COUNT_OF(rows); i++) {
-        if (groups & rows[i].group && rows[i].value) {
+        if (rows[i].value) {
             text_printf(out, " %s", rows[i].name);
             text_printf(out, rows[i].format, rows[i].value);
         }
