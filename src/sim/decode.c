@@ -2,6 +2,7 @@
  * allocation. Each core keeps its own instructions, linked to their successors, so that running
  * them needs neither a lock nor a look-up. */
 #include "isa/code.h"
+#include "isa/slots.h"
 #include "sim/registers.h"
 
 static sim_inst **find_slot(const sim_core *core, uint64_t address)
@@ -214,6 +215,9 @@ void sim_decode(sim_wave *wave, sim_inst *inst)
     if (isa_info(inst->isa[0].op)->properties & ISA_BRANCH || inst->isa[0].op == s_call_b64)
         inst->target = sim_inst_at(wave, end + (uint64_t)(4 * (int16_t)inst->isa[0].mods.imm));
     prepare(wave, inst);
+    const char *problem = inst->unit == SIM_VALU ? isa_source_problem(wave->chip, inst->isa) : NULL;
+    if (problem)
+        sim_fault(wave, WAVEC_SIM_BAD_INSTRUCTION, SIM_WHOLE_WAVE, "%s", problem);
 }
 
 void sim_run_variant(sim_wave *wave, const isa_inst *variant)

@@ -217,3 +217,24 @@ next:
     v_mov_b32 v1, 0
 +   s_nop 0
     s_sendmsg sendmsg(MSG_DEALLOC_VGPRS)
+
+;; A WMMA takes the last one's result for a factor.
+; targets: gfx1100
+; lanes: 32
+; fault: for a factor
+    v_wmma_f32_16x16x16_f16 v[8:15], v[0:7], v[0:7], v[8:15]
+    v_wmma_f32_16x16x16_f16 v[8:15], v[0:7], v[0:7], v[8:15]
++   v_nop
+    v_wmma_f32_16x16x16_f16 v[16:23], v[8:15], v[0:7], v[16:23]
+
+;; An MFMA's result goes at once only to the next one's accumulator.
+; targets: gfx90a
+; lanes: 64
+; fault: matrix product
+    v_mov_b32 v1, 0
++   s_nop 1
+    v_mfma_f32_16x16x4f32 v[4:7], v1, v1, v[4:7]
+    v_mfma_f32_16x16x4f32 v[4:7], v1, v1, v[4:7]
+    s_nop 9
++   s_nop 0
+    v_mov_b32 v2, v5
