@@ -76,6 +76,7 @@ enum {
     .lds_needs_m0 = gen <= GFX8,                                                                   \
     .has_xnack = ((traits) & XNACK) != 0,                                                          \
     .has_unpacked_d16 = fam == ISA_GFX803,                                                         \
+    .has_fixed_sgpr_count = ((traits) & FIXED_SGPRS) != 0,                                         \
     .has_16_lds_banks = ((traits) & FEW_BANKS) != 0,                                               \
     .has_branch_0x3f_bug = gen == GFX10_1,                                                         \
     .has_user_sgpr_init_bug = ((traits) & SGPR_INIT_BUG) != 0

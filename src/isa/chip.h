@@ -95,6 +95,7 @@ typedef struct isa_chip {
     bool has_xnack;        /* can be set to replay accesses after a page fault */
     bool has_unpacked_d16; /* D16 format data takes a dword for each component */
     bool has_16_lds_banks;
+    bool has_fixed_sgpr_count;   /* every wave must allocate exactly one granule */
     bool has_branch_0x3f_bug;    /* a branch with that offset misbehaves */
     bool has_user_sgpr_init_bug; /* wave32 compute needs 16 user and system SGPRs */
 } isa_chip;

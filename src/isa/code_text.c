@@ -94,7 +94,8 @@ static isa_value look_up(void *user, span name, span variant)
         isa_fail_at(&p->isa.lexer.scan, variant, "a listing has no relocations");
     p->names_constants |= is_constants;
     return (isa_value){.integer = is_constants || is_pc_label(name) ? 0 : find_label(p, name),
-                       .is_late = true};
+                       .is_late = true,
+                       .addresses = 1};
 }
 
 static void define_label(listing_parser *p, span name)

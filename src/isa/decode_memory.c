@@ -48,6 +48,7 @@ static void decode_smem_offset(unpacker *u, isa_inst *inst)
         mods->offset = u->chip->generation >= GFX9
                            ? unpack_signed(u, layout->offset)
                            : (int32_t)(u->chip->generation == GFX8 ? field : field * 4);
+        mods->keeps_zero_offset = unpack(u, layout->has_sgpr_offset) && !mods->offset;
     } else if (u->chip->generation == GFX7 && field == ISA_LITERAL) {
         uint32_t dwords = u->words[u->dwords++];
         mods->offset = (int32_t)(dwords * 4);

@@ -68,8 +68,9 @@ static unsigned pack_old_smem_offset(packer *p, const isa_inst *inst, const isa_
     int32_t offset = inst->mods.memory.offset;
     if (!is_absent(inst->srcs[1])) {
         pack_require(p, operand_number(p->chip, inst->srcs[1].reg) < ISA_CONST_ZERO);
-        pack_operand(p, offset ? layout->src[1] : layout->offset, inst->srcs[1]);
-        if (!offset)
+        bool has_both = offset || inst->mods.memory.keeps_zero_offset;
+        pack_operand(p, has_both ? layout->src[1] : layout->offset, inst->srcs[1]);
+        if (!has_both)
             return layout->dwords;
         pack(p, layout->has_sgpr_offset, 1);
     }

@@ -132,6 +132,8 @@ typedef struct isa_memory_mods {
     uint8_t format;  /* MTBUF */
     int32_t offset;  /* in bytes; of a two-address DS opcode, offset0 in elements */
     bool offen : 1, idxen : 1, addr64 : 1, lds : 1, gds : 1;
+    bool
+        keeps_zero_offset : 1; /* GFX9 SMEM: the form with both offsets, though the constant is 0 */
 } isa_memory_mods;
 
 typedef struct isa_image_mods {

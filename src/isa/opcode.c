@@ -43,7 +43,8 @@ bool isa_takes_sdwa(const isa_chip *chip, isa_op op)
     const isa_op_info *info = isa_info(op);
     if (!chip->has_sdwa || !is_short_valu(isa_format_on(chip, op)) || is_plain_only(chip, info))
         return false;
-    if ((info->properties & ISA_TIED) && chip->has_sdwa_scalar)
+    if ((info->properties & ISA_TIED) && chip->has_sdwa_scalar &&
+        (op != v_pk_fmac_f16 || chip->generation > GFX9))
         return false;
     return !(info->properties & ISA_NO_SDWA) && (!has_wide_operand(info) || isa_widens_fp8(op));
 }
@@ -54,7 +55,7 @@ bool isa_can_encode_dpp(const isa_chip *chip, isa_op op)
     isa_format format = isa_format_on(chip, op);
     if (!chip->has_dpp || (info->properties & ISA_NO_DPP) || is_plain_only(chip, info))
         return false;
-    if (has_wide_operand(info) && chip->column != ISA_COLUMN_CDNA)
+    if (has_wide_operand(info) && chip->generation > GFX9)
         return false;
     if (!chip->has_vop3_dpp)
         return is_short_valu(format);

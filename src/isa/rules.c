@@ -19,7 +19,9 @@ static unsigned sources_with_mods(const isa_op_info *info)
         floats |= (unsigned)is_float(info->src_types[slot]) << slot;
         values |= (unsigned)(info->src_types[slot] != ISA_LANE_MASK) << slot;
     }
-    return !(info->properties & ISA_SRC_MODS) ? 0 : floats & 1 ? floats : values;
+    return !(info->properties & ISA_SRC_MODS)         ? 0
+           : (floats & 1) && info->format != ISA_VOPC ? floats
+                                                      : values;
 }
 
 const char *isa_modifier_problem(const isa_chip *chip, const isa_inst *inst)

@@ -281,6 +281,7 @@ void isa_fill_implied_slots(const isa_chip *chip, unsigned wave_size, isa_inst *
     if (info->properties & ISA_BVH) {
         inst->mods.image.dmask = 15;
         inst->mods.image.dim = 0;
+        inst->mods.memory.tfe = inst->mods.image.lwe = inst->mods.image.d16 = false;
         inst->mods.image.r128 = true;
         inst->mods.image.unorm = chip->generation < GFX12;
     }

@@ -114,7 +114,7 @@ const char *isa_source_problem(const isa_chip *chip, const isa_inst *inst);
 
 isa_op isa_vopd_op(unsigned number);
 
-/* As isa_takes_dpp, but with the 64-bit operands on which CDNA allows one pattern. */
+/* As isa_takes_dpp, with compares before GFX11 and with the 64-bit operands that CDNA allows. */
 bool isa_can_encode_dpp(const isa_chip *chip, isa_op op);
 
 /* A kind of DPP16 pattern, whose argument runs from `min` to `max` as it is encoded from `first`.

@@ -27,4 +27,16 @@ typedef struct object_programs {
 
 object_programs object_load(arena *a, arena *scratch, const object_source *source);
 
+/* A file whose only section is these bytes. */
+object_file object_from_raw(arena *a, const uint8_t *bytes, size_t size, const isa_chip *chip);
+
+/* Returns the size of what starts at the address, which is p_data if it is no instruction. At
+ * least four bytes must lie before `end`. */
+unsigned object_decode_at(const object_file *file, uint32_t wave_size, uint32_t address,
+                          uint32_t end, isa_inst out[2]);
+
+/* Where code that starts at the address gives way to padding and constant data; else `end`. */
+uint32_t object_code_end(const object_file *file, uint32_t wave_size, uint32_t address,
+                         uint32_t end);
+
 #endif

@@ -75,16 +75,50 @@ typedef struct object_symbol {
 typedef ARRAY(object_section) object_section_array;
 typedef ARRAY(object_symbol) object_symbol_array;
 
+enum { OBJECT_CODE_ALIGNMENT = 256, OBJECT_PAGE_BYTES = 4096, OBJECT_MAX_IMAGE_BYTES = 256 << 20 };
+
+/* What the code needs of a setting of the device, numbered as in the ELF header. */
+typedef enum object_feature {
+    OBJECT_FEATURE_ABSENT,
+    OBJECT_FEATURE_ANY,
+    OBJECT_FEATURE_OFF,
+    OBJECT_FEATURE_ON
+} object_feature;
+
 typedef struct object_file {
     const isa_chip *chip;
     bool is_hsa;
-    byte_array image; /* as loaded: every section at its address, with relocations applied */
+    uint32_t version; /* of a code object; 0 is written as 5 */
+    object_feature xnack, sram_ecc;
+    uint32_t wave_size; /* 0 if the file does not tell */
+    byte_array image;   /* as loaded: every section at its address, with relocations applied */
     object_section_array sections;
     object_symbol_array symbols;
     ARRAY(object_function) functions; /* by address */
     const char *undefined_symbol;     /* one that the code refers to, or null */
     byte_array metadata;              /* MessagePack, or empty */
+    byte_array config;                /* the register values of a Mesa object, or empty */
 } object_file;
+
+/* Null if there is none. */
+const object_section *object_section_at(const object_file *file, uint64_t address);
+
+bool object_is_descriptor(const object_symbol *symbol, span *kernel_name);
+
+/* As in "amdgcn-amd-amdhsa--gfx900:xnack-". */
+const char *object_target_id(arena *a, const object_file *file);
+
+/* Either size may be 0 for unknown. */
+uint32_t object_choose_wave_size(const isa_chip *chip, uint32_t asked, uint32_t stated);
+
+/* The SGPRs that a descriptor and the metadata count beyond the kernel's own. */
+unsigned object_special_sgprs(const isa_chip *chip, bool vcc, bool flat_scratch, bool xnack);
+
+/* The bytes in which registers count a wave's scratch. */
+static inline uint32_t object_scratch_unit(const isa_chip *chip)
+{
+    return chip->generation >= GFX11 ? 256 : 1024;
+}
 
 /* Whether the bytes start like an ELF file or an offload bundle. */
 bool object_is_recognised(const uint8_t *bytes, size_t size);
@@ -96,6 +130,10 @@ object_file object_read(arena *a, const uint8_t *bytes, size_t size, const isa_c
                         uint64_t load_address);
 
 /* Writing -------------------------------------------------------------------------------------- */
+
+/* A code object, whose sections must each start a page of the image and be of different kinds; or
+ * a Mesa object, in which the whole image is one section. */
+byte_array object_write(arena *a, const object_file *file);
 
 /* One compiled compute shader. */
 typedef struct object_shader {

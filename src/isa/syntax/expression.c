@@ -206,6 +206,7 @@ static isa_value parse_term(isa_lexer *lexer, unsigned depth)
     } else if (c == '-') {
         value.integer = (int64_t) - (uint64_t)value.integer;
         value.real = -value.real;
+        value.addresses = -value.addresses;
     } else if (c != '+') {
         if (value.is_real)
             isa_fail_at(s, isa_text_since(s, start), "this operator needs an integer");
@@ -269,6 +270,7 @@ static isa_value parse_binary(isa_lexer *lexer, unsigned min_precedence, unsigne
         if ((op == DIVIDE || op == REMAINDER) && !right.integer && !right.is_late)
             isa_fail_at(s, isa_text_since(s, start), "division by zero");
         left.integer = apply(op, left.integer, right.integer);
+        left.addresses += op == SUBTRACT ? -right.addresses : right.addresses;
         left.is_late |= right.is_late;
         left.part |= right.part;
     }

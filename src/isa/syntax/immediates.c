@@ -425,8 +425,8 @@ static void parse_target(isa_parser *parser, isa_inst *inst)
 {
     scanner before = parser->lexer.scan;
     isa_value value = isa_parse_expression(&parser->lexer);
-    inst->mods.target = value.is_late ? (uint32_t)value.integer & INT32_MAX : ISA_NO_TARGET;
-    if (!value.is_late) {
+    inst->mods.target = value.addresses ? (uint32_t)value.integer & INT32_MAX : ISA_NO_TARGET;
+    if (!value.addresses) {
         parser->lexer.scan = before;
         inst->mods.imm = (uint16_t)isa_parse_integer(&parser->lexer, INT16_MIN, UINT16_MAX);
     }

@@ -60,7 +60,8 @@ typedef struct isa_value {
     /* It depends on a label, or on a symbol defined further on. It never becomes an inline
      * constant, so that an instruction's size does not depend on it. */
     bool is_late;
-    uint8_t part; /* from @lo or @hi, which apply to the whole expression */
+    int addresses; /* labels added, less those subtracted: 1 for an address, 0 for a distance */
+    uint8_t part;  /* from @lo or @hi, which apply to the whole expression */
 } isa_value;
 
 typedef struct isa_lexer {

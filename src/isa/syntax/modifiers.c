@@ -315,7 +315,10 @@ void isa_print_modifiers(const isa_printer *printer)
         if (!present.has[id])
             continue;
         uint32_t value = value_to_print(printer, id);
-        if (value == unnamed_value(printer->inst, id) && modifier->style < STYLE_COUNT)
+        bool is_always_named =
+            modifier->style >= STYLE_COUNT ||
+            (id == MOD_SMEM_OFFSET && printer->inst->mods.memory.keeps_zero_offset);
+        if (value == unnamed_value(printer->inst, id) && !is_always_named)
             continue;
         bool has_colon = modifier->style != STYLE_FLAG && modifier->style != STYLE_DPP;
         text_printf(printer->out, " %s%s", modifier->name, has_colon ? ":" : "");
@@ -349,8 +352,11 @@ static uint32_t parse_value(isa_parser *parser, isa_inst *inst, modifier_id id)
     isa_lexer *lexer = &parser->lexer;
     uint32_t value;
     switch (modifier->style) {
-    case STYLE_SIGNED:
-    case STYLE_SMEM: return (uint32_t)isa_parse_integer(lexer, INT32_MIN, INT32_MAX);
+    case STYLE_SIGNED: return (uint32_t)isa_parse_integer(lexer, INT32_MIN, INT32_MAX);
+    case STYLE_SMEM:
+        value = (uint32_t)isa_parse_integer(lexer, INT32_MIN, INT32_MAX);
+        inst->mods.memory.keeps_zero_offset = !value && parser->chip->generation == GFX9;
+        return value;
     case STYLE_FORMAT: return isa_parse_buffer_format(parser);
     case STYLE_SWIZZLE: return isa_parse_swizzle(parser);
     case STYLE_HINT: return isa_parse_temporal_hint(parser, inst);

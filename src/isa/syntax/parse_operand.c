@@ -83,6 +83,7 @@ static void parse_constant(isa_operand_parser *p, unsigned slot, bool is_between
     if (is_forced)
         isa_expect(&lexer->scan, ")");
 
+    p->parser->has_address_literal |= value.addresses != 0;
     unsigned reg;
     uint32_t bits = (uint32_t)(value.is_real ? convert_real(p, start, type, value.real, &reg)
                                              : convert_integer(p, start, type, value, &reg));

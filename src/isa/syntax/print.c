@@ -16,7 +16,9 @@ static void print_literal(const isa_printer *p, unsigned slot)
         isa_inline_constant(p->chip, type, inst->literal) != ISA_LITERAL ||
         isa_inline_constant(p->chip, type, isa_constant_bits(type, ISA_LITERAL, inst->literal)) !=
             ISA_LITERAL;
-    if ((inst->flags & ISA_INST_ADDRESSES_CONSTANTS) && p->pc_label)
+    if (p->literal_text)
+        text_append(p->out, p->literal_text);
+    else if ((inst->flags & ISA_INST_ADDRESSES_CONSTANTS) && p->pc_label)
         text_printf(p->out, "constants+%u-pc%u", inst->literal, p->pc_label);
     else
         text_printf(p->out,

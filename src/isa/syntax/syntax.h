@@ -12,6 +12,7 @@ typedef struct isa_printer {
     text *out;
     const isa_inst *inst;
     const char *label_prefix; /* before the number of a block */
+    const char *literal_text; /* what to print for the literal, or null */
     uint32_t pc_label;        /* the number of the label after the last s_getpc_b64, or 0 */
 } isa_printer;
 
@@ -20,6 +21,7 @@ typedef struct isa_parser {
     const isa_chip *chip;
     unsigned wave_size;
     struct isa_mnemonic_entry *mnemonics;
+    bool has_address_literal; /* set when a literal is an absolute address; the caller clears it */
 } isa_parser;
 
 /* The caller then sets the lexer. */
