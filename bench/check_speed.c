@@ -64,9 +64,10 @@ static void write_loops(FILE *out, unsigned units)
     write_nests(out, units, 2);
 }
 
-static void write_one_nest(FILE *out, unsigned units)
+/* As deep as a branch can reach across. */
+static void write_deep_nests(FILE *out, unsigned units)
 {
-    write_nests(out, units, units / 2);
+    write_nests(out, units, 500);
 }
 
 static double seconds(void)
@@ -137,7 +138,7 @@ int main(void)
     static const shape shapes[] = {{"straight", write_straight},
                                    {"branches", write_branches},
                                    {"double loops", write_loops},
-                                   {"one deep nest", write_one_nest}};
+                                   {"nests 500 deep", write_deep_nests}};
     static failure failed;
     static arena a, scratch;
 
@@ -148,7 +149,7 @@ int main(void)
     printf("%-16s %12s %10s %10s   (millions of instructions a second)\n", "shape", "instructions",
            "code", "assembly");
     for (size_t i = 0; i < COUNT_OF(shapes); i++)
-        for (unsigned units = 200; units <= 20000; units *= 10)
+        for (unsigned units = 1000; units <= 100000; units *= 10)
             measure(&shapes[i], units, &a, &scratch);
     arena_destroy(&a);
     arena_destroy(&scratch);

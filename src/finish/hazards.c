@@ -33,10 +33,15 @@ typedef struct remedy {
     unsigned wait_states, depctr, valus_done;
 } remedy;
 
-static void add_to_remedy(remedy *r, const open_hazard *open, isa_operand reg)
+static const finish_rule open_at_jump = {"open-at-jump",
+                                         "leaves a hazard open for code that cannot see it"};
+
+/* `about` is null if the hazard itself is broken. */
+static void add_to_remedy(remedy *r, const open_hazard *open, const finish_rule *about,
+                          isa_operand reg)
 {
     const hazard_rule *rule = &finish_hazard_rules[open->rule];
-    finish_cause cause = {rule->about, reg, .hazard_row = open->rule};
+    finish_cause cause = {about ? about : rule->about, reg, .hazard_row = open->rule};
 
     if (rule->cure > r->cure && r->cure)
         return;
@@ -62,14 +67,14 @@ static remedy next_remedy(const hazard_solver *s, hazard_step step, hazard_cure 
         if (finish_hazard_rules[open->rule].cure <= done)
             continue;
         if (finish_breaks_hazard(&s->state, open, step, &reg))
-            add_to_remedy(&r, open, reg);
+            add_to_remedy(&r, open, NULL, reg);
         else if (leaves && finish_outlives_jump(&s->state, open, step))
-            add_to_remedy(&r, open, open->vectors);
+            add_to_remedy(&r, open, &open_at_jump, open->vectors);
     }
     open_hazard always = {.rule = s->always_open, .left = 1};
     if (s->always_open && finish_hazard_rules[always.rule].cure > done &&
         finish_breaks_hazard(&s->state, &always, step, &reg))
-        add_to_remedy(&r, &always, reg);
+        add_to_remedy(&r, &always, NULL, reg);
     return r;
 }
 

@@ -2,38 +2,41 @@
 
 static uint64_t sort_key(const pending_access *access)
 {
-    return (uint64_t)access->first << 32 | (uint64_t)access->count << 16 | access->event << 8 |
-           access->halves;
+    return access->first | (uint64_t)access->count << 16 | (uint64_t)access->event << 32 |
+           (uint64_t)access->halves << 40;
 }
 
-static void derive_from(in_flight *state, const pending_access *access)
+static inline void mark_busy(in_flight *state, pending_access access)
 {
-    isa_operand registers = finish_pending_registers(access);
-    uint64_t bits = low_bits(registers.dwords) << (registers.reg % 32);
+    isa_operand registers = finish_pending_registers(&access);
+    uint64_t bits = (((uint64_t)1 << registers.dwords) - 1) << (registers.reg % 32);
     uint64_t *word = &state->busy[registers.reg / 32 + 1];
 
     word[-1] |= bits << 32;
     word[0] |= bits;
     word[1] |= bits >> 32;
-    state->events |= 1u << access->event;
 }
 
-static void forget_all(in_flight *state)
+static void derive_from_accesses(in_flight *state)
 {
+    uint32_t events = 0;
     if (state->events)
         memset(state->busy, 0, sizeof state->busy);
-    state->events = 0;
-    state->accesses.count = 0;
+    ARRAY_EACH (const pending_access, access, &state->accesses) {
+        mark_busy(state, *access);
+        events |= 1u << access->event;
+    }
+    state->events = events;
 }
 
 void finish_load_in_flight(in_flight *state, const pending_list *accesses)
 {
-    forget_all(state);
+    state->accesses.count = 0;
     ARRAY_RESERVE(state->arena, &state->accesses, accesses->count);
-    ARRAY_EACH (const pending_access, access, accesses) {
-        state->accesses.items[state->accesses.count++] = *access;
-        derive_from(state, access);
-    }
+    if (accesses->count)
+        memcpy(state->accesses.items, accesses->items, accesses->count * sizeof(pending_access));
+    state->accesses.count = accesses->count;
+    derive_from_accesses(state);
 }
 
 /* Takes the smaller age for the accesses that both have, and counts those that `into` lacks. */
@@ -41,14 +44,16 @@ static uint32_t join_common(const pending_list *from, pending_list *into, bool *
 {
     uint32_t missing = 0, at = 0;
     ARRAY_EACH (const pending_access, access, from) {
-        while (at < into->count && sort_key(&into->items[at]) < sort_key(access))
+        uint64_t key = sort_key(access), other = UINT64_MAX;
+        while (at < into->count && (other = sort_key(&into->items[at])) < key)
             at++;
-        if (at == into->count || sort_key(&into->items[at]) != sort_key(access)) {
+        if (other != key) {
             missing++;
-        } else if (access->younger < into->items[at].younger) {
-            into->items[at].younger = access->younger;
-            *changed = true;
+            continue;
         }
+        pending_access *known = &into->items[at++];
+        *changed |= access->younger < known->younger;
+        known->younger = MIN(known->younger, access->younger);
     }
     return missing;
 }
@@ -57,6 +62,12 @@ bool finish_join_in_flight(const in_flight *state, pending_list *into)
 {
     const pending_list *from = &state->accesses;
     bool changed = false;
+    if (from->count && !into->count) {
+        ARRAY_RESERVE(state->arena, into, from->count);
+        memcpy(into->items, from->items, from->count * sizeof(pending_access));
+        into->count = from->count;
+        return true;
+    }
     uint32_t missing = join_common(from, into, &changed);
     if (!missing)
         return changed;
@@ -107,22 +118,28 @@ void finish_add_in_flight(in_flight *state, pending_access access)
     for (uint32_t moved = list->count++; moved > at; moved--)
         list->items[moved] = list->items[moved - 1];
     list->items[at] = access;
-    derive_from(state, &access);
+    mark_busy(state, access);
+    state->events |= 1u << access.event;
 }
 
 void finish_retire_in_flight(in_flight *state, finish_wait wait)
 {
+    if (!state->events)
+        return;
     for (unsigned rest = finish_disordered(state->counters, state->events); rest; rest &= rest - 1)
         if (wait.counts[lowest_bit(rest)])
             wait.counts[lowest_bit(rest)] = NO_WAIT;
 
-    pending_list before = state->accesses;
-    forget_all(state);
-    ARRAY_EACH (const pending_access, access, &before) {
-        if (wait.counts[state->counters->counter_of[access->event]] <= access->younger)
-            continue;
-        derive_from(state, access);
-        state->accesses.items[state->accesses.count++] = *access;
+    const uint8_t *counter_of = state->counters->counter_of;
+    pending_access *kept = state->accesses.items;
+    ARRAY_EACH (const pending_access, access, &state->accesses)
+        if (wait.counts[counter_of[access->event]] > access->younger)
+            *kept++ = *access;
+
+    uint32_t count = (uint32_t)(kept - state->accesses.items);
+    if (count != state->accesses.count) {
+        state->accesses.count = count;
+        derive_from_accesses(state);
     }
 }
 

@@ -55,7 +55,7 @@ static const check_case cases[] = {
      "ds_read_b32 v2, v0 offset:1024\n" END,
      "lds-dma@5", "lds-dma@4"},
     {"a callee may wait for its caller", "gfx1100", LOAD_V1 "s_swappc_b64 s[30:31], s[4:5]\n" END,
-     "", "pending-at-jump@2"},
+     "", "pending-at-jump@2 open-at-jump@2"},
     {"but not for its own address", "gfx1100",
      "s_load_b64 s[4:5], s[0:1], 0\ns_swappc_b64 s[30:31], s[4:5]\n" END, "read-before-wait@2",
      "read-before-wait@2"},
@@ -137,7 +137,7 @@ static void a_finding_tells_the_whole_story(void **state)
     const wavec_finding *finding = report->findings[0];
     assert_string_equal(finding->registers, "v2");
     assert_string_equal(finding->message, "reads v2, which may still be loading");
-    assert_string_equal(finding->consumer, "v_add_f32_e32 v3, v3, v2");
+    assert_string_equal(finding->consumer, "v_add_f32 v3, v3, v2");
     assert_string_equal(finding->producer, "global_load_dwordx2 v[1:2], v0, s[0:1]");
     assert_string_equal(finding->cure, "s_waitcnt vmcnt(0)");
     assert_int_equal(finding->position, 3);

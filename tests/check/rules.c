@@ -14,7 +14,7 @@ typedef struct rule_names {
 /* The text before or after the pass. A drain is the compiler's alone. */
 static char *version_without(const char *test, char mark)
 {
-    char *text = cli_allocate(strlen(test) + 1, 1), *end = text;
+    char *version = cli_allocate(strlen(test) + 1, 1), *end = version;
     while (*test) {
         size_t length = strcspn(test, "\n") + 1;
         bool marked = *test == '+' || *test == '-';
@@ -24,7 +24,7 @@ static char *version_without(const char *test, char mark)
         }
         test += length;
     }
-    return text;
+    return version;
 }
 
 static char *first_target(const char *test)
@@ -45,7 +45,8 @@ static void check_test(const char *path, bool is_of_waits, rule_names *fired)
         const wavec_finding *finding = report->findings[i];
         assert_true(fired->count < COUNT_OF(fired->items));
         fired->items[fired->count++] = finding->rule;
-        bool has_producer = finding->kind == WAVEC_FINDING_FAULT && finding->position > 4 &&
+        bool has_producer = finding->kind == WAVEC_FINDING_FAULT &&
+                            strcmp(finding->rule, "export-priority") != 0 &&
                             strcmp(finding->rule, "vgpr-release") != 0;
         if (has_producer && !finding->path_length)
             fail_msg("%s: %s at %u has no path", path, finding->rule, finding->position);

@@ -95,14 +95,35 @@ static bool may_be_a_hazard_cure(const isa_chip *chip, finish_counter counter)
                                        : chip->generation == GFX11_5 && counter == COUNTER_EXPORT;
 }
 
+/* What the instructions just after the wait need. Mostly that is the wait, and no trial is called
+ * for. */
+static finish_wait plain_need(const adviser *a, finish_site site)
+{
+    const isa_inst_array *insts = &a->walk.code->blocks.items[site.block].insts;
+    uint32_t end = MIN(insts->count, site.index + 8);
+    wait_demand demand = {.wait = FINISH_NO_WAIT};
+
+    while (++site.index < end) {
+        const isa_inst *inst = &insts->items[site.index];
+        if (finish_is_call(inst) ||
+            (may_wait(inst) && finish_waits(finish_decode_wait(a->counters.chip, inst))))
+            break;
+        finish_demand_for(&a->walk, site, &demand);
+        if (finish_events(a->counters.chip, inst))
+            break;
+    }
+    return demand.wait;
+}
+
 static finish_wait weakest_wait(adviser *a, finish_site site, finish_wait written)
 {
-    finish_wait weakest = written;
+    finish_wait weakest = written, need = plain_need(a, site);
     for (unsigned counter = 0; counter < COUNTER_COUNT; counter++) {
+        if (written.counts[counter] >= need.counts[counter])
+            continue;
         unsigned idle = count_that_awaits_nothing(a, counter);
         bool callers_stores = a->walk.options->is_callee && counter == COUNTER_STORE;
-        if (written.counts[counter] == NO_WAIT || idle == NO_WAIT || callers_stores ||
-            may_be_a_hazard_cure(a->counters.chip, counter))
+        if (idle == NO_WAIT || callers_stores || may_be_a_hazard_cure(a->counters.chip, counter))
             continue;
         while (weakest.counts[counter] != NO_WAIT) {
             finish_wait weaker = weakest;
@@ -121,6 +142,8 @@ static void advise_on_wait(adviser *a, finish_site site, finding_array *out)
 {
     const code_program *code = a->walk.code;
     finish_wait written = finish_decode_wait(a->counters.chip, finish_inst_at(code, site));
+    if (!finish_waits(written))
+        return;
     finish_wait weakest = weakest_wait(a, site, written);
 
     finish_retire_in_flight(&a->walk.state, weakest);

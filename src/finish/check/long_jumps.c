@@ -103,8 +103,18 @@ static uint32_t *cut_at_targets(code_program *code, const jump_array *jumps)
     return new_index;
 }
 
+static bool has_indirect_jump(const code_program *code)
+{
+    ARRAY_EACH (const code_block, block, &code->blocks)
+        if (block->insts.count > 3 && ARRAY_LAST(&block->insts).op == s_setpc_b64)
+            return true;
+    return false;
+}
+
 void finish_follow_long_jumps(code_program *code)
 {
+    if (!has_indirect_jump(code))
+        return;
     jump_array jumps = find_long_jumps(code);
     if (!jumps.count)
         return;
