@@ -3,7 +3,7 @@
  *     .lds_bytes 1024                              directives; a bare name means 1
  *     b0: top -> b1, b2 logical -> b1, b3          successors; the logical ones only if they differ
  *         %1:s4@s0, %2:v1@v0 = p_start             a def has a class, and @ fixes a register
- *         %3:v1 = buffer_load_b32 %1, %2, 0, _ read_only offset:4 offen
+ *         %3:v1 = buffer_load_b32 %1, %2, 0 read_only offset:4 offen
  *         %4:v2b = v_cvt_f16_f32 -|%3| clamp
  *         %5:s1, %6:scc = s_and_b32 exec, 0xff
  *         s_cbranch_scc1 %6
