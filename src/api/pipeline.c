@@ -103,6 +103,7 @@ const api_pass api_passes[] = {
     {"set-up-reductions", .on_mir = backend_set_up_reductions},
     {"insert-exec", .on_mir = backend_insert_exec},
 
+    {"sink-splits", .on_mir = backend_sink_splits, .optional = true},
     {"find-liveness", .on_mir = backend_find_liveness},
     {"recompute", .on_mir = backend_recompute, .optional = true},
     {"spill", .on_mir = backend_spill},

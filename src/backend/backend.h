@@ -12,6 +12,7 @@ void backend_remove_dead_code(mir_program *program);
 void backend_set_up_reductions(mir_program *program);
 void backend_insert_exec(mir_program *program);
 
+void backend_sink_splits(mir_program *program);
 void backend_find_liveness(mir_program *program);
 void backend_recompute(mir_program *program);
 void backend_spill(mir_program *program);

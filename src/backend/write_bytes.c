@@ -264,7 +264,7 @@ bool backend_write_bytes(const copy_writer *w, const copy_recipe *recipe, unsign
         copied |= (bytes >> i & 1 && from[i] != COPY_CONSTANT) << i;
         if (from[i] == COPY_CONSTANT) {
             from[i] = ZERO_BYTE;
-            has_other_constant |= recipe->constant >> 8 * i & 0xff;
+            has_other_constant = recipe->constant;
         }
     }
     if (!copied) {

@@ -92,18 +92,14 @@ static inline bool locate_sources(const ra_state *ra, const mir_inst *inst)
 /* The demand counts a part as a dword, so one is free for it once it has left its own. */
 static void move_to_own_dword(ra_state *ra, const mir_inst *inst, const mir_operand *src)
 {
-    unsigned reg = ra_temp_of(ra, src->value)->reg, dword = reg / 4;
-    if (ra_is_shared(ra->file, reg, src->bytes)) {
-        const ra_set *taken = &ra->file->taken;
-        dword = ra_find_run(&ra->allowed, taken, &ra->reserved, true, 1, 1);
-        if (dword == RA_NOWHERE)
-            dword = ra_find_run(&ra->allowed, taken, taken, true, 1, 1);
-    }
-    if (dword == RA_NOWHERE)
+    unsigned from = ra_temp_of(ra, src->value)->reg;
+    unsigned to =
+        ra_is_shared(ra->file, from, src->bytes) ? ra_find_free(ra, MIR_VGPR, 4) : from & ~3u;
+    if (to == RA_NOWHERE)
         fail_with(ra->program->arena->failure, WAVEC_INTERNAL_ERROR,
                   "b%u has no VGPR for part of a dword", ra->block);
-    if (dword * 4 != reg)
-        request_move(ra, src->value, dword * 4);
+    if (to != from)
+        request_move(ra, src->value, to);
     emit_moves(ra, inst->line);
 }
 
@@ -524,6 +520,7 @@ static void set_budget(ra_state *ra)
                                 (uint16_t)MIN(peak.vgprs + SLACK, program->budget.vgprs)};
     ra_set_add_budget(&ra->round, round);
     ra->ahead = ra->round;
+    ra->is_tight = program->budget.vgprs - peak.vgprs < SLACK / 2;
     ra->linear_top = ISA_VGPR0 + even_vgprs;
 }
 

@@ -53,6 +53,7 @@ typedef struct ra_state {
     ra_set reserved; /* for the members of groups that are yet to be defined */
     ra_set round;    /* the part of the budget that defs go round */
     ra_set ahead;    /* what is left of this round */
+    bool is_tight;   /* the VGPRs' peak is close to their budget */
     ra_set touched;
     unsigned linear_top;    /* linear VGPRs are packed downwards from here, in dwords */
     u32_array linear_vgprs; /* the live ones, highest first */
@@ -102,6 +103,14 @@ bool ra_choose_for_phi(ra_state *ra, const mir_inst *phi);
 
 /* Tells the def's group where it went. */
 void ra_note_member(ra_state *ra, const mir_inst *inst, const mir_operand *def);
+
+/* How much of a p_concat needs no copy if its def is at `reg`. */
+unsigned ra_bytes_in_place(const mir_inst *concat, unsigned reg);
+
+/* search.c: a free place or RA_NOWHERE. The second takes a reserved one if it has to. */
+
+unsigned ra_find_unreserved(ra_state *ra, mir_bank bank, unsigned bytes);
+unsigned ra_find_free(ra_state *ra, mir_bank bank, unsigned bytes);
 
 /* make_room.c */
 

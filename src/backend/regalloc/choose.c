@@ -44,40 +44,6 @@ static bool take(const ra_state *ra, const mir_inst *inst, mir_operand *def, uns
     return true;
 }
 
-/* Goes round the registers, so that one that has just been freed rests for a while. Otherwise
- * independent work would chain through a few registers, and could not be reordered later. */
-static unsigned find_unreserved(ra_state *ra, mir_bank bank, unsigned bytes)
-{
-    bool vector = bank != MIR_SGPR;
-    unsigned dwords = ra_dwords(bytes), alignment = alignment_of(ra, bank, bytes);
-    unsigned first_word = ra_first_word(vector);
-    const ra_set *taken = &ra->file->taken;
-    unsigned dword = ra_find_run(&ra->ahead, taken, &ra->reserved, vector, dwords, alignment);
-    if (dword == RA_NOWHERE) {
-        dword = ra_find_run(&ra->allowed, taken, &ra->reserved, vector, dwords, alignment);
-        if (dword == RA_NOWHERE)
-            return RA_NOWHERE;
-        for (unsigned i = first_word; i < ra_end_word(vector); i++)
-            ra->ahead.words[i] = ra->round.words[i];
-    }
-    unsigned next = dword + dwords;
-    for (unsigned i = first_word; i < next / 64; i++)
-        ra->ahead.words[i] = 0;
-    ra->ahead.words[next / 64] &= ~low_bits(next % 64);
-    return dword * 4;
-}
-
-static unsigned find_free(ra_state *ra, mir_bank bank, unsigned bytes)
-{
-    unsigned reg = find_unreserved(ra, bank, bytes);
-    if (reg != RA_NOWHERE)
-        return reg;
-    const ra_set *taken = &ra->file->taken;
-    unsigned dword = ra_find_run(&ra->allowed, taken, taken, bank != MIR_SGPR, ra_dwords(bytes),
-                                 alignment_of(ra, bank, bytes));
-    return dword == RA_NOWHERE ? RA_NOWHERE : dword * 4;
-}
-
 /* Groups */
 
 static uint32_t root_of(ra_state *ra, uint32_t id)
@@ -145,11 +111,35 @@ static bool should_move_group(ra_state *ra, uint32_t root_id)
     return found.members < found.strangers || found.members == ra_dwords(ra_bytes_of(ra, root_id));
 }
 
+/* With no run free for all of the group: the emptiest in which this member fits. What is in the way
+ * of the others may die before they come, and nothing new moves in. */
+static unsigned find_emptiest_run(const ra_state *ra, const mir_inst *inst, const mir_operand *def,
+                                  mir_class class)
+{
+    unsigned dwords = ra_dwords(class.bytes), offset = ra_temp_of(ra, def->value)->offset;
+    unsigned best = RA_NOWHERE, best_score = 0;
+    for (unsigned first = class.bank == MIR_SGPR ? ISA_SGPR0 : ISA_VGPR0;
+         ra_set_bits(&ra->allowed, first, dwords) == low_bits(dwords);
+         first += alignment_of(ra, class.bank, class.bytes)) {
+        uint64_t reserved = ra_set_bits(&ra->reserved, first, dwords);
+        unsigned busy = count_ones(reserved | ra_set_bits(&ra->file->taken, first, dwords));
+        unsigned score = 2 * (dwords - busy) + (first % 4 == 0);
+        if (score > best_score && !(reserved >> offset / 4 & 1) &&
+            fits(ra, inst, def, first * 4 + offset)) {
+            best = first * 4;
+            best_score = score;
+        }
+    }
+    return best;
+}
+
 static bool place_group(ra_state *ra, const mir_inst *inst, mir_operand *def, uint32_t root_id)
 {
     mir_class class = ra->program->temps.items[root_id];
     release_group(ra, root_id);
-    unsigned base = find_unreserved(ra, class.bank, class.bytes);
+    unsigned base = ra_find_unreserved(ra, class.bank, class.bytes);
+    if (base == RA_NOWHERE && def->bytes < class.bytes)
+        base = find_emptiest_run(ra, inst, def, class);
     if (base == RA_NOWHERE)
         return false;
     anchor_group(ra, root_id, base);
@@ -180,11 +170,11 @@ void ra_note_member(ra_state *ra, const mir_inst *inst, const mir_operand *def)
 
 /* Moves */
 
-static unsigned bytes_in_place(const mir_inst *concat, unsigned reg)
+unsigned ra_bytes_in_place(const mir_inst *concat, unsigned reg)
 {
     unsigned bytes = 0;
     MIR_EACH_SRC (src, concat) {
-        bytes += mir_is_temp(*src) && src->reg == reg ? src->bytes : 0;
+        bytes += src->kill && src->reg == reg ? src->bytes : 0;
         reg += src->bytes;
     }
     return bytes;
@@ -200,7 +190,7 @@ static unsigned place_over_pieces(const ra_state *ra, const mir_inst *concat)
         if (!mir_is_temp(*src) || !src->kill || reg == best ||
             !fits(ra, concat, mir_defs(concat), reg))
             continue;
-        unsigned bytes = bytes_in_place(concat, reg);
+        unsigned bytes = ra_bytes_in_place(concat, reg);
         if (bytes > best_bytes) {
             best = reg;
             best_bytes = bytes;
@@ -263,7 +253,7 @@ bool ra_choose(ra_state *ra, const mir_inst *inst, mir_operand *def, unsigned of
     if (!mir_is_phi(inst) && take_dying_source(ra, inst, def))
         return true;
 
-    unsigned reg = find_free(ra, def->bank, def->bytes);
+    unsigned reg = ra_find_free(ra, def->bank, def->bytes);
     def->reg = reg == RA_NOWHERE && root_id ? place_in_group(ra, def->value) : reg;
     return reg != RA_NOWHERE;
 }

@@ -22,6 +22,7 @@ typedef struct item {
 
 typedef struct room {
     ra_state *ra;
+    const mir_inst *inst;
     bool vector;
     unsigned first; /* of the bank */
     ARRAY(item) items;
@@ -144,12 +145,20 @@ static int cost_of_lifting(const item *it)
     return it->dwords * ((it->dwords > 1 ? 6 : 4) + (it->will_return ? 4 : 0));
 }
 
+/* In the same units, four to a copy: what a def saves by lying here. */
+static int gain_at(const room *r, const item *it, unsigned first)
+{
+    bool joins = it->def && r->inst && r->inst->op == p_concat;
+    return (first == it->wanted ? 2 * it->dwords : 0) +
+           (joins ? (int)ra_bytes_in_place(r->inst, first * 4) : 0);
+}
+
 static int cost_of_run(room *r, const item *it, unsigned first)
 {
     if (first % it->alignment || first < r->first || first + it->dwords > r->first + BANK_DWORDS ||
         (!it->fixed && ra_set_bits(&r->ra->allowed, first, it->dwords) != low_bits(it->dwords)))
         return NEVER;
-    int cost = first == it->wanted ? -2 * it->dwords : 0;
+    int cost = -gain_at(r, it, first);
     for (side s = SIDE_COUNT; s--;) {
         const item *last = NULL;
         for (unsigned i = 0; i < it->dwords && (it->sides >> s & 1); i++) {
@@ -293,7 +302,8 @@ void ra_make_room(ra_state *ra, const mir_inst *inst, mir_operand *const *defs, 
     const mir_operand *tied = inst ? backend_tied_source(inst) : NULL;
     ARRAY_RESERVE(ra->program->scratch, &ra->moves, 4 * RA_DWORDS);
     for (unsigned vector = 0; vector < 2; vector++) {
-        room r = {.ra = ra, .vector = vector, .first = vector ? ISA_VGPR0 : ISA_SGPR0};
+        room r = {
+            .ra = ra, .inst = inst, .vector = vector, .first = vector ? ISA_VGPR0 : ISA_SGPR0};
         bool has_defs = false;
         for (unsigned i = 0; i < def_count; i++)
             has_defs |= is_in_bank(&r, defs[i]);

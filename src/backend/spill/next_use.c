@@ -84,6 +84,7 @@ static void note_operands(spiller *s)
                 if (!s->uses || !spill_is_ours(s, def))
                     continue;
                 s->temps[def->value].def_position = s->temps[def->value].slot_from = position;
+                s->temps[def->value].def_block = index;
                 s->temps[def->value].constant = makes_constant(inst) ? inst : NULL;
             }
             position += 2;
@@ -107,9 +108,10 @@ void spill_survey(spiller *s)
     note_operands(s);
 }
 
+/* UINT32_MAX if there is none. */
 static uint32_t first_use_from(const spiller *s, const spill_temp *temp, uint32_t position)
 {
-    uint32_t low = temp->first_use, high = temp->next_use;
+    uint32_t low = temp->first_use, high = temp->end_of_uses;
     while (low < high) {
         uint32_t middle = (low + high) / 2;
         if (s->uses[middle] < position)
@@ -117,7 +119,14 @@ static uint32_t first_use_from(const spiller *s, const spill_temp *temp, uint32_
         else
             high = middle;
     }
-    return s->uses[low];
+    return low < temp->end_of_uses ? s->uses[low] : UINT32_MAX;
+}
+
+bool spill_outlives_def(const spiller *s, uint32_t id, const spill_temp *other)
+{
+    return temp_set_has(s->program->liveness->blocks[other->def_block].out[s->cfg], id) ||
+           first_use_from(s, &s->temps[id], other->def_position + 1) <=
+               s->blocks[other->def_block].end;
 }
 
 uint64_t spill_distance(spiller *s, uint32_t id, uint32_t block, uint32_t position)

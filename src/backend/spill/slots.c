@@ -17,22 +17,24 @@ static uint32_t slot_owner(const spiller *s, uint32_t id)
     return id;
 }
 
-/* A loop's next value can go straight to the slot of the phi, if the phi has been read for the last
- * time by then. The edge then needs no code. */
+/* A loop's next value can go straight to the slot of the phi, if the phi is dead by then. The back
+ * edge then needs no code. */
 static void share_with_phi(spiller *s, const mir_inst *phi, uint32_t latch_end)
 {
     const mir_operand *src = &mir_srcs(phi)[phi->src_count - 1];
-    spill_temp *owner = &s->temps[mir_defs(phi)->value];
+    uint32_t id = mir_defs(phi)->value;
+    spill_temp *owner = &s->temps[id];
     uint32_t last_read = MAX(owner->slot_until, owner->def_position);
     owner->slot_until = MAX(owner->slot_until, latch_end);
     if (!spill_is_ours(s, src))
         return;
     spill_temp *next = &s->temps[src->value];
-    if (next->shares_slot_of || next->constant || next->slot_from < last_read || next == owner ||
-        (next->slot_from == last_read && next->phi_in_memory) ||
-        next->def_position <= owner->def_position)
+    if (next->shares_slot_of || next->constant || next->def_position <= owner->def_position)
         return;
-    next->shares_slot_of = mir_defs(phi)->value;
+    /* Another phi in memory is written before its def, by its predecessors. */
+    if (next->phi_in_memory ? next->slot_from <= last_read : spill_outlives_def(s, id, next))
+        return;
+    next->shares_slot_of = id;
     next->stored = true;
 }
 

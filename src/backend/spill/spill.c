@@ -19,10 +19,11 @@
 /* Phis */
 
 /* With one predecessor, which may lead elsewhere too, there is no edge to put code on. */
-static void turn_lone_phis_into_copies(mir_program *program, mir_block *block)
+static bool turn_lone_phis_into_copies(mir_program *program, mir_block *block)
 {
     mir_inst **insts = block->insts.items;
-    for (uint32_t i = mir_phi_count(block), end = i; i--;) {
+    uint32_t count = mir_phi_count(block), end = count;
+    for (uint32_t i = count; i--;) {
         mir_inst *phi = insts[i];
         mir_cfg cfg = mir_cfg_of_phi(phi);
         if (mir_succs(&program->blocks.items[mir_preds(block, cfg)->items[0]], cfg)->count == 1)
@@ -31,13 +32,14 @@ static void turn_lone_phis_into_copies(mir_program *program, mir_block *block)
         insts[end] = phi;
         phi->op = p_copy;
     }
+    return end != count;
 }
 
 /* An edge can read any number of values only if they are of the phi's own bank, and it can fill the
  * slots of phis one by one only if it reads none of them. Other sources are copied beforehand. */
 static void isolate_phi_sources(mir_program *program, uint32_t index, uint32_t *phi_block)
 {
-    uint32_t count = mir_phi_count(&program->blocks.items[index]), known = program->temps.count;
+    uint32_t count = mir_phi_count(&program->blocks.items[index]);
     for (uint32_t i = 0; i < count; i++)
         phi_block[mir_defs(program->blocks.items[index].insts.items[i])->value] = index + 1;
     for (uint32_t i = 0; i < count; i++) {
@@ -46,7 +48,7 @@ static void isolate_phi_sources(mir_program *program, uint32_t index, uint32_t *
         mir_operand def = mir_defs(phi)[0];
         for (uint32_t edge = 0; edge < phi->src_count; edge++) {
             mir_operand *src = &mir_srcs(phi)[edge];
-            if (!mir_is_temp(*src) || src->value == def.value || src->value >= known ||
+            if (!mir_is_temp(*src) || src->value == def.value ||
                 (src->bank == def.bank && phi_block[src->value] != index + 1))
                 continue;
             mir_block *pred =
@@ -63,11 +65,15 @@ static void simplify_phis(mir_program *program)
 {
     arena_mark mark = arena_save(program->scratch);
     uint32_t *phi_block = ARENA_ZEROED(program->scratch, uint32_t, program->temps.count);
+    uint32_t temp_count = program->temps.count;
+    bool changed = false;
     for (uint32_t index = 0; index < program->blocks.count; index++) {
-        turn_lone_phis_into_copies(program, &program->blocks.items[index]);
+        changed |= turn_lone_phis_into_copies(program, &program->blocks.items[index]);
         isolate_phi_sources(program, index, phi_block);
     }
     arena_restore(program->scratch, mark);
+    if (changed || program->temps.count != temp_count)
+        backend_find_liveness(program);
 }
 
 /* Banks */
@@ -117,7 +123,6 @@ static void spill_to(mir_program *program, mir_demand limit)
     enum { FOR_SCC = 1 };
     int32_t sgprs = limit.sgprs - sgprs_for_scratch(program->launch.chip);
     simplify_phis(program);
-    backend_find_liveness(program);
     if (program->liveness->peak.sgprs > sgprs)
         spill_bank(program, MIR_SGPR, sgprs - FOR_SCC);
     if (program->liveness->peak.vgprs > limit.vgprs)

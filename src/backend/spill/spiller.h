@@ -6,7 +6,7 @@
 
 /* Instructions have even positions, in layout order. The odd ones lie just after them. */
 typedef struct spill_temp {
-    uint32_t def_position;
+    uint32_t def_block, def_position;
     uint32_t first_use, next_use, end_of_uses; /* indices into spiller.uses */
     const mir_inst *constant;                  /* its def, if that is cheaper than a reload */
 
@@ -75,6 +75,9 @@ enum { SPILL_LEAVES_LOOP = 1 << 24 };
 /* How far it is to the temporary's next use, plus SPILL_LEAVES_LOOP for each loop that has to end
  * first. The position must not be less than in any earlier call. */
 uint64_t spill_distance(spiller *s, uint32_t id, uint32_t block, uint32_t position);
+
+/* Whether one temporary is live just after the def of another. */
+bool spill_outlives_def(const spiller *s, uint32_t id, const spill_temp *other);
 
 /* evict.c */
 
