@@ -20,6 +20,3 @@ add_executable(wavec main.c)
 target_link_libraries(wavec PRIVATE wavec_cli)
 set_target_properties(wavec PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 install(TARGETS wavec)
-
-# Temporary, while parts of the compiler are missing: what is not there is null.
-target_link_options(wavec_cli INTERFACE -no-pie -Wl,--unresolved-symbols=ignore-all)

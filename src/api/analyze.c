@@ -158,17 +158,7 @@ static void analyze_code(wavec_context *context, void *user)
     wavec_analysis_options options = read_options(context, call);
     object_source source = {(const uint8_t *)call->input.chars, call->input.length, options.is_raw,
                             api_chip(options.target), options.wave_size};
-    object_programs loaded = {0};
-    if (source.is_raw && source.chip) { /* TEMPORARY: until object_load exists */
-        uint32_t wave_size = source.chip->has_wave32 && source.wave_size != 64 ? 32 : 64;
-        object_program raw = {
-            {.name = "main"},
-            {&context->arena, &context->scratch, .launch = {source.chip, wave_size}}};
-        code_decode(&raw.code, source.bytes, (uint32_t)source.size);
-        ARRAY_PUSH(&context->arena, &loaded.programs, raw);
-    } else {
-        loaded = object_load(&context->arena, &context->scratch, &source);
-    }
+    object_programs loaded = object_load(&context->arena, &context->scratch, &source);
 
     const wavec_analysis *first = NULL, **link = &first;
     ARRAY_EACH (object_program, program, &loaded.programs) {

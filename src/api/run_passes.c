@@ -142,10 +142,8 @@ static void run_pass(compilation *c, const api_pass *pass)
         pass->on_mir(&c->program);
     else if (pass->on_code)
         pass->on_code(&c->code);
-    else if (pass->on_compilation)
-        pass->on_compilation(c);
     else
-        fail_with(&c->context->failure, WAVEC_INTERNAL_ERROR, "the pass is not linked");
+        pass->on_compilation(c);
 
     if (c->options.after_pass)
         report_pass(c, pass);
@@ -156,17 +154,12 @@ static void run_pass(compilation *c, const api_pass *pass)
     }
 }
 
-static bool is_linked(const api_pass *pass)
-{
-    return pass->on_ir || pass->on_mir || pass->on_code || pass->on_compilation;
-}
-
 void api_run_pipeline(compilation *c)
 {
     const api_pass *first = api_passes + (c->form != WAVEC_FORM_SPIRV);
     for (const api_pass *pass = first; pass < api_passes + api_pass_count; pass++) {
-        if (!pass->optional || (c->options.level != WAVEC_O0 && is_linked(pass) &&
-                                !is_listed(c->options.skipped_passes, pass->name)))
+        if (!pass->optional ||
+            (c->options.level != WAVEC_O0 && !is_listed(c->options.skipped_passes, pass->name)))
             run_pass(c, pass);
     }
 }
@@ -231,7 +224,7 @@ static void run_named_passes(wavec_context *context, void *user)
 
     for (span name; next_name(&call->passes, &name);) {
         const api_pass *pass = find_pass(c, name);
-        if (is_linked(pass) && form_taken(pass) != c->form)
+        if (form_taken(pass) != c->form)
             fail_with(&context->failure, WAVEC_INVALID_ARGUMENT, "the pass '%s' takes %s, not %s",
                       pass->name, form_names[form_taken(pass)], form_names[c->form]);
         run_pass(c, pass);
