@@ -41,6 +41,7 @@ install(DIRECTORY include/ TYPE INCLUDE)
 
 if(WAVEC_PROGRAM)
   add_subdirectory(cli)
+  add_subdirectory(driver)
 endif()
 if(WAVEC_TESTS)
   enable_testing()

@@ -78,9 +78,25 @@ typedef struct wavec_target_info {
     uint32_t max_waves_per_simd, simds_per_cu;
     uint32_t max_sgprs, max_vgprs; /* that one wave can address */
     uint32_t max_lds_bytes;        /* of one workgroup */
+    /* In registers of 64 lanes. Where SGPRs never limit the waves, each has its full set. */
+    uint32_t sgprs_per_simd, sgpr_granule, vgprs_per_simd, vgpr_granule;
+    bool has_samplers;
+    bool has_dot_products, has_mixed_sign_dot_products; /* of four bytes, in one instruction */
 } wavec_target_info;
 
 WAVEC_API void wavec_describe_target(const wavec_target *target, wavec_target_info *info);
+
+/* A product of cooperative matrices, with subgroup scope. Types are values of VkComponentTypeKHR,
+ * and the addend has the result's. */
+typedef struct wavec_matrix_shape {
+    size_t size;
+    uint32_t m, n, k;
+    uint32_t a_type, b_type, result_type;
+} wavec_matrix_shape;
+
+/* The products that the target has. False past the last. */
+WAVEC_API bool wavec_matrix_shape_at(const wavec_target *target, uint32_t index,
+                                     wavec_matrix_shape *shape);
 
 /* Descriptors ---------------------------------------------------------------------------------- */
 

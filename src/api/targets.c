@@ -1,5 +1,7 @@
 #include "api/context.h"
 
+#include "ir/matrix.h"
+#include "select/select.h"
 #include "stage/stage.h"
 
 const wavec_target *wavec_find_target(const char *name)
@@ -14,6 +16,7 @@ const wavec_target *wavec_target_at(uint32_t index)
 
 void wavec_describe_target(const wavec_target *target, wavec_target_info *info)
 {
+    enum { FULL_SGPR_SET = 128 };
     static const char *const generations[] = {
         [GFX6] = "GFX6",   [GFX7] = "GFX7",       [GFX8] = "GFX8",
         [GFX9] = "GFX9",   [GFX10_1] = "GFX10.1", [GFX10_3] = "GFX10.3",
@@ -31,8 +34,37 @@ void wavec_describe_target(const wavec_target *target, wavec_target_info *info)
         .max_sgprs = chip->addressable_sgprs,
         .max_vgprs = 256,
         .max_lds_bytes = chip->max_lds_bytes,
+        .sgprs_per_simd =
+            chip->physical_sgprs ? chip->physical_sgprs : FULL_SGPR_SET * chip->max_waves_per_simd,
+        .sgpr_granule = chip->physical_sgprs ? chip->sgpr_granule : FULL_SGPR_SET,
+        .vgprs_per_simd = chip->physical_vgprs,
+        .vgpr_granule = chip->vgpr_granule,
+        .has_samplers = isa_has_op(chip, image_sample_l),
+        .has_dot_products = isa_has_op(chip, v_dot4_u32_u8),
+        .has_mixed_sign_dot_products = isa_has_op(chip, v_dot4_i32_iu8),
     };
     api_write_struct(info, &ours, sizeof ours);
+}
+
+bool wavec_matrix_shape_at(const wavec_target *target, uint32_t index, wavec_matrix_shape *shape)
+{
+    enum { F16 = 0, F32 = 1, I8 = 3, I32 = 5, U8 = 7, U32 = 9, BF16 = 1000141000 };
+    enum { MFMA_PRODUCTS = 3 }; /* the first; WMMA has them all */
+    static const uint32_t types[][3] = {{F16, F16, F32}, {BF16, BF16, F32},  {I8, I8, I32},
+                                        {F16, F16, F16}, {BF16, BF16, BF16}, {U8, U8, U32},
+                                        {U8, I8, I32},   {I8, U8, I32}};
+    ir_matrix_unit unit = select_describe_target(api_chip(target), 64).matrix_unit;
+    if (unit == IR_NO_MATRIX_UNIT || index >= (unit == IR_MFMA ? MFMA_PRODUCTS : COUNT_OF(types)))
+        return false;
+    wavec_matrix_shape ours = {0,
+                               IR_MATRIX_ORDER,
+                               IR_MATRIX_ORDER,
+                               IR_MATRIX_ORDER,
+                               types[index][0],
+                               types[index][1],
+                               types[index][2]};
+    api_write_struct(shape, &ours, sizeof ours);
+    return true;
 }
 
 uint32_t wavec_descriptor_bytes(wavec_descriptor_type type)

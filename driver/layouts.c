@@ -1,0 +1,109 @@
+/* Set and pipeline layouts, in the terms that the compiler takes. */
+#include "driver.h"
+
+static wavec_descriptor_type type_of(VkDescriptorType type)
+{
+    switch (type) {
+    case VK_DESCRIPTOR_TYPE_SAMPLER: return WAVEC_SAMPLER;
+    case VK_DESCRIPTOR_TYPE_COMBINED_IMAGE_SAMPLER: return WAVEC_COMBINED_IMAGE_SAMPLER;
+    case VK_DESCRIPTOR_TYPE_STORAGE_IMAGE: return WAVEC_STORAGE_IMAGE;
+    case VK_DESCRIPTOR_TYPE_UNIFORM_TEXEL_BUFFER: return WAVEC_UNIFORM_TEXEL_BUFFER;
+    case VK_DESCRIPTOR_TYPE_STORAGE_TEXEL_BUFFER: return WAVEC_STORAGE_TEXEL_BUFFER;
+    case VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER: return WAVEC_UNIFORM_BUFFER;
+    case VK_DESCRIPTOR_TYPE_STORAGE_BUFFER: return WAVEC_STORAGE_BUFFER;
+    case VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER_DYNAMIC: return WAVEC_DYNAMIC_UNIFORM_BUFFER;
+    case VK_DESCRIPTOR_TYPE_STORAGE_BUFFER_DYNAMIC: return WAVEC_DYNAMIC_STORAGE_BUFFER;
+    default: return WAVEC_SAMPLED_IMAGE;
+    }
+}
+
+static uint64_t set_bytes_of(const VkDescriptorSetLayoutCreateInfo *info)
+{
+    uint64_t bytes = 0;
+    for (uint32_t i = 0; i < info->bindingCount; i++)
+        bytes += (uint64_t)info->pBindings[i].descriptorCount *
+                 wavec_descriptor_bytes(type_of(info->pBindings[i].descriptorType));
+    return bytes;
+}
+
+void drv_GetDescriptorSetLayoutSupport(VkDevice device, const VkDescriptorSetLayoutCreateInfo *info,
+                                       VkDescriptorSetLayoutSupport *out)
+{
+    out->supported = set_bytes_of(info) <= MAX_SET_BYTES;
+}
+
+static int compare_bindings(const void *left, const void *right)
+{
+    uint32_t a = ((const struct set_binding *)left)->place.binding;
+    uint32_t b = ((const struct set_binding *)right)->place.binding;
+    return (a > b) - (a < b);
+}
+
+static void add_binding(VkDescriptorSetLayout layout, struct set_binding *binding,
+                        const VkDescriptorSetLayoutBinding *given)
+{
+    wavec_descriptor_type type = type_of(given->descriptorType);
+    uint32_t stride = wavec_descriptor_bytes(type);
+    binding->place =
+        (wavec_binding){0, given->binding, type, given->descriptorCount, layout->set_bytes, stride};
+    binding->has_fixed_samplers = (type == WAVEC_SAMPLER || type == WAVEC_COMBINED_IMAGE_SAMPLER) &&
+                                  given->pImmutableSamplers;
+    for (uint32_t i = 0; i < given->descriptorCount; i++) {
+        layout->set_bytes += stride;
+        if (binding->has_fixed_samplers)
+            memcpy(drv_initial_contents(layout) + layout->set_bytes - sizeof(struct VkSampler_T),
+                   given->pImmutableSamplers[i], sizeof(struct VkSampler_T));
+    }
+}
+
+VkResult drv_CreateDescriptorSetLayout(VkDevice device, const VkDescriptorSetLayoutCreateInfo *info,
+                                       const VkAllocationCallbacks *allocator,
+                                       VkDescriptorSetLayout *out)
+{
+    if (set_bytes_of(info) > MAX_SET_BYTES)
+        return VK_ERROR_OUT_OF_DEVICE_MEMORY;
+    CREATE_OR_RETURN(out, info->bindingCount * sizeof(struct set_binding) + set_bytes_of(info));
+    VkDescriptorSetLayout layout = *out;
+    layout->binding_count = info->bindingCount;
+    for (uint32_t i = 0; i < info->bindingCount; i++)
+        add_binding(layout, &layout->bindings[i], &info->pBindings[i]);
+    qsort(layout->bindings, layout->binding_count, sizeof *layout->bindings, compare_bindings);
+    return VK_SUCCESS;
+}
+
+void drv_DestroyDescriptorSetLayout(VkDevice device, VkDescriptorSetLayout layout,
+                                    const VkAllocationCallbacks *allocator)
+{
+    free(layout);
+}
+
+VkResult drv_CreatePipelineLayout(VkDevice device, const VkPipelineLayoutCreateInfo *info,
+                                  const VkAllocationCallbacks *allocator, VkPipelineLayout *out)
+{
+    size_t count = 0;
+    for (uint32_t set = 0; set < info->setLayoutCount; set++)
+        count += info->pSetLayouts[set]->binding_count;
+    CREATE_OR_RETURN(out, count * sizeof(wavec_binding));
+
+    VkPipelineLayout layout = *out;
+    uint32_t dynamic = 0;
+    for (uint32_t set = 0; set < info->setLayoutCount; set++) {
+        layout->first_dynamic[set] = dynamic;
+        for (uint32_t i = 0; i < info->pSetLayouts[set]->binding_count; i++) {
+            wavec_binding *binding = &layout->bindings[layout->binding_count++];
+            *binding = info->pSetLayouts[set]->bindings[i].place;
+            binding->set = set;
+            if (drv_is_dynamic(binding->type)) {
+                binding->offset = drv_dynamic_offset(dynamic);
+                dynamic += binding->count;
+            }
+        }
+    }
+    return VK_SUCCESS;
+}
+
+void drv_DestroyPipelineLayout(VkDevice device, VkPipelineLayout layout,
+                               const VkAllocationCallbacks *allocator)
+{
+    free(layout);
+}
