@@ -2,15 +2,17 @@
  *
  *   bench_check_mutations [--strict] [--list] [--every N] TARGET FILE...
  *
- * It must be silent on each file, and speak when one wait or cure is taken out. A wait becomes an
- * s_nop, so that distances hold. A no-op is deleted, since any instruction in its place would give
- * the same wait state. --every N tries every Nth only, and --list prints each miss in context.
+ * It must be silent on each file (unless --strict), and say more when one wait or cure is taken
+ * out. A wait becomes an s_nop, so that distances hold. A no-op is deleted, since any instruction
+ * in its place would give the same wait state. --every N tries every Nth only, and --list prints
+ * each miss in context.
  *
  * A FILE is a code object, assembly, or raw code NAME.bin, whose wave size is the "wave_size" of
  * NAME.json. */
+#include "api/check.h"
 #include "files.h"
 #include "finish/check/check.h"
-#include "object/load.h"
+#include "wavec_check.h"
 
 #include <jansson.h>
 #include <stdlib.h>
@@ -61,17 +63,17 @@ static void print_around(const code_program *code, const char *what, const char 
         text_append(&out, i == site.index ? "\n  > " : "\n    ");
         isa_print(code->launch.chip, code->launch.wave_size, &insts->items[i], &out);
     }
-    printf("%s: %s at %#x%s\n", what, path, insts->items[site.index].line, text_string(&out));
+    printf("%s: %s at %u%s\n", what, path, insts->items[site.index].line, text_string(&out));
 }
 
-static bool is_caught(code_program *code, finish_options options, finish_site site)
+static bool is_caught(code_program *code, finish_options options, finish_site site, unsigned alarms)
 {
     isa_inst *inst = &code->blocks.items[site.block].insts.items[site.index];
     isa_inst original = *inst;
     arena_mark mark = arena_save(code->arena);
 
     *inst = isa_new_inst(inst->op == s_nop ? isa_no_op : s_nop);
-    bool caught = finish_check(code, options, false).count;
+    bool caught = finish_check(code, options, false).count > alarms;
     *inst = original;
     arena_restore(code->arena, mark);
     return caught;
@@ -88,22 +90,23 @@ static bool is_advised_away(const finding_array *findings, finish_site site)
 static void mutate(experiment *e, code_program *code, finish_options options, const char *path)
 {
     finding_array findings = finish_check(code, options, true);
-    unsigned alarms_before = e->alarms;
+    unsigned alarms = 0;
     ARRAY_EACH (const finish_finding, finding, &findings) {
         if (finding->kind != FINDING_ADVICE) {
-            print_around(code, finding->cause.rule->name, path, finding->site);
-            e->alarms++;
+            if (!e->strict || e->lists)
+                print_around(code, finding->cause.rule->name, path, finding->site);
+            alarms++;
         }
     }
+    e->alarms += alarms;
     for (finish_site site = {0}; site.block < code->blocks.count; site.block++) {
         const isa_inst_array *insts = &code->blocks.items[site.block].insts;
         e->instructions += insts->count;
         for (site.index = 0; site.index < insts->count; site.index++) {
-            if (e->alarms != alarms_before || !is_wait_or_cure(insts, site.index) ||
-                ++e->seen % e->every)
+            if (!is_wait_or_cure(insts, site.index) || ++e->seen % e->every)
                 continue;
             tally *t = &e->by_op[insts->items[site.index].op];
-            bool caught = is_caught(code, options, site);
+            bool caught = is_caught(code, options, site, alarms);
             bool needless = !caught && is_advised_away(&findings, site);
             t->tried++;
             t->caught += caught;
@@ -136,7 +139,8 @@ static void mutate_file(experiment *e, const char *path)
                             is_raw ? wave_size_beside(path) : 0};
     object_programs loaded = object_load(&e->arena, &e->scratch, &source);
     ARRAY_EACH (object_program, program, &loaded.programs) {
-        finish_options options = {.strict = e->strict, .is_callee = !program->function.is_kernel};
+        finish_options options =
+            api_check_options(&loaded, program, e->strict ? WAVEC_CHECK_STRICT : 0);
         mutate(e, &program->code, options, path);
     }
     arena_reset(&e->arena);
@@ -184,5 +188,5 @@ int main(int argc, char **argv)
     print_results(&e);
     arena_destroy(&e.arena);
     arena_destroy(&e.scratch);
-    return e.alarms ? CLI_BAD_INPUT : CLI_SUCCESS;
+    return e.alarms && !e.strict ? CLI_BAD_INPUT : CLI_SUCCESS;
 }

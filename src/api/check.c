@@ -1,5 +1,6 @@
-/* The checker's public face. */
 #include "finish/check/check.h"
+#include "api/check.h"
+
 #include "api/context.h"
 #include "finish/check/rewrite.h"
 #include "isa/syntax/syntax.h"
@@ -9,15 +10,14 @@
 typedef ARRAY(const wavec_finding *) public_findings;
 
 typedef struct check_call {
-    const void *input;
-    size_t input_bytes;
+    span input;
     const wavec_check_options *given;
     wavec_check_options options;
     const wavec_check_report *report;
     text fixed;
 } check_call;
 
-static object_programs load(wavec_context *context, check_call *call)
+static object_programs load(wavec_context *context, check_call *call, span input)
 {
     enum {
         KNOWN_FLAGS = WAVEC_CHECK_STRICT | WAVEC_CHECK_ADVISE | WAVEC_CHECK_RAW | WAVEC_CHECK_XNACK
@@ -25,23 +25,31 @@ static object_programs load(wavec_context *context, check_call *call)
     wavec_check_options *options = &call->options;
 
     api_read_struct(context, options, sizeof *options, call->given);
-    if (!call->input || options->flags & ~(uint32_t)KNOWN_FLAGS)
+    if (!input.chars || options->flags & ~(uint32_t)KNOWN_FLAGS)
         fail_with(&context->failure, WAVEC_INVALID_ARGUMENT,
                   "the input is null, or a flag is unknown");
     if (options->wave_size && options->wave_size != 32 && options->wave_size != 64)
         fail_with(&context->failure, WAVEC_INVALID_ARGUMENT, "a wave has 32 or 64 lanes");
 
-    object_source source = {call->input, call->input_bytes, options->flags & WAVEC_CHECK_RAW,
-                            api_chip(options->target), options->wave_size};
+    object_source source = {(const uint8_t *)input.chars, input.length,
+                            options->flags & WAVEC_CHECK_RAW, api_chip(options->target),
+                            options->wave_size};
     return object_load(&context->arena, &context->scratch, &source);
 }
 
-static finish_options options_for(const check_call *call, const object_program *program)
+finish_options api_check_options(const object_programs *loaded, const object_program *program,
+                                 uint32_t flags)
 {
+    enum { RSRC1_WGP_MODE = 1 << 29 };
+    const isa_chip *chip = program->code.launch.chip;
+    const object_file *file = &loaded->file;
+    bool may_replay = flags & WAVEC_CHECK_XNACK || file->xnack == OBJECT_FEATURE_ON ||
+                      (file->xnack == OBJECT_FEATURE_ANY && file->metadata.count);
     return (finish_options){
-        .strict = call->options.flags & WAVEC_CHECK_STRICT,
-        .xnack = call->options.flags & WAVEC_CHECK_XNACK && program->code.launch.chip->has_xnack,
+        .strict = flags & WAVEC_CHECK_STRICT,
+        .xnack = may_replay && chip->has_xnack,
         .is_callee = !program->function.is_kernel,
+        .spans_two_cus = chip->has_wgp_mode && program->function.descriptor.rsrc1 & RSRC1_WGP_MODE,
     };
 }
 
@@ -124,13 +132,14 @@ static uint32_t count_instructions(const code_program *code)
 static void check(wavec_context *context, void *user)
 {
     check_call *call = user;
-    object_programs loaded = load(context, call);
+    object_programs loaded = load(context, call, call->input);
     wavec_check_report *report = ARENA_ZEROED(&context->arena, wavec_check_report, 1);
     public_findings findings = {0};
 
     ARRAY_EACH (object_program, program, &loaded.programs) {
-        finding_array found = finish_check(&program->code, options_for(call, program),
-                                           call->options.flags & WAVEC_CHECK_ADVISE);
+        finding_array found =
+            finish_check(&program->code, api_check_options(&loaded, program, call->options.flags),
+                         call->options.flags & WAVEC_CHECK_ADVISE);
         ARRAY_EACH (const finish_finding, finding, &found)
             ARRAY_PUSH(&context->arena, &findings, publish(program, finding));
         report->instruction_count += count_instructions(&program->code);
@@ -147,23 +156,28 @@ static void check(wavec_context *context, void *user)
 static void fix(wavec_context *context, void *user)
 {
     check_call *call = user;
-    object_programs loaded = load(context, call);
-    finish_rewriter rewriter = {{&context->arena, {0}}, .rest = {call->input, call->input_bytes}};
+    object_programs loaded = load(context, call, call->input);
+    finish_rewriter rewriter = {{&context->arena, {0}}, .rest = call->input};
 
     if (!loaded.is_assembly)
         fail_with(&context->failure, WAVEC_INVALID_INPUT, "only assembly can be fixed");
     ARRAY_EACH (object_program, program, &loaded.programs) {
-        finish_repair(&program->code, options_for(call, program));
+        finish_repair(&program->code, api_check_options(&loaded, program, call->options.flags));
         finish_write_repairs(&rewriter, &program->code);
     }
     finish_end_rewrite(&rewriter);
+
+    span fixed = {text_string(&rewriter.out), rewriter.out.chars.count};
+    object_programs reloaded = load(context, call, fixed);
+    for (uint32_t i = 0; i < MIN(loaded.programs.count, reloaded.programs.count); i++)
+        finish_confirm_rewrite(&loaded.programs.items[i].code, &reloaded.programs.items[i].code);
     call->fixed = rewriter.out;
 }
 
 wavec_status wavec_check(wavec_context *context, const void *input, size_t input_bytes,
                          const wavec_check_options *options, const wavec_check_report **report)
 {
-    check_call call = {input, input_bytes, .given = options};
+    check_call call = {{input, input_bytes}, .given = options};
     if (!report)
         return WAVEC_INVALID_ARGUMENT;
     wavec_status status = api_call(context, check, &call);
@@ -174,7 +188,7 @@ wavec_status wavec_check(wavec_context *context, const void *input, size_t input
 wavec_status wavec_fix(wavec_context *context, const char *assembly, size_t length,
                        const wavec_check_options *options, const char **fixed, size_t *fixed_length)
 {
-    check_call call = {assembly, length, .given = options};
+    check_call call = {{assembly, length}, .given = options};
     if (!fixed || !fixed_length)
         return WAVEC_INVALID_ARGUMENT;
     wavec_status status = api_call(context, fix, &call);

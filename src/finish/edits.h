@@ -25,12 +25,13 @@ typedef struct finish_cause {
 typedef struct finish_options {
     /* Where ACO and LLVM differ, ask for what either needs instead of what both need. */
     bool strict;
-    bool rewrites;     /* existing instructions may be changed or removed */
-    bool optimises;    /* one wait may cover more than the next instruction needs */
-    bool forces_waits; /* every access finishes before the next instruction */
-    bool fences;       /* a barrier also publishes the stores before it */
-    bool xnack;        /* a faulting run of accesses is replayed */
-    bool is_callee;    /* the code is a function that a kernel calls */
+    bool rewrites;      /* existing instructions may be changed or removed */
+    bool optimises;     /* one wait may cover more than the next instruction needs */
+    bool forces_waits;  /* every access finishes before the next instruction */
+    bool fences;        /* a barrier also publishes the stores before it */
+    bool xnack;         /* a faulting run of accesses is replayed */
+    bool is_callee;     /* the code is a function that a kernel calls */
+    bool spans_two_cus; /* a workgroup's waves may run on both halves of a WGP */
 
     /* Optional. May clear a conflict over a register that the analysis suspects. */
     bool (*confirms)(void *confirmer, finish_site consumer, const finish_cause *cause);

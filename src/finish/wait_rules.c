@@ -276,10 +276,10 @@ static void demand_order(const wait_walk *walk, finish_site site, wait_demand *d
         demand_rule(walk, EVENT_BIT(SCRATCH_STORE), WAIT_SCRATCH_RELEASE, demand);
     else if (starts_pixels(chip, inst))
         demand_confirmed(walk, site, EVENT_BIT(STORE), WAIT_POSITION, demand);
-    else if (!walk->options->strict)
-        return;
     else if (finish_is_invalidate(inst) && !chip->has_split_counters)
         demand_rule(walk, EVENTS_VMEM_LOADS, WAIT_INVALIDATE, demand);
+    else if (!walk->options->strict)
+        return;
     else if (finish_is_vccz_branch(inst) && chip->generation <= GFX7)
         demand_rule(walk, EVENT_BIT(SMEM), WAIT_VCCZ, demand);
     else if (finish_is_gs_done(chip, inst))

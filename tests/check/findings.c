@@ -61,7 +61,7 @@ static const check_case cases[] = {
      "read-before-wait@2"},
     {"a function finishes its loads", "gfx1100",
      FUNCTION "s_waitcnt 0\n" LOAD_V1 "s_setpc_b64 s[30:31]\n", "pending-at-jump@5",
-     "pending-at-jump@5"},
+     "pending-at-jump@5 open-at-jump@5"},
     {"and LLVM's finish their caller's", "gfx1100", FUNCTION "s_setpc_b64 s[30:31]\n", "",
      "pending-at-entry@3"},
     {"a caller may have read any SGPR", "gfx1201",

@@ -76,7 +76,7 @@ static void assert_refused(const char *target, const char *source, const char *r
     assert_non_null(strstr(wavec_error(fixture_context()), reason));
 }
 
-static void a_typed_distance_is_never_broken(void **state)
+static void a_repair_that_text_cannot_hold_is_refused(void **state)
 {
     (void)state;
     assert_refused("gfx1201",
@@ -85,6 +85,9 @@ static void a_typed_distance_is_never_broken(void **state)
                    "+8");
     assert_refused("gfx900", "ds_read_b32 v1, v0\ns_cbranch_scc0 1\nv_mov_b32 v2, v1\ns_endpgm\n",
                    "label");
+    assert_refused("gfx900",
+                   "v_nop\n.rept 2\nv_mov_b32 v2, v1\nds_read_b32 v1, v0\n.endr\ns_endpgm\n",
+                   ".rept");
 }
 
 int main(void)
@@ -95,7 +98,7 @@ int main(void)
         cmocka_unit_test(clean_code_is_unchanged),
         cmocka_unit_test(without_any_waits_a_barrier_is_a_fence),
         cmocka_unit_test(a_wait_goes_before_a_clause),
-        cmocka_unit_test(a_typed_distance_is_never_broken),
+        cmocka_unit_test(a_repair_that_text_cannot_hold_is_refused),
     };
     return cmocka_run_group_tests(tests, fixture_set_up, fixture_tear_down);
 }

@@ -15,6 +15,7 @@ typedef struct adviser {
     wait_walk walk, trial; /* the trial has the weaker wait */
     wait_walk control;     /* and this, the written one */
     finish_counters counters;
+    bool hides_flat_lds;
 } adviser;
 
 static bool orders_memory(const isa_inst *inst, uint32_t awaited_events)
@@ -144,7 +145,9 @@ static void advise_on_wait(adviser *a, finish_site site, finding_array *out)
     finish_wait written = finish_decode_wait(a->counters.chip, finish_inst_at(code, site));
     if (!finish_waits(written))
         return;
-    finish_wait weakest = weakest_wait(a, site, written);
+    /* Where flat accesses are taken to be global, their author may know better. */
+    bool may_be_for_flat = a->hides_flat_lds && !written.counts[COUNTER_DS];
+    finish_wait weakest = may_be_for_flat ? written : weakest_wait(a, site, written);
 
     finish_retire_in_flight(&a->walk.state, weakest);
     if (weakest.all == written.all)
@@ -172,11 +175,21 @@ static void advise_on_block(adviser *a, uint32_t block, finding_array *out)
     }
 }
 
+static bool uses_flat(const code_program *code)
+{
+    ARRAY_EACH (const code_block, block, &code->blocks)
+        ARRAY_EACH (const isa_inst, inst, &block->insts)
+            if (isa_info(inst->op)->format == ISA_FLAT)
+                return true;
+    return false;
+}
+
 void finish_advise(const code_program *code, const finish_options *options,
                    const wait_solution *waits, finding_array *out)
 {
     finish_options strict = {.strict = true, .is_callee = options->is_callee};
     adviser a = {.walk = {code, &strict, {.counters = &a.counters, .arena = code->scratch}}};
+    a.hides_flat_lds = !code->launch.chip->has_global && uses_flat(code);
     a.trial = a.control = a.walk;
     finish_init_counters(&a.counters, code->launch.chip, options->strict);
 

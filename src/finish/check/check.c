@@ -20,7 +20,7 @@ static tracer *prepare(code_program *code, finish_options *options)
     reject_drains(code);
     finish_follow_long_jumps(code);
     code_link_blocks(code);
-    tracer *t = finish_new_tracer(code, options->strict);
+    tracer *t = finish_new_tracer(code, options);
     if (!options->strict) {
         options->confirms = finish_reaches_a_lane;
         options->confirmer = t;

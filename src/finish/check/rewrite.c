@@ -1,6 +1,6 @@
 #include "finish/check/rewrite.h"
 
-#include "base/bits.h"
+#include "finish/check/check.h"
 
 static bool is_one_of(char c, const char *set)
 {
@@ -155,4 +155,47 @@ void finish_write_repairs(finish_rewriter *r, const code_program *repaired)
 void finish_end_rewrite(finish_rewriter *r)
 {
     copy_bytes(r, r->rest.length);
+}
+
+/* Confirmation */
+
+/* No-ops are left out, since alignment adds some. */
+typedef struct outline {
+    ARRAY(const isa_inst *) insts;
+    uint32_t *block_starts;
+} outline;
+
+static outline outline_of(const code_program *code)
+{
+    outline o = {.block_starts = ARENA_NEW(code->scratch, uint32_t, code->blocks.count)};
+    for (uint32_t block = 0; block < code->blocks.count; block++) {
+        o.block_starts[block] = o.insts.count;
+        ARRAY_EACH (const isa_inst, inst, &code->blocks.items[block].insts)
+            if (inst->op != s_nop)
+                ARRAY_PUSH(code->scratch, &o.insts, inst);
+    }
+    return o;
+}
+
+static uint32_t destination(const outline *o, const isa_inst *inst)
+{
+    bool has_one = isa_has_target(inst->op) && inst->mods.target != ISA_NO_TARGET;
+    return has_one ? o->block_starts[inst->mods.target] : ISA_NO_TARGET;
+}
+
+void finish_confirm_rewrite(const code_program *repaired, code_program *reassembled)
+{
+    finish_follow_long_jumps(reassembled);
+    outline meant = outline_of(repaired), got = outline_of(reassembled);
+
+    for (uint32_t i = 0; i < meant.insts.count; i++)
+        if (i >= got.insts.count || got.insts.items[i]->op != meant.insts.items[i]->op)
+            fail_with(repaired->arena->failure, WAVEC_UNSUPPORTED,
+                      "%u: a repair belongs inside a .rept; add it by hand",
+                      meant.insts.items[i]->line);
+    for (uint32_t i = 0; i < meant.insts.count; i++)
+        if (destination(&got, got.insts.items[i]) != destination(&meant, meant.insts.items[i]))
+            fail_with(repaired->arena->failure, WAVEC_UNSUPPORTED,
+                      "%u: a repair would move this branch's target; name it by a label",
+                      meant.insts.items[i]->line);
 }

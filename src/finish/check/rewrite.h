@@ -19,4 +19,8 @@ void finish_write_repairs(finish_rewriter *r, const code_program *repaired);
 /* Copies what is left. */
 void finish_end_rewrite(finish_rewriter *r);
 
+/* Fails unless the rewritten text, assembled again, is the repaired program. It is not if a repair
+ * belongs inside a .rept, or comes between a branch and a target that is typed as a number. */
+void finish_confirm_rewrite(const code_program *repaired, code_program *reassembled);
+
 #endif

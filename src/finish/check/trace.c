@@ -20,6 +20,7 @@ typedef struct node {
 struct tracer {
     const code_program *code;
     finish_counters counters;
+    bool lds_is_ordered;
     ARRAY(node) nodes; /* a queue, and the record of where the search has been */
     uint32_t *first_in_block;
 
@@ -31,13 +32,14 @@ struct tracer {
 typedef enum verdict { GO_ON, FOUND, DEAD_END } verdict;
 typedef enum outcome { PATH_FOUND, NO_PATH, GAVE_UP } outcome;
 
-tracer *finish_new_tracer(const code_program *code, bool strict)
+tracer *finish_new_tracer(const code_program *code, const finish_options *options)
 {
     tracer *t = ARENA_ZEROED(code->scratch, tracer, 1);
     t->code = code;
     t->first_in_block = ARENA_NEW(code->scratch, uint32_t, code->blocks.count);
     memset(t->first_in_block, 0xff, code->blocks.count * sizeof(uint32_t));
-    finish_init_counters(&t->counters, code->launch.chip, strict);
+    finish_init_counters(&t->counters, code->launch.chip, options->strict);
+    t->lds_is_ordered = !options->strict && !options->spans_two_cus;
     return t;
 }
 
@@ -63,8 +65,7 @@ static bool touches(const tracer *t, const isa_inst *inst, finish_role role, isa
 static bool orders_lds_enough(const tracer *t, const isa_inst *inst)
 {
     return inst->op == s_waitcnt_depctr && !(inst->mods.imm & DEPCTR_VM_VSRC) &&
-           t->cause->rule == &finish_wait_rules[WAIT_BARRIER] && !t->counters.strict &&
-           !t->code->launch.wgp_mode;
+           t->cause->rule == &finish_wait_rules[WAIT_BARRIER] && t->lds_is_ordered;
 }
 
 static verdict inspect_for_wait(const tracer *t, const isa_inst *inst, node *n)

@@ -10,7 +10,7 @@
 typedef ARRAY(finish_site) site_array;
 typedef struct tracer tracer;
 
-tracer *finish_new_tracer(const code_program *code, bool strict);
+tracer *finish_new_tracer(const code_program *code, const finish_options *options);
 
 /* False if it is certain that no lane meets the conflict. For finish_options.confirms. */
 bool finish_reaches_a_lane(void *tracer, finish_site consumer, const finish_cause *cause);
