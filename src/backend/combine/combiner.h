@@ -166,6 +166,12 @@ static inline signed_term term_through(signed_term outer, signed_term inner)
     return inner;
 }
 
+/* Of a load that extends one or two bytes to a dword: how many. Otherwise 0. */
+unsigned combine_loaded_bytes(const mir_inst *inst);
+
+/* Whether SDWA could pick this operand out of another, in place of its producer. */
+bool combine_is_field(const combiner *c, mir_operand operand);
+
 /* The rules of the forward walk. */
 void combine_move(combiner *c);
 void combine_phi(combiner *c);
@@ -175,6 +181,7 @@ void combine_sign_change(combiner *c, unsigned slot);
 void combine_float(combiner *c);
 bool combine_negated_product(combiner *c);
 void combine_integer(combiner *c);
+void combine_narrow_product(combiner *c);
 bool combine_wide_product(combiner *c, unsigned slot, bool subtracts);
 bool combine_bytes(combiner *c);
 void combine_scalar(combiner *c);

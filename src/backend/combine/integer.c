@@ -45,6 +45,13 @@ static mir_inst *draft_fusion(combiner *c, const fusion *row, const mir_inst *in
     return combine_begin(c, row->fused, (mir_list){srcs, mir_info(row->fused)->src_count});
 }
 
+/* With SDWA a multiplication extracts its own factors, which saves more than fusing it would. */
+static bool picks_fields(const combiner *c, const mir_inst *inner)
+{
+    return (inner->op == v_mul_u32_u24 || inner->op == v_mul_i32_i24) &&
+           (combine_is_field(c, mir_srcs(inner)[0]) || combine_is_field(c, mir_srcs(inner)[1]));
+}
+
 /* The inner operation may be in the slots from `first_slot` on. */
 static bool fuse(combiner *c, const fusion *rows, unsigned first_slot)
 {
@@ -59,7 +66,7 @@ static bool fuse(combiner *c, const fusion *rows, unsigned first_slot)
             bool shares = rows == into_add && row->fused != v_add3_u32;
             const mir_inst *inner = shares ? combine_summand_producer(c, combine_src(c, slot))
                                            : combine_sole_producer(c, combine_src(c, slot));
-            if (!inner || !is_plain(inner))
+            if (!inner || !is_plain(inner) || picks_fields(c, inner))
                 continue;
             draft_fusion(c, row, inner, combine_src(c, count - 1 - slot));
             if (combine_commit_fused(c))
@@ -273,6 +280,7 @@ void combine_integer(combiner *c)
         if (!combine_negated_product(c))
             fuse(c, into_xor, 0);
         break;
+    case v_mul_lo_u32: combine_narrow_product(c); break;
     case v_not_b32: fuse(c, into_not, 0); break;
     case v_lshlrev_b32: fuse(c, into_shift, 1); break;
     case v_add_nc_u16: fuse(c, into_add16, 0); break;

@@ -1,6 +1,40 @@
-/* The combiner rule for sums of 32-bit products. No opcode adds to one, but v_mad_u64_u32 gives
- * that as its low half, and takes no longer than the multiplication alone. */
+/* Combiner rules for 32-bit products, which the vector unit makes at a quarter of its rate. */
 #include "backend/combine/combiner.h"
+
+static unsigned constant_or(mir_operand operand, unsigned otherwise)
+{
+    return operand.kind == MIR_CONST ? operand.value % 32 : otherwise;
+}
+
+/* How many bits an operand needs at most, as a signed number. */
+static unsigned signed_bits(const combiner *c, mir_operand operand)
+{
+    if (operand.kind == MIR_CONST)
+        return highest_bit((uint32_t)(operand.value ^ operand.value << 1) | 1) + 1;
+    if (!mir_is_temp(operand) || operand.bytes != 4)
+        return 32;
+    const mir_inst *def = facts_of(c, operand)->def;
+    const mir_operand *srcs = mir_srcs(def);
+    switch (def->flags & (MIR_SDWA | MIR_DPP16 | MIR_DPP8) ? isa_no_op : def->op) {
+    case p_sext:
+    case p_zext: return 17;
+    case v_bfe_i32: return constant_or(srcs[2], 32);
+    case v_bfe_u32: return constant_or(srcs[2], 32) + 1;
+    case v_ashrrev_i32: return 32 - constant_or(srcs[0], 0);
+    case v_lshrrev_b32: return 33 - constant_or(srcs[0], 0);
+    case v_and_b32: return srcs[0].kind == MIR_CONST ? highest_bit(srcs[0].value | 1) + 2 : 32;
+    default: return combine_loaded_bytes(def) ? 17 : 32;
+    }
+}
+
+/* a * b  =>  mul_i32_i24(a, b)   if both fit */
+void combine_narrow_product(combiner *c)
+{
+    if (signed_bits(c, combine_src(c, 0)) <= 24 && signed_bits(c, combine_src(c, 1)) <= 24) {
+        combine_edit(c)->op = v_mul_i32_i24;
+        combine_commit(c);
+    }
+}
 
 /* An operand that already has this as its low half, and any high half; or else unused. */
 static mir_operand as_low_half(const combiner *c, mir_operand low)
@@ -44,7 +78,9 @@ static mir_operand widened(combiner *c, mir_operand low)
     return result;
 }
 
-/* x + a * b  =>  mad(a, b, x);  x - a * b  =>  mad(-a, b, x)   if a is uniform */
+/* x + a * b  =>  mad(a, b, x);  x - a * b  =>  mad(-a, b, x)   if a is uniform
+ * No opcode adds to a 32-bit product, but v_mad_u64_u32 gives that as its low half, and takes no
+ * longer than the multiplication alone. */
 bool combine_wide_product(combiner *c, unsigned slot, bool subtracts)
 {
     const mir_inst *product = combine_plain_producer(c, combine_src(c, slot), v_mul_lo_u32);

@@ -59,6 +59,11 @@ static field field_of(const combiner *c, mir_operand operand)
     }
 }
 
+bool combine_is_field(const combiner *c, mir_operand operand)
+{
+    return c->chip->has_sdwa && field_of(c, operand).bytes;
+}
+
 /* The loads that extend what they read: unsigned, then signed. */
 static const struct {
     uint16_t ops[2];
@@ -71,20 +76,30 @@ static const struct {
     {{scratch_load_u8, scratch_load_i8}, 1}, {{scratch_load_u16, scratch_load_i16}, 2},
 };
 
+static size_t row_of_load(const mir_inst *inst)
+{
+    size_t row = mir_has_property(inst, ISA_LOAD) ? 0 : COUNT_OF(extending_loads);
+    while (row < COUNT_OF(extending_loads) && inst->op != extending_loads[row].ops[0] &&
+           inst->op != extending_loads[row].ops[1])
+        row++;
+    return row;
+}
+
+unsigned combine_loaded_bytes(const mir_inst *inst)
+{
+    size_t row = row_of_load(inst);
+    return row < COUNT_OF(extending_loads) ? extending_loads[row].bytes : 0;
+}
+
 /* ext(a narrow load)  =>  the load that extends so. If it has other readers, it must be that one.
  */
 static bool extend_by_loading(combiner *c, field place)
 {
     mir_inst *load = facts_of(c, place.whole)->def;
     mir_operand def = mir_defs(c->inst)[0], narrow = place.whole;
-    size_t row = 0;
-    while (row < COUNT_OF(extending_loads) && load->op != extending_loads[row].ops[0] &&
-           load->op != extending_loads[row].ops[1])
-        row++;
-    if (row == COUNT_OF(extending_loads) || extending_loads[row].bytes != place.bytes ||
-        place.offset || def.fixed)
+    if (combine_loaded_bytes(load) != place.bytes || place.offset || def.fixed)
         return false;
-    isa_op extending = extending_loads[row].ops[place.is_signed];
+    isa_op extending = extending_loads[row_of_load(load)].ops[place.is_signed];
     if (narrow.bytes == 4) {
         if (load->op == extending)
             combine_alias(c, def, narrow);
@@ -232,7 +247,8 @@ void combine_subdword_source(combiner *c, unsigned slot)
     } else if (info->src_types[slot] == ISA_B32) {
         field f = field_of(c, src);
         if (f.bytes && !convert_byte(c, f) && !shift_out_extension(c, slot, f) &&
-            facts_of(c, src)->uses <= MAX_SDWA_USES)
+            (facts_of(c, src)->uses <= MAX_SDWA_USES || c->inst->op == v_mul_i32_i24 ||
+             c->inst->op == v_mul_u32_u24))
             select_with_sdwa(c, slot, f);
     }
 }
