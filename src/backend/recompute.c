@@ -9,7 +9,7 @@
  *
  * Requires: liveness, before spilling.
  * Ensures:  the same.
- * Cost:     nothing at full occupancy; else two walks, and if it pays a third and liveness again.
+ * Cost:     nothing at a good occupancy; else two walks, and if it pays a third and liveness again.
  */
 #include "backend/backend.h"
 #include "backend/liveness.h"
@@ -295,12 +295,15 @@ static void rewrite_block(planner *p, uint32_t index)
     *insts = p->stream;
 }
 
-/* A wave more among many is not worth the instructions. Anything is better than spilling. */
+/* Waves are worth instructions only while they are too few to keep the units busy, and if they get
+ * noticeably more. Anything is better than spilling. */
 static bool pays(const mir_program *program, mir_demand planned)
 {
     mir_demand peak = program->liveness->peak;
     isa_register_count limit = backend_register_limit(program);
-    return backend_waves_for(program, planned) * 8 >= backend_waves_for(program, peak) * 9 ||
+    unsigned waves = backend_waves_for(program, peak);
+    bool are_few = waves * 4 <= program->launch.chip->max_waves_per_simd * 3u;
+    return (are_few && backend_waves_for(program, planned) * 8 >= waves * 9) ||
            (peak.sgprs > limit.sgprs && planned.sgprs < peak.sgprs) ||
            (peak.vgprs > limit.vgprs && planned.vgprs < peak.vgprs);
 }

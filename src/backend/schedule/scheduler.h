@@ -7,9 +7,9 @@
 typedef enum load_kind { NO_LOAD, SCALAR_LOAD, VECTOR_LOAD, LDS_LOAD, LOAD_KINDS } load_kind;
 
 enum {
-    STAYS = UINT32_MAX,     /* as a slot */
-    NO_REGION = UINT32_MAX, /* nothing moves from or to here */
-    VECTOR_LOAD_DEPTH = 8,  /* other loads count as 1 */
+    STAYS = INT32_MAX,     /* as a slot */
+    NO_REGION = INT32_MAX, /* nothing moves from or to here */
+    VECTOR_LOAD_DEPTH = 8, /* other loads count as 1 */
     DEPTH_CLASSES = 4
 };
 
