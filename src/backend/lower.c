@@ -157,6 +157,37 @@ static void lower_hardware(const lowering *l, const mir_inst *inst)
     }
 }
 
+/* On gfx90a a 64-bit shift fails if its amount is in the last VGPR that the wave has. */
+static bool shifts_by_last_vgpr(const lowering *l, const mir_inst *inst)
+{
+    return l->chip->family == ISA_GFX90A &&
+           (inst->op == v_lshlrev_b64 || inst->op == v_lshrrev_b64 || inst->op == v_ashrrev_i64) &&
+           reg_of(mir_srcs(inst)) + 1 == ISA_VGPR0 + align_up(l->program->used.vgprs, 8);
+}
+
+static void swap_pairs(const lowering *l, unsigned a, unsigned b)
+{
+    for (unsigned i = 0; i < 2; i++)
+        emit_binary(l, v_swap_b32, a + i, b + i, a + i)->defs[1] = isa_reg(b + i, 1);
+}
+
+/* The last pair of VGPRs changes places with one that the shift does not use, for its duration. */
+static void lower_shift_elsewhere(const lowering *l, const mir_inst *inst)
+{
+    unsigned last = reg_of(mir_srcs(inst)) - 1, other = ISA_VGPR0;
+    while (other == reg_of(mir_defs(inst)) || other == reg_of(&mir_srcs(inst)[1]))
+        other += 2;
+    swap_pairs(l, last, other);
+    lower_hardware(l, inst);
+    isa_inst *shift = &ARRAY_LAST(l->out);
+    shift->srcs[0] = isa_reg(other + 1, 1);
+    if (shift->srcs[1].reg == last)
+        shift->srcs[1] = isa_reg(other, 2);
+    if (shift->defs[0].reg == last)
+        shift->defs[0] = isa_reg(other, 2);
+    swap_pairs(l, last, other);
+}
+
 static void lower_branch(const lowering *l, const mir_block *block, const mir_inst *inst)
 {
     if (inst->op != s_branch)
@@ -293,6 +324,8 @@ static void lower_block(lowering *l, const mir_block *block)
             lower_pseudo(l, inst);
         else if (mir_has_property(inst, ISA_BRANCH))
             lower_branch(l, block, inst);
+        else if (shifts_by_last_vgpr(l, inst))
+            lower_shift_elsewhere(l, inst);
         else
             lower_hardware(l, inst);
     }

@@ -171,7 +171,11 @@ bool backend_can_write_exactly(const isa_chip *chip, const mir_inst *inst, const
     case BY_OPSEL:
         return def->bytes == 2 && is_half(isa_info(narrowest_opcode(chip, inst))->def_types[0]);
     case BY_PACKED_OPSEL: return def->bytes == 2 && high_half_form(inst->op);
-    case BY_D16: return def->bytes == 2 && !chip->has_sram_ecc;
+    case BY_D16:
+        /* GFX12 may write the results of vector memory in any order, so the second load into a
+         * dword would have to wait for the first. */
+        return def->bytes == 2 && !chip->has_sram_ecc &&
+               (!chip->has_split_counters || isa_info(inst->op)->format == ISA_DS);
     default: return false;
     }
 }

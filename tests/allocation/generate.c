@@ -66,7 +66,8 @@ static unsigned piece_size(const generator *g, mir_bank bank, unsigned offset, u
     unsigned bytes;
     do
         bytes = random_size(g, bank);
-    while (offset % (bytes > 2 ? 4 : bytes) || offset + bytes > total || (bytes == total && total > 4));
+    while (offset % (bytes > 2 ? 4 : bytes) || offset + bytes > total ||
+           (bytes == total && total > 4));
     return bytes;
 }
 
@@ -106,9 +107,10 @@ static mir_operand any_value(generator *g, mir_bank bank, unsigned bytes)
     return make_value(g, bank, bytes);
 }
 
-static mir_operand access(generator *g, isa_op op, unsigned result_bytes, mir_operand data)
+static mir_operand access_cell(generator *g, isa_op op, unsigned result_bytes, mir_operand data)
 {
-    mir_operand def = result_bytes ? mir_new_temp(g->program, MIR_VGPR, result_bytes) : mir_unused();
+    mir_operand def =
+        result_bytes ? mir_new_temp(g->program, MIR_VGPR, result_bytes) : mir_unused();
     g->cell = (g->cell + (op != buffer_load_u16)) % (MEMORY_BYTES / CELL_BYTES);
     append(g, machine_access(g->m, op, def, g->descriptor, g->address, data, g->cell * CELL_BYTES));
     return def;
@@ -126,7 +128,7 @@ static void observe(generator *g, mir_operand value)
         }
         if (size < 4)
             piece = emit_value(g, pick(g, 2) ? p_zext : p_sext, MIR_VGPR, 4, MIR_LIST(piece));
-        access(g, buffer_atomic_add_u32, 0, piece);
+        access_cell(g, buffer_atomic_add_u32, 0, piece);
     }
 }
 
@@ -228,12 +230,14 @@ static void compute_scalar(generator *g)
 static void use_memory(generator *g)
 {
     if (pick(g, 2)) {
-        keep(g, access(g, buffer_atomic_add_u32, 4, any_value(g, MIR_VGPR, 4)));
+        keep(g, access_cell(g, buffer_atomic_add_u32, 4, any_value(g, MIR_VGPR, 4)));
         return;
     }
     unsigned bytes = 1 + pick(g, 2);
-    access(g, bytes == 1 ? buffer_store_b8 : buffer_store_b16, 0, any_value(g, MIR_VGPR, bytes));
-    mir_operand halves[] = {access(g, buffer_load_u16, 2, mir_unused()), any_value(g, MIR_VGPR, 2)};
+    access_cell(g, bytes == 1 ? buffer_store_b8 : buffer_store_b16, 0,
+                any_value(g, MIR_VGPR, bytes));
+    mir_operand halves[] = {access_cell(g, buffer_load_u16, 2, mir_unused()),
+                            any_value(g, MIR_VGPR, 2)};
     unsigned first = pick(g, 2);
     keep(g, emit_value(g, p_concat, MIR_VGPR, 4, MIR_LIST(halves[first], halves[!first])));
 }
@@ -241,7 +245,8 @@ static void use_memory(generator *g)
 /* The older of two linear VGPRs ends first, so the younger moves, with a lane that is inactive. */
 static void use_linear_vgprs(generator *g)
 {
-    mir_operand older = emit_value(g, p_linear_start, MIR_LINEAR_VGPR, 4 + 4 * pick(g, 2), MIR_EMPTY);
+    mir_operand older =
+        emit_value(g, p_linear_start, MIR_LINEAR_VGPR, 4 + 4 * pick(g, 2), MIR_EMPTY);
     mir_operand younger = emit_value(g, p_linear_start, MIR_LINEAR_VGPR, 4, MIR_EMPTY);
     mir_operand value = any_value(g, MIR_SGPR, 4), result = mir_new_temp(g->program, MIR_SGPR, 4);
     unsigned lane = pick(g, 2 * LANES);
@@ -272,7 +277,7 @@ static uint32_t jump(generator *g)
     return g->block;
 }
 
-static void link(generator *g, uint32_t from, uint32_t to)
+static void add_edges(generator *g, uint32_t from, uint32_t to)
 {
     mir_add_linear_edge(g->program, from, to);
     mir_add_logical_edge(g->program, from, to);
@@ -322,8 +327,8 @@ static void divergent_if(generator *g)
     mir_program *program = g->program;
     mir_inst_array phis = make_phis(g, false);
     mir_operand condition = compare(g), exec = mir_exec(program);
-    mir_operand saved =
-        emit_value(g, MIR_MASK_OP(program, s_and_saveexec), MIR_SGPR, exec.bytes, MIR_LIST(condition));
+    mir_operand saved = emit_value(g, MIR_MASK_OP(program, s_and_saveexec), MIR_SGPR, exec.bytes,
+                                   MIR_LIST(condition));
     uint32_t start = g->block, ends[2];
     g->depth++;
     for (unsigned side = 0; side < 2; side++) {
@@ -364,12 +369,12 @@ static void uniform_if(generator *g)
     uint32_t start = branch_if_less(g, a, b), ends[2];
     g->depth++;
     for (unsigned side = 0; side < 2; side++) {
-        link(g, start, begin_block(g, true));
+        add_edges(g, start, begin_block(g, true));
         ends[side] = generate_side(g, &phis, side);
     }
     g->depth--;
-    link(g, ends[0], begin_block(g, true));
-    link(g, ends[1], g->block);
+    add_edges(g, ends[0], begin_block(g, true));
+    add_edges(g, ends[1], g->block);
     place_phis(g, &phis);
 }
 
@@ -382,19 +387,19 @@ static void loop(generator *g)
     g->depth++;
     g->loop_depth++;
     uint32_t header = begin_block(g, true);
-    link(g, before, header);
+    add_edges(g, before, header);
     mir_operand counter = mir_new_temp(g->program, MIR_SGPR, 4);
     mir_inst *count = emit(g, p_linear_phi, MIR_LIST(counter), MIR_LIST(mir_u32(0), mir_u32(0)));
     place_phis(g, &phis);
     generate_statements(g, pick(g, 4));
     uint32_t test = branch_if_less(g, counter, mir_u32(2));
 
-    link(g, test, begin_block(g, true));
+    add_edges(g, test, begin_block(g, true));
     mir_srcs(count)[1] = emit_value(g, s_add_u32, MIR_SGPR, 4, MIR_LIST(counter, mir_u32(1)));
-    link(g, generate_side(g, &phis, 1), header);
+    add_edges(g, generate_side(g, &phis, 1), header);
     g->depth--;
     g->loop_depth--;
-    link(g, test, begin_block(g, true));
+    add_edges(g, test, begin_block(g, true));
 }
 
 static void generate_statement(generator *g)
@@ -434,7 +439,8 @@ void generate_program(machine *m, program_shape shape)
     *g = (generator){.m = m, .program = program, .shape = shape};
     g->descriptor = mir_new_temp(program, MIR_SGPR, 16);
     mir_operand lane = mir_new_temp(program, MIR_VGPR, 4);
-    mir_operand base = mir_new_temp(program, MIR_SGPR, 8), offset = mir_new_temp(program, MIR_SGPR, 4);
+    mir_operand base = mir_new_temp(program, MIR_SGPR, 8),
+                offset = mir_new_temp(program, MIR_SGPR, 4);
     program->scratch_base = base.value;
     program->scratch_offset = offset.value;
 
