@@ -2,7 +2,7 @@ foreach(suite control_flow damage matrices modules precision translation)
   wavec_add_test(spirv_${suite} ${suite}.c harness.c ../tools/filter.c)
 endforeach()
 target_sources(test_spirv_control_flow PRIVATE programs.c)
-target_sources(test_spirv_damage PRIVATE matrix_shader.c)
+target_sources(test_spirv_damage PRIVATE matrix_shader.c programs.c)
 target_sources(test_spirv_matrices PRIVATE matrix_shader.c)
 target_link_libraries(test_spirv_matrices PRIVATE wavec_cli)
 

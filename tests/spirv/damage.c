@@ -4,6 +4,7 @@
  * test_spirv_damage [MUTANTS] tries more of them for each module. */
 #include "harness.h"
 #include "matrix_shader.h"
+#include "programs.h"
 
 #include <glob.h>
 #include <stdio.h>
@@ -88,6 +89,18 @@ static void try_mutants(module original, const char *name)
     }
 }
 
+static module random_control_flow(uint64_t seed)
+{
+    static const char *const to_phis[] = {"--ssa-rewrite", "--merge-blocks", "--strip-debug", NULL};
+    text source = {.arena = lasting_arena()};
+
+    text_printf(&source, "#version 450\nlayout(binding = 0) buffer Data { uint x; };\n%s",
+                program_globals);
+    program_print(program_generate(seed), "p", &source);
+    text_append(&source, "void main() { x = p(x); }\n");
+    return optimized(from_glsl(text_string(&source)), to_phis);
+}
+
 static void damaged_modules_are_refused_or_valid(void **state)
 {
     glob_t files;
@@ -99,6 +112,8 @@ static void damaged_modules_are_refused_or_valid(void **state)
     globfree(&files);
     try_mutants(matrix_shader(BFLOAT, BFLOAT, false), "matrices of bfloats");
     try_mutants(matrix_shader(SIGNED_BYTE, WORD, true), "matrices of bytes");
+    for (uint64_t seed = 1; seed <= 3; seed++)
+        try_mutants(random_control_flow(seed * 0x9e3779b97f4a7c15u), "random control flow");
 }
 
 int main(int argc, char **argv)
