@@ -51,7 +51,6 @@ void spirv_translate(const spirv_options *options, ir_function *f, spirv_reflect
         function = read_module(t);
     }
     spirv_inst entry_point = t->inst;
-    spirv_reflect(t);
 
     spirv_checkpoint start = spirv_save(t);
     do {
@@ -62,5 +61,7 @@ void spirv_translate(const spirv_options *options, ir_function *f, spirv_reflect
         spirv_initialize_globals(t);
         spirv_walk_function(t, function);
     } while (t->needs_another_pass);
+    t->inst = NULL;
+    spirv_reflect(t);
     arena_restore(f->scratch, mark);
 }

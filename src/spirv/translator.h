@@ -259,9 +259,13 @@ void spirv_build_variable(spirv_translator *t, uint32_t id);
 void spirv_initialize_variable(spirv_translator *t, spirv_variable *variable);
 void spirv_initialize_globals(spirv_translator *t);
 ir_value spirv_descriptor(spirv_translator *t, const spirv_variable *variable, ir_value index);
-void spirv_reflect(spirv_translator *t);
+bool spirv_is_buffer(const spirv_variable *variable);
+bool spirv_is_uniform_buffer(const spirv_variable *variable);
 /* The variable that a root points into, if it lives in slots. */
 const spirv_variable *spirv_promoted_variable(spirv_translator *t, uint32_t root);
+
+/* reflection.c: once the entry point has been translated. */
+void spirv_reflect(spirv_translator *t);
 
 /* promotion.c: accesses to what lives in slots or built-ins. */
 uint32_t spirv_select_cost(const spirv_type *type);

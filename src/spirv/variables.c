@@ -7,8 +7,6 @@
 #include "base/bits.h"
 #include "spirv/expressions.h"
 
-#include <stdlib.h>
-
 enum {
     LAST_PASS = 3,
     MAX_PROMOTED_LEAVES = 1024,
@@ -17,21 +15,17 @@ enum {
     MAX_ALIGN = 16
 };
 
-static bool is_buffer(const spirv_variable *variable)
+bool spirv_is_buffer(const spirv_variable *variable)
 {
     return variable->storage_class == SpvStorageClassUniform ||
            variable->storage_class == SpvStorageClassStorageBuffer;
 }
 
-static const spirv_type *block_of(const spirv_variable *variable)
+bool spirv_is_uniform_buffer(const spirv_variable *variable)
 {
-    return variable->type->kind == SPIRV_ARRAY ? variable->type->element : variable->type;
-}
-
-static bool is_uniform_buffer(const spirv_variable *variable)
-{
-    return variable->storage_class == SpvStorageClassUniform &&
-           !block_of(variable)->is_buffer_block;
+    const spirv_type *type = variable->type;
+    const spirv_type *block = type->kind == SPIRV_ARRAY ? type->element : type;
+    return variable->storage_class == SpvStorageClassUniform && !block->is_buffer_block;
 }
 
 void spirv_read_variable(spirv_translator *t, uint32_t function)
@@ -157,8 +151,9 @@ void spirv_build_variable(spirv_translator *t, uint32_t id)
                          .stride = 1,
                          .space = variable->space,
                          .qualifiers = info->qualifiers,
-                         .align = is_buffer(variable) ? BUFFER_ALIGN : MAX_ALIGN};
-    if (is_uniform_buffer(variable) || p->space == IR_SPACE_PUSH || p->space == IR_SPACE_CONSTANT)
+                         .align = spirv_is_buffer(variable) ? BUFFER_ALIGN : MAX_ALIGN};
+    if (spirv_is_uniform_buffer(variable) || p->space == IR_SPACE_PUSH ||
+        p->space == IR_SPACE_CONSTANT)
         p->qualifiers = SPIRV_NON_WRITABLE;
     info->value.pointer = p;
     info->region = t->constant_region;
@@ -226,74 +221,4 @@ void spirv_initialize_globals(spirv_translator *t)
         t->f->shared_bytes = align_up(t->f->shared_bytes, MAX_ALIGN);
         clear_shared_memory(t, t->f->shared_bytes);
     }
-}
-
-static int compare_resources(const void *left, const void *right)
-{
-    const spirv_resource *x = left;
-    const spirv_resource *y = right;
-    if (x->set != y->set)
-        return x->set < y->set ? -1 : 1;
-    return (x->binding > y->binding) - (x->binding < y->binding);
-}
-
-static wavec_descriptor_type serves_both(wavec_descriptor_type x, wavec_descriptor_type y)
-{
-    bool has_sampler = x == WAVEC_SAMPLER || x == WAVEC_COMBINED_IMAGE_SAMPLER ||
-                       y == WAVEC_SAMPLER || y == WAVEC_COMBINED_IMAGE_SAMPLER;
-    return x != y && has_sampler ? WAVEC_COMBINED_IMAGE_SAMPLER : MAX(x, y);
-}
-
-/* Variables that share a binding need the most that any of them does. */
-static void merge_aliases(spirv_reflection *reflection)
-{
-    spirv_resource *items = reflection->resources.items;
-    uint32_t count = 0;
-
-    qsort(items, reflection->resources.count, sizeof *items, compare_resources);
-    ARRAY_EACH (spirv_resource, resource, &reflection->resources) {
-        if (!count || compare_resources(&items[count - 1], resource)) {
-            items[count++] = *resource;
-            continue;
-        }
-        spirv_resource *kept = &items[count - 1];
-        kept->count = kept->count && resource->count ? MAX(kept->count, resource->count) : 0;
-        kept->kind = serves_both(kept->kind, resource->kind);
-    }
-    reflection->resources.count = count;
-}
-
-static spirv_resource resource_of(const spirv_translator *t, const spirv_variable *variable)
-{
-    const spirv_type *type = variable->type;
-    spirv_resource resource = {variable->set, variable->binding, 1, WAVEC_STORAGE_BUFFER};
-
-    if (is_buffer(variable) && block_of(variable)->kind != SPIRV_STRUCT)
-        spirv_invalid(t, "buffer %%%u is not a block or an array of blocks", variable->id);
-    if (type->kind == SPIRV_ARRAY)
-        resource.count = type->length && type->descriptors ? type->descriptors : type->length;
-    while (type->kind == SPIRV_ARRAY)
-        type = type->element;
-    if (type->descriptors)
-        resource.kind = spirv_descriptor_type(type);
-    else if (is_uniform_buffer(variable))
-        resource.kind = WAVEC_UNIFORM_BUFFER;
-    return resource;
-}
-
-void spirv_reflect(spirv_translator *t)
-{
-    spirv_reflection *reflection = t->reflection;
-
-    ARRAY_EACH (spirv_variable *, each, &t->globals) {
-        const spirv_variable *variable = *each;
-        if (variable->storage_class == SpvStorageClassPushConstant)
-            reflection->push_constant_bytes =
-                MAX(reflection->push_constant_bytes, variable->type->bytes);
-        if (is_buffer(variable) || (variable->storage_class == SpvStorageClassUniformConstant &&
-                                    variable->type->descriptors))
-            ARRAY_PUSH(t->f->arena, &reflection->resources, resource_of(t, variable));
-    }
-    if (reflection->resources.count)
-        merge_aliases(reflection);
 }

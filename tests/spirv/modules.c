@@ -146,6 +146,22 @@ static void bindings_are_reflected_once_and_in_order(void **state)
     assert_int_equal(got.push_constant_bytes, 32);
 }
 
+static void what_is_used_decides_the_kind_of_a_binding(void **state)
+{
+    module m = from_glsl("#version 450\nlayout(constant_id = 0) const bool samples = false;\n"
+                         "layout(binding = 0) uniform sampler2D image;\n"
+                         "layout(binding = 0) buffer Data { vec4 v; };\n"
+                         "void main() { v = vec4(1); if (samples) v = texture(image, v.xy); }\n");
+    spirv_specialization samples = {.bits = 1};
+    spirv_reflection got = try_translating(m, (spirv_options){0}).reflection;
+
+    (void)state;
+    assert_int_equal(got.resources.count, 1);
+    assert_int_equal(got.resources.items[0].kind, WAVEC_STORAGE_BUFFER);
+    assert_refused(m, (spirv_options){.specializations = &samples, .specialization_count = 1},
+                   WAVEC_UNSUPPORTED, "different kinds at one binding, as at 0:0");
+}
+
 static void images_are_reflected_by_kind(void **state)
 {
     const spirv_resource expected[] = {
@@ -364,6 +380,7 @@ int main(void)
         cmocka_unit_test(entry_points_are_chosen_by_name),
         cmocka_unit_test(numbers_take_the_type_of_their_constant),
         cmocka_unit_test(bindings_are_reflected_once_and_in_order),
+        cmocka_unit_test(what_is_used_decides_the_kind_of_a_binding),
         cmocka_unit_test(images_are_reflected_by_kind),
         cmocka_unit_test(source_lines_are_carried),
         cmocka_unit_test(float_controls_are_applied),
