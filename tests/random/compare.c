@@ -72,7 +72,7 @@ static void interpret_and_compile(wavec_context *context, void *user)
 
     for (uint32_t binding = 0; binding < 2; binding++)
         ARRAY_PUSH(&context->arena, &c->reflection.resources,
-                   (spirv_resource){.binding = binding, .count = 1, .kind = SPIRV_STORAGE_BUFFER});
+                   (spirv_resource){.binding = binding, .count = 1, .kind = WAVEC_STORAGE_BUFFER});
     c->reflection.push_constant_bytes = PUSH_BYTES;
     c->form = WAVEC_FORM_IR;
     t->shader = api_compile(c);
