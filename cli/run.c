@@ -117,6 +117,10 @@ static size_t list_saves(const cli_arguments *arguments, const cli_dispatch *dis
 
 static void run_shader(const cli_arguments *arguments, cli_input *input)
 {
+    for (const cli_option *option = cli_kernel_options; option->name; option++)
+        if (cli_value(arguments, option->name))
+            cli_fail(CLI_USAGE, "--%s is for a kernel in a code object, and %s is none",
+                     option->name, input->path);
     wavec_options options = cli_compile_options(arguments, cli_target(arguments, true));
     options.flags |= WAVEC_VERIFY;
     options.address_high = CLI_ADDRESS_HIGH;
@@ -144,20 +148,30 @@ static void run_shader(const cli_arguments *arguments, cli_input *input)
 static int run(const cli_arguments *arguments)
 {
     cli_input input = cli_read_input(cli_only_file(arguments));
-    run_shader(arguments, &input);
+    if (input.kind == CLI_INPUT_OBJECT)
+        cli_run_kernel(arguments, &input);
+    else
+        run_shader(arguments, &input);
     free(input.bytes.data);
     return CLI_SUCCESS;
 }
 
 const cli_command cli_run_command = {
     .name = "run",
-    .summary = "run a shader on the simulator",
-    .usage = "SHADER --target T --groups X,Y,Z [OPTION]...",
-    .details = "The code is always verified. Buffer number N, counted from 0 in the order given,\n"
-               "has the device address (0x100 + N) << 32.\n\n"
-               "  wavec run sum.comp --target gfx1100 --groups 4,1,1 \\\n"
-               "      --buffer 0:0=in.bin --buffer 0:1=zeros.bin --save 0:1=out.bin",
+    .summary = "run a shader or a kernel on the simulator",
+    .usage = "SHADER --target T --groups X,Y,Z [OPTION]...\n"
+             "KERNEL.hsaco [--entry NAME] --groups X,Y,Z --block X,Y,Z [--arg KIND=VALUE]...",
+    .details =
+        "The code is always verified. Buffer number N, counted from 0 in the order given,\n"
+        "has the device address (0x100 + N) << 32.\n\n"
+        "  wavec run sum.comp --target gfx1100 --groups 4,1,1 \\\n"
+        "      --buffer 0:0=in.bin --buffer 0:1=zeros.bin --save 0:1=out.bin\n\n"
+        "A kernel takes one --arg for each argument: buffer=FILE, a number (u8 to u64, i8 to i64,\n"
+        "f32, f64), struct=FILE for a value's bytes, or local=BYTES for a pointer to LDS.\n"
+        "--save then takes the argument's index, counted from 0.\n\n"
+        "  wavec run scale.hsaco --groups 4 --block 64 --arg buffer=in.bin --arg f32=2.5 \\\n"
+        "      --save 0=out.bin",
     .options = {cli_target_options, own_options, cli_shader_options, cli_source_options,
-                simulator_options, cli_debug_options},
+                cli_kernel_options, simulator_options, cli_debug_options},
     .run = run,
 };

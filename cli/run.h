@@ -12,4 +12,8 @@ wavec_sim_dispatch cli_simulator_settings(const cli_arguments *arguments);
 void cli_check_run(const cli_arguments *arguments, const char *file, wavec_sim_status status,
                    const wavec_sim_report *report);
 
+/* run_kernel.c */
+extern const cli_option cli_kernel_options[];
+void cli_run_kernel(const cli_arguments *arguments, const cli_input *input);
+
 #endif

@@ -76,12 +76,9 @@ static inline void sim_set_add(sim_sgpr_set *set, unsigned reg)
         set->words[reg / 64] |= (uint64_t)1 << reg % 64;
 }
 
-static inline bool sim_writes_register(const sim_inst *inst, unsigned wanted)
+static inline void sim_set_remove(sim_sgpr_set *set, unsigned reg)
 {
-    SIM_EACH_WRITE (reg, inst)
-        if (reg == wanted)
-            return true;
-    return false;
+    set->words[reg / 64] &= ~((uint64_t)1 << reg % 64);
 }
 
 static inline bool sim_reads_register(const sim_inst *inst, unsigned wanted)

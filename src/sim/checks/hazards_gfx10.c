@@ -26,10 +26,11 @@ static void add_reads(sim_sgpr_set *set, const sim_inst *inst)
         sim_set_add(set, reg);
 }
 
+/* LLVM lets an instruction change EXEC if it does not name it. */
 static bool writes_any(const sim_inst *inst, const sim_sgpr_set *set)
 {
     SIM_EACH_WRITE (reg, inst)
-        if (sim_set_has(set, reg))
+        if (sim_set_has(set, reg) && !(sim_is_exec(reg) && inst->properties & ISA_WRITES_EXEC))
             return true;
     return false;
 }

@@ -19,6 +19,14 @@ static void check_trans_use(sim_wave *wave, const sim_inst *inst)
     }
 }
 
+static uint64_t time_of_last_write(const sim_hazards *h, isa_operand operand)
+{
+    uint64_t time = 0;
+    for (unsigned i = 0; i < operand.dwords && sim_is_vector(operand.reg); i++)
+        time = MAX(time, h->writes[operand.reg + i].time);
+    return time;
+}
+
 static void check_partial_forwarding(sim_wave *wave, const sim_inst *inst)
 {
     const sim_hazards *h = &wave->hazards;
@@ -26,8 +34,8 @@ static void check_partial_forwarding(sim_wave *wave, const sim_inst *inst)
     if (!exec_write->inst || h->clock - exec_write->time > 8)
         return;
     uint64_t last_before = 0, first_after = UINT64_MAX;
-    SIM_EACH_READ (reg, inst) {
-        uint64_t time = sim_is_vector(reg) ? h->writes[reg].time : 0;
+    for (unsigned slot = 0; slot < 3; slot++) {
+        uint64_t time = time_of_last_write(h, inst->isa[0].srcs[slot]);
         if (time <= exec_write->time)
             last_before = MAX(last_before, time);
         else
@@ -126,8 +134,9 @@ static void check_rewritten_sgprs(sim_wave *wave, const sim_inst *inst)
     }
 }
 
-static void record_sgpr_writes(sim_hazards *h, const sim_inst *inst)
+static void record_sgpr_writes(sim_wave *wave, const sim_inst *inst)
 {
+    sim_hazards *h = &wave->hazards;
     h->salu_clock += inst->unit == SIM_SALU;
     SIM_EACH_WRITE (reg, inst) {
         if (!sim_set_has(&h->open.exposed, reg))
@@ -135,6 +144,8 @@ static void record_sgpr_writes(sim_hazards *h, const sim_inst *inst)
         h->writes[reg] = (sim_moment){inst, inst->unit == SIM_SALU ? h->salu_clock : 0};
         if (inst->unit == SIM_VALU)
             sim_set_add(&h->open.valu_rewrote, reg);
+        if (wave->chip->generation < GFX12) /* only the first rewrite can overtake the read */
+            sim_set_remove(&h->open.exposed, reg);
     }
 }
 
@@ -147,14 +158,15 @@ static void expose_pair(sim_hazards *h, unsigned reg)
 }
 
 /* On GFX11 any other scalar source pushes the last lane mask out. */
-static void track_lane_masks(sim_hazards *h, const sim_inst *inst)
+static void track_lane_masks(sim_wave *wave, const sim_inst *inst)
 {
+    sim_hazards *h = &wave->hazards;
     const isa_inst *isa = inst->isa;
     const isa_op_info *info = isa_info(isa->op);
     for (unsigned slot = 0; slot < info->src_count; slot++)
         if (isa->srcs[slot].reg < ISA_EXEC || isa->srcs[slot].reg == ISA_LITERAL)
             h->open.exposed = (sim_sgpr_set){{0}};
-    record_sgpr_writes(h, inst);
+    record_sgpr_writes(wave, inst);
     for (unsigned slot = 0; slot < info->src_count; slot++)
         if (info->src_types[slot] == ISA_LANE_MASK)
             expose_pair(h, isa->srcs[slot].reg);
@@ -167,13 +179,13 @@ static void check_exposed_sgprs(sim_wave *wave, const sim_inst *inst)
     check_rewritten_sgprs(wave, inst);
     apply_waits(wave, implied_waits(inst));
     if (inst->unit == SIM_VALU && !is_gfx12) {
-        track_lane_masks(h, inst);
+        track_lane_masks(wave, inst);
         return;
     }
     if (inst->unit == SIM_VALU)
         SIM_EACH_READ (reg, inst)
             expose_pair(h, reg);
-    record_sgpr_writes(h, inst);
+    record_sgpr_writes(wave, inst);
 }
 
 static void check_others(sim_wave *wave, const sim_inst *inst)

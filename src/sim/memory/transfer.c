@@ -82,6 +82,8 @@ static void update(sim_wave *wave, const sim_transfer *transfer, isa_operand res
 {
     const sim_access *access = &wave->inst->access;
     unsigned dwords = access->bytes / 4;
+    bool compares =
+        access->atomic == SIM_COMPARE_SWAP || access->atomic == SIM_COMPARE_SWAP_REVERSED;
     if (data.dwords > dwords)
         second_data = isa_reg(data.reg + dwords, dwords);
     data = isa_reg(data.reg, dwords);
@@ -91,7 +93,8 @@ static void update(sim_wave *wave, const sim_transfer *transfer, isa_operand res
         uint64_t old = 0;
         if (place->gap)
             sim_fault(wave, WAVEC_SIM_BAD_ADDRESS, (int)lane, "scratch takes no atomics");
-        note_lds_use(wave, transfer, lane, SIM_LDS_ATOMIC, NULL);
+        /* A compare-and-swap loop starts with a plain read, so the two must not conflict. */
+        note_lds_use(wave, transfer, lane, compares ? SIM_LDS_READ : SIM_LDS_ATOMIC, NULL);
         if (place->bytes == access->bytes)
             old = sim_update_atomically(access, place->memory, sim_lane_value(wave, data, lane),
                                         second_data.dwords ? sim_lane_value(wave, second_data, lane)

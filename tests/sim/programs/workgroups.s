@@ -121,3 +121,12 @@ again:
 ; targets: gfx900
 ; fault: the wave trapped
     s_trap 2
+
+;; A compare-and-swap loop may start with a plain read.
+; targets: gfx1100
+; lanes: 64
+    v_mov_b32 v1, 0
+    ds_load_b32 v2, v1
+    s_waitcnt lgkmcnt(0)
+    ds_cmpstore_b32 v1, v0, v2
+    s_mov_b32 s10, 5 ; => s10=0x5
