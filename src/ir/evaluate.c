@@ -97,6 +97,7 @@ static uint64_t evaluate_integer(const ir_calculation *c)
     case ir_op_ubfe:
     case ir_op_sbfe: return bit_field(c, width);
     case ir_op_bit_select: return (x & y) | (~x & c->z);
+    case ir_op_align_bytes: return (x << 32 | y) >> c->z % 4 * 8;
     case ir_op_bit_reverse: return reversed(x, width);
     case ir_op_bit_count: return count_ones(x);
     case ir_op_ctz: return x ? lowest_bit(x) : UINT64_MAX;

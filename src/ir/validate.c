@@ -122,7 +122,8 @@ static bool has_right_sizes(const ir_function *f, const ir_inst *inst, const uns
                inst->imm.reduce.cluster <= f->target.wave_size;
     default: break;
     }
-    if (inst->op == ir_op_umul24 || (inst->op >= ir_op_udot4x8 && inst->op <= ir_op_sudot4x8) ||
+    if (inst->op == ir_op_umul24 || inst->op == ir_op_align_bytes ||
+        (inst->op >= ir_op_udot4x8 && inst->op <= ir_op_sudot4x8) ||
         (inst->op >= ir_op_fadd2x16 && inst->op <= ir_op_fdot2x16))
         return all_alike && s[0] == 4;
     return !inst->src_count ||

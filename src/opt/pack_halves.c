@@ -21,6 +21,7 @@ typedef struct packer {
     opt_editor editor;
     uint32_t old_count;
     ir_value *first_use;
+    ir_value *position;  /* the old instruction that a value has moved to, or itself */
     ir_value *join;      /* of a phi: its loop or end */
     ir_value *last_edge; /* from a loop or end on: what control arrives from, last first */
     ir_value *earlier_edge;
@@ -65,6 +66,7 @@ static void survey(packer *p)
                 p->first_use[src] = at;
         }
         p->join[at] = latest_control;
+        p->position[at] = at;
         if (!ir_has_property(inst, IR_IS_CONTROL))
             continue;
         latest_control = at;
@@ -93,11 +95,18 @@ static bool are_sibling_phis(const packer *p, ir_value x, ir_value y)
            p->join[x] == p->join[y];
 }
 
+static bool is_conversion(const ir_function *f, ir_value value)
+{
+    return ir_is(f, value, ir_op_f2f) || ir_is(f, value, ir_op_u2f) || ir_is(f, value, ir_op_s2f);
+}
+
 static int fit_of(const packer *p, ir_value low, ir_value high)
 {
     if (are_halves(p->f, low, high))
         return PACKED;
-    if (are_sibling_phis(p, low, high))
+    /* A conversion can write its result straight into either half. */
+    if (are_sibling_phis(p, low, high) ||
+        (low != high && is_conversion(p->f, low) && is_conversion(p->f, high)))
         return CHEAP;
     bool are_constants = ir_is_placeless(ir_def(p->f, low)) && ir_is_placeless(ir_def(p->f, high));
     return low == high || are_constants ? FREE : NEEDS_PACKING;
@@ -150,13 +159,14 @@ static void pack_phis(packer *p, ir_value low, ir_value high)
     opt_move_after(&p->editor, word, join);
     opt_move_before(&p->editor, low, body);
     opt_move_after(&p->editor, high, low);
+    p->position[low] = p->position[high] = join;
     become_halves(p, low, high, word);
 }
 
-static void pack_operations(packer *p, ir_value low, ir_value high, bool crossed)
+static void pack_operations(packer *p, ir_value low, ir_value high, bool crossed, ir_value place)
 {
     ir_function *f = p->f;
-    ir_value later = MAX(low, high), srcs[3];
+    ir_value srcs[3];
     ir_op op = packed_form(ir_def(f, low));
     uint32_t count = ir_def(f, low)->src_count;
     for (uint32_t i = 0; i < count; i++) {
@@ -167,21 +177,38 @@ static void pack_operations(packer *p, ir_value low, ir_value high, bool crossed
         }
         if (are_sibling_phis(p, halves[0], halves[1]))
             pack_phis(p, halves[0], halves[1]);
-        srcs[i] = opt_insert_before(&p->editor, later, ir_op_concat, 4, halves, 2);
+        srcs[i] = opt_insert_before(&p->editor, place, ir_op_concat, 4, halves, 2);
+        for (unsigned half = 0; half < 2; half++)
+            p->first_use[halves[half]] = MIN(p->first_use[halves[half]], place);
     }
     if (op == ir_op_xor)
         srcs[count++] = opt_insert_constant(&p->editor, 4, 0x80008000);
-    ir_value word = opt_insert_before(&p->editor, later, op, 4, srcs, count);
+    ir_value word = opt_insert_before(&p->editor, place, op, 4, srcs, count);
     ir_def(f, word)->flags |= (ir_def(f, low)->flags | ir_def(f, high)->flags) & IR_FLOAT_FLAGS;
-    opt_move_before(&p->editor, MIN(low, high), later);
+    opt_move_before(&p->editor, place == low ? high : low, place);
+    p->position[low] = p->position[high] = place;
     become_halves(p, low, high, word);
+}
+
+/* Where both can be done: at the later if the earlier is not yet needed, or else at the earlier if
+ * the later's sources are ready. */
+static ir_value meeting_place(const packer *p, ir_value earlier, ir_value later)
+{
+    if (!p->first_use[earlier] || p->first_use[earlier] > later)
+        return later;
+    for (uint32_t i = 0; i < ir_def(p->f, later)->src_count; i++) {
+        ir_value src = ir_src(p->f, later, i);
+        if (!ir_is_placeless(ir_def(p->f, src)) && p->position[src] >= earlier)
+            return IR_NONE;
+    }
+    return earlier;
 }
 
 static bool try_to_pair(packer *p, ir_value earlier, ir_value later)
 {
     const ir_inst *inst = ir_def(p->f, later);
-    if (!ir_is(p->f, earlier, inst->op) ||
-        (p->first_use[earlier] && p->first_use[earlier] <= later))
+    ir_value place = ir_is(p->f, earlier, inst->op) ? meeting_place(p, earlier, later) : IR_NONE;
+    if (!place)
         return false;
     int best = FREE;
     unsigned choice = 0, ways = ir_has_property(inst, IR_IS_COMMUTATIVE) ? 4 : 2;
@@ -196,7 +223,7 @@ static bool try_to_pair(packer *p, ir_value earlier, ir_value later)
     if (inst->op == ir_op_phi)
         pack_phis(p, low, high);
     else
-        pack_operations(p, low, high, choice >> 1);
+        pack_operations(p, low, high, choice >> 1, place);
     return true;
 }
 
@@ -233,6 +260,7 @@ void opt_pack_halves(ir_function *f)
         .old_count = count,
         .body = ARENA_ZEROED(f->scratch, ir_value, count),
         .first_use = ARENA_ZEROED(f->scratch, ir_value, count),
+        .position = ARENA_NEW(f->scratch, ir_value, count),
         .join = ARENA_NEW(f->scratch, ir_value, count),
         .last_edge = ARENA_ZEROED(f->scratch, ir_value, count),
         .earlier_edge = ARENA_NEW(f->scratch, ir_value, count),

@@ -36,6 +36,7 @@ static const integer_rule rules[IR_OP_COUNT] = {
     [ir_op_ubfe] = {{0, v_bfe_u32}, {0, s_bfe_u32}},
     [ir_op_sbfe] = {{0, v_bfe_i32}, {0, s_bfe_i32}},
     [ir_op_bit_select] = {{0, v_bfi_b32}, {0, s_xor_b32}},
+    [ir_op_align_bytes] = {{0, v_alignbyte_b32}},
     [ir_op_bit_reverse] = {{0, v_bfrev_b32}, {0, s_brev_b32}},
     [ir_op_bit_count] = {{0, v_bcnt_u32_b32}, {0, s_bcnt1_i32_b32}},
     [ir_op_ctz] = {{0, v_ctz_i32_b32}, {0, s_ctz_i32_b32}},

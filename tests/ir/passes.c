@@ -3,7 +3,7 @@
 #include "differential.h"
 #include "opt/opt.h"
 
-enum { LANES = 40, VARIABLES = 4, MAX_DEPTH = 4, MAX_EDGES = 64 };
+enum { LANES = 40, WORDS = 4, VARIABLES = WORDS + 2, MAX_DEPTH = 4, MAX_EDGES = 64 };
 
 typedef struct variables {
     ir_value values[VARIABLES];
@@ -29,7 +29,7 @@ static void write_statements(author *a, unsigned depth);
 
 static ir_value *variable(author *a)
 {
-    return &a->now.values[roll(&a->dice, VARIABLES)];
+    return &a->now.values[roll(&a->dice, WORDS)];
 }
 
 /* Values that recur give the passes something to hoist and share. */
@@ -78,10 +78,12 @@ static void write_accesses(author *a)
     bool is_store = roll(&a->dice, 2), is_input = !is_store && roll(&a->dice, 2);
     bool is_shared = !is_input && roll(&a->dice, 2);
     ir_value offset = is_input && roll(&a->dice, 2) ? ir_u32(b, 0) : a->row;
-    if (!roll(&a->dice, 4))
-        offset = ir_binary(b, ir_op_iadd, offset, ir_binary_imm(b, ir_op_and, *variable(a), 12));
     unsigned size = roll(&a->dice, 2) ? 4 : 1 + roll(&a->dice, 2), byte = roll(&a->dice, 6) * size;
-    for (unsigned count = 1 + roll(&a->dice, 3); count--; byte += size << !roll(&a->dice, 4)) {
+    if (!roll(&a->dice, size == 4 ? 4 : 2))
+        offset =
+            ir_binary(b, ir_op_iadd, offset, ir_binary_imm(b, ir_op_and, operand(a), 16 - size));
+    for (unsigned count = 1 + roll(&a->dice, size == 4 ? 3 : 7); count--;
+         byte += size << !roll(&a->dice, 4)) {
         ir_imm imm = {.memory = {byte, is_shared ? IR_SPACE_SHARED : IR_SPACE_BUFFER, 0,
                                  is_input ? IR_ACCESS_READ_ONLY : 0, size, 0}};
         ir_value *v = variable(a);
@@ -94,6 +96,35 @@ static void write_accesses(author *a)
                 b, ir_op_iadd, *v,
                 ir_convert(b, ir_op_zext, 4, ir_build(b, ir_op_load, size, srcs, 2, imm)));
     }
+}
+
+/* The last two variables are a pair of halves, kept finite and small. */
+static void write_halves(author *a)
+{
+    static const uint8_t ops[] = {ir_op_fadd, ir_op_fmul, ir_op_fmin, ir_op_fmax};
+    ir_builder *b = &a->b;
+    ir_op op = ops[roll(&a->dice, COUNT_OF(ops))];
+    ir_value word = ir_binary_imm(b, ir_op_and, operand(a), 0xb7ffb7ff),
+             *pair = a->now.values + WORDS;
+    unsigned order = roll(&a->dice, 4), kind = roll(&a->dice, 4);
+    b->float_flags = IR_FLOAT_FLAGS;
+    for (unsigned i = 0; i < 2; i++) {
+        unsigned half = order ? i : !i;
+        ir_value other = kind == 0 ? pair[!half] : ir_extract(b, word, kind == 1 ? 0 : 2 * half, 2);
+        pair[half] =
+            ir_binary(b, op, pair[half], kind == 2 ? ir_unary(b, ir_op_fneg, other) : other);
+        pair[half] = ir_binary(b, ir_op_fmin, pair[half], ir_float(b, 2, 1));
+        pair[half] = ir_binary(b, ir_op_fmax, pair[half], ir_float(b, 2, -1));
+    }
+    b->float_flags = IR_KEEP_SPECIAL;
+}
+
+/* Sums do not depend on the order of the lanes, though what each atomic returns would. */
+static void write_atomic(author *a)
+{
+    ir_imm imm = {.memory = {.offset = 8 * CELLS / 2, .align = 4, .atomic_op = roll(&a->dice, 2)}};
+    ir_value srcs[3] = {a->buffers[1], ir_u32(&a->b, 0), operand(a)};
+    ir_build(&a->b, ir_op_atomic, 4, srcs, 3, imm);
 }
 
 static void write_wave_operation(author *a)
@@ -189,13 +220,15 @@ static void write_statements(author *a, unsigned depth)
          count-- && a->b.reachable && a->budget;) {
         unsigned kind = roll(&a->dice, depth < MAX_DEPTH ? 16 : 8);
         a->budget--;
-        if (kind < 4) {
+        if (kind == 0) {
+            write_halves(a);
+        } else if (kind < 4) {
             ir_value value = expression(a);
             *variable(a) = value;
         } else if (kind < 7) {
             write_accesses(a);
         } else if (kind < 8) {
-            write_wave_operation(a);
+            roll(&a->dice, 2) ? write_wave_operation(a) : write_atomic(a);
         } else if (kind < 13) {
             write_if(a, depth);
         } else {
@@ -222,7 +255,8 @@ static ir_function *write_program(fixture *fx, uint64_t seed)
         ir_binary_imm(b, ir_op_imul, ir_build(b, ir_op_system_value, 4, NULL, 0, index), ROW_BYTES);
     ir_imm input = {.memory = {.align = 4, .access = IR_ACCESS_READ_ONLY}};
     a.uniform = ir_build(b, ir_op_load, 4, (ir_value[]){a.buffers[0], ir_u32(b, 0)}, 2, input);
-    for (unsigned v = 0; v < VARIABLES; v++)
+    a.now.values[WORDS] = a.now.values[WORDS + 1] = ir_float(b, 2, 0.75);
+    for (unsigned v = 0; v < WORDS; v++)
         a.now.values[v] = v % 2 ? a.uniform : raw_input(f, v, 4);
     write_statements(&a, 0);
     for (unsigned v = 0; v < VARIABLES; v++)
@@ -231,9 +265,21 @@ static ir_function *write_program(fixture *fx, uint64_t seed)
 }
 
 static void (*const passes[])(ir_function *) = {
-    opt_remove_dead_code, opt_nest_breaks,   opt_legalize,       opt_remove_dead_code,
-    opt_convert_ifs,      opt_forward_loads, opt_fold,           opt_simplify_uniform_operations,
-    opt_reassociate,      opt_hoist,         opt_merge_accesses, opt_remove_dead_code,
+    opt_remove_dead_code,
+    opt_nest_breaks,
+    opt_legalize,
+    opt_remove_dead_code,
+    opt_convert_ifs,
+    opt_forward_loads,
+    opt_fold,
+    opt_simplify_uniform_operations,
+    opt_reassociate,
+    opt_hoist,
+    opt_merge_accesses,
+    opt_remove_dead_code,
+    opt_pack_halves,
+    opt_fold,
+    opt_remove_dead_code,
 };
 
 static void passes_keep_the_meaning(void **state)

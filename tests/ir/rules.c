@@ -153,6 +153,9 @@ static const char *const float_cases[][2] = {
     {"%p:32 = fabs %x\n%a:32 = fsqrt %p\n%r:32 = fmul %a, %a", "%r:32 = fabs %x"},
     {"%a:32 = fneg %y\n%b:32 = fadd %x, %a\n%c:1 = fge 0, %b\n%r:32 = select %c, %y, 0",
      "%c:1 = fge %y, %x\n%r:32 = select %c, %y, 0"},
+    {"%a:32 = and %i, 4\n%c:1 = ine %a, 0\n%p:32 = fabs %x\n%n:32 = fneg %p\n%r:32 = select %c, "
+     "%n, %p",
+     "%p:32 = fabs %x\n%a:32 = shl %i, 29\n%r:32 = bit_select 0x80000000, %a, %p"},
     {"%a:32 = frcp %x\n%r:32 = frcp %a", "%r:32 = concat %x"},
     {"%p:32 = fabs %x\n%a:32 = flog2 %p\n%b:32 = fmul %a, 0x40400000\n%r:32 = fexp2 %b",
      "%p:32 = fabs %x\n%a:32 = fmul %p, %p\n%r:32 = fmul %p, %a"},

@@ -102,8 +102,8 @@ static ir_value random_division(generator *g, unsigned size, unsigned depth)
 static ir_value random_word_op(generator *g, unsigned depth)
 {
     static const ir_op unary[] = {ir_op_bit_reverse, ir_op_bit_count, ir_op_ctz, ir_op_clz};
-    static const ir_op ternary[] = {ir_op_ubfe,    ir_op_sbfe,    ir_op_bit_select,
-                                    ir_op_udot4x8, ir_op_sdot4x8, ir_op_sudot4x8};
+    static const ir_op ternary[] = {ir_op_ubfe,    ir_op_sbfe,     ir_op_bit_select, ir_op_udot4x8,
+                                    ir_op_sdot4x8, ir_op_sudot4x8, ir_op_align_bytes};
     ir_value x = random_value(g, 4, depth);
     if (one_in(g, 3))
         return ir_unary(g->b, PICK(g, unary), x);

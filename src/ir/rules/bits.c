@@ -162,11 +162,26 @@ ir_value ir_rule_and(ir_builder *b, ir_expr *e)
     return join_limits(b, e);
 }
 
+/* low | high << n  =>  one field   if they are neighbouring fields of a word and low has n bits */
+static ir_value rejoin_fields(ir_builder *b, ir_value low, ir_value shifted)
+{
+    ir_value high;
+    uint64_t shift;
+    field first, second;
+    if (!ir_match_imm(b->function, shifted, ir_op_shl, &high, &shift) ||
+        !match_field(b, low, &first) || first.width != shift || !match_field(b, high, &second) ||
+        first.word != second.word || second.offset != first.offset + first.width)
+        return IR_NONE;
+    return build_field(b, ir_op_ubfe, first.word, first.offset, first.width + second.width);
+}
+
 ir_value ir_rule_or(ir_builder *b, ir_expr *e)
 {
     const ir_function *f = b->function;
     ir_value value = lattice_laws(b, e, ir_op_and, ir_all_ones(e->size)), x, y;
     uint64_t j, k;
+    for (unsigned i = 0; i < 2 && !value; i++)
+        value = rejoin_fields(b, e->src[i], e->src[!i]);
     if (value)
         return value;
     if (!ir_match_imm(f, e->src[0], ir_op_and, &x, &j) ||

@@ -108,6 +108,21 @@ static ir_value select_extreme(ir_builder *b, ir_value c, ir_value x, ir_value y
     return op ? ir_binary(b, op, p, q) : IR_NONE;
 }
 
+/* p & 2^n ? -y : y  =>  y with bit n of p for its sign   if y has none of its own */
+static ir_value select_sign(ir_builder *b, ir_value c, ir_value x, ir_value y)
+{
+    const ir_function *f = b->function;
+    ir_value masked, p;
+    uint64_t zero, bit;
+    if (!ir_is(f, x, ir_op_fneg) || ir_src(f, x, 0) != y || ir_size(f, y) != 4 ||
+        !(ir_is(f, y, ir_op_u2f) || ir_is(f, y, ir_op_fabs)) || !ir_is_likely_divergent(f, c) ||
+        !ir_match_imm(f, c, ir_op_ine, &masked, &zero) || zero || ir_size(f, masked) != 4 ||
+        !ir_match_imm(f, masked, ir_op_and, &p, &bit) || !is_power_of_two(bit))
+        return IR_NONE;
+    return ir_ternary(b, ir_op_bit_select, ir_u32(b, 1u << 31),
+                      ir_binary_imm(b, ir_op_shl, p, 31 - lowest_bit(bit)), y);
+}
+
 ir_value ir_rule_select(ir_builder *b, ir_expr *e)
 {
     const ir_function *f = b->function;
@@ -128,5 +143,8 @@ ir_value ir_rule_select(ir_builder *b, ir_expr *e)
         return ir_ternary(b, ir_op_select, c, ir_src(f, x, 1), y);
     if (ir_match_unary(f, y, ir_op_select, &inner) && inner == c)
         return ir_ternary(b, ir_op_select, c, x, ir_src(f, y, 2));
-    return e->size == IR_BOOL ? select_boolean(b, c, x, y) : select_extreme(b, c, x, y);
+    if (e->size == IR_BOOL)
+        return select_boolean(b, c, x, y);
+    ir_value value = select_extreme(b, c, x, y);
+    return value ? value : select_sign(b, c, x, y);
 }

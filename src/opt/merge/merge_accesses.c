@@ -5,12 +5,15 @@
  * a limit: the nearest access in that direction that it must not pass. Stores are settled first, so
  * that loads can mind where those have gone.
  *
+ * Narrow loads from a buffer merge even if they may straddle words: the words around them are
+ * loaded, and shifted into place.
+ *
  * Requires: constants moved into the accesses, as the builder does.
  * Ensures:  no access is less aligned than its size needs, unless it was so before.
  * Cost:     a sort and bounded scans for each stretch; a rewrite if anything merged. */
 #include "base/hash.h"
-#include "ir/builder.h"
 #include "opt/access.h"
+#include "opt/merge/plan.h"
 #include "opt/opt.h"
 
 enum {
@@ -18,6 +21,7 @@ enum {
     MAX_SCAN = 24,    /* accesses looked at for a limit */
     MAX_MEMBERS = 32,
     MAX_VECTOR_BYTES = 16,
+    MIN_STRADDLING_BYTES = 8,
     MAX_SCALAR_HOLE = 16,
     MAX_VECTOR_HOLE = 4
 };
@@ -28,16 +32,8 @@ typedef struct access {
     ir_value final; /* where it is done in the end */
     uint8_t op;     /* `barrier` for all that no access may pass, such as images */
     uint8_t align, scope;
-    bool is_scalar, is_taken;
+    bool is_scalar, is_taken, may_straddle;
 } access;
-
-typedef struct merged {
-    ir_memory memory;
-    uint32_t size;
-    ir_value place; /* the old instruction at which it is built */
-    ir_value value; /* of a load, once built */
-    ir_value *data; /* of a store, by byte, as its members go by */
-} merged;
 
 typedef struct merger {
     ir_function *f;
@@ -45,7 +41,7 @@ typedef struct merger {
     uint32_t count, capacity;
     uint64_t *keys;
     uint16_t *scratch_indices;
-    merged **merged_into; /* by old instruction */
+    opt_merge_plan plan;
 } merger;
 
 /* What a run of accesses adds up to. */
@@ -143,10 +139,24 @@ static uint32_t sort_by_address(merger *m, ir_op op)
     return count;
 }
 
+static bool may_straddle(const run *r)
+{
+    return r->align < 4 && r->members[0]->may_straddle;
+}
+
+static unsigned max_size(const run *r)
+{
+    return may_straddle(r)            ? OPT_MAX_STRADDLING_BYTES
+           : r->members[0]->is_scalar ? IR_MAX_SIZE
+                                      : MAX_VECTOR_BYTES;
+}
+
 /* The size of the one instruction that would do the run, or 0 if there is none worth having. */
 static unsigned instruction_size(const run *r)
 {
     const access *lead = r->members[0];
+    if (may_straddle(r) && r->used == r->size && r->size >= MIN_STRADDLING_BYTES)
+        return r->size;
     if (r->size <= lead->location.size)
         return r->size;
     if (r->size % 4)
@@ -180,8 +190,8 @@ static bool try_to_add(run *r, access *a)
     ir_value first = MIN(r->first, a->at), last = MAX(r->last, a->at);
     ir_value limit = is_load ? MAX(r->limit, a->limit) : MIN(r->limit, a->limit);
     if (a->is_taken || byte % MIN(a->location.size, 4) ||
-        (is_load ? limit >= first : limit <= last) ||
-        end > (a->is_scalar ? IR_MAX_SIZE : MAX_VECTOR_BYTES) || (!is_load && byte < r->size))
+        (is_load ? limit >= first : limit <= last) || end > max_size(r) ||
+        (!is_load && byte < r->size))
         return false;
     r->members[r->count++] = a;
     r->used += end > r->size ? MIN(end - r->size, a->location.size) : 0;
@@ -196,12 +206,16 @@ static bool try_to_add(run *r, access *a)
 static void commit(merger *m, const run *r, unsigned count, unsigned size, unsigned align)
 {
     ir_function *f = m->f;
-    if (!m->merged_into)
-        m->merged_into = ARENA_ZEROED(f->scratch, merged *, f->insts.count);
+    if (!m->plan.wholes) {
+        m->plan.wholes = ARENA_ZEROED(f->scratch, opt_whole *, f->insts.count);
+        m->plan.needs_rounding = ARENA_ZEROED(f->scratch, bool, f->insts.count);
+    }
     const access *lead = r->members[0];
     bool is_load = lead->op == ir_op_load;
-    merged *whole = ARENA_NEW(f->scratch, merged, 1);
-    *whole = (merged){ir_def(f, lead->at)->imm.memory, size, lead->at, IR_NONE, NULL};
+    opt_whole *whole = ARENA_NEW(f->scratch, opt_whole, 1);
+    *whole = (opt_whole){ir_def(f, lead->at)->imm.memory, size, lead->at, IR_NONE, NULL, false};
+    whole->straddles = align < 4 && size > MAX(lead->location.size, 4);
+    m->plan.needs_rounding[lead->location.base] |= whole->straddles;
     whole->memory.align = (uint8_t)align;
     whole->data = is_load ? NULL : ARENA_NEW(f->scratch, ir_value, size);
     for (unsigned i = 0; i < count; i++)
@@ -210,7 +224,7 @@ static void commit(merger *m, const run *r, unsigned count, unsigned size, unsig
     for (unsigned i = 0; i < count; i++) {
         r->members[i]->is_taken = true;
         r->members[i]->final = whole->place;
-        m->merged_into[r->members[i]->at] = whole;
+        m->plan.wholes[r->members[i]->at] = whole;
     }
 }
 
@@ -273,33 +287,13 @@ static void note_access(merger *m, ir_value at)
         /* A robust access must pass or fail its range check alone. */
         a->is_taken = m->f->robust_buffers && a->location.space == IR_SPACE_BUFFER;
         a->scope = inst->imm.memory.scope;
+        a->may_straddle = a->location.space == IR_SPACE_BUFFER && opt_is_read_only_load(inst) &&
+                          !ir_is(m->f, a->location.base, ir_op_phi) &&
+                          !ir_is_placeless(ir_def(m->f, a->location.base));
         a->is_scalar = opt_is_read_only_load(inst) && !(inst->flags & IR_LIKELY_DIVERGENT);
     }
     if (m->count == m->capacity)
         finish_batch(m);
-}
-
-static ir_value rebuild(ir_builder *b, const ir_inst *inst, const ir_value *srcs, void *user)
-{
-    merged *whole = ((merged **)user)[b->origin];
-    if (!whole)
-        return ir_build_copy(b, inst, srcs);
-    unsigned byte = inst->imm.memory.offset - whole->memory.offset;
-    ir_imm imm = {.memory = whole->memory};
-    if (inst->op == ir_op_load) {
-        if (b->origin == whole->place)
-            whole->value = ir_build(b, ir_op_load, whole->size, srcs, 2, imm);
-        return ir_extract(b, whole->value, byte, inst->size);
-    }
-    whole->data[byte] = srcs[2];
-    if (b->origin == whole->place) {
-        unsigned count = 0;
-        for (byte = 0; byte < whole->size; byte += ir_size(b->function, whole->data[count++]))
-            whole->data[count] = whole->data[byte];
-        ir_value data = ir_concat(b, whole->data, count);
-        ir_build(b, ir_op_store, IR_VOID, (ir_value[]){srcs[0], srcs[1], data}, 3, imm);
-    }
-    return IR_NONE;
 }
 
 void opt_merge_accesses(ir_function *f)
@@ -317,7 +311,7 @@ void opt_merge_accesses(ir_function *f)
             finish_batch(&m);
     }
     finish_batch(&m);
-    if (m.merged_into)
-        ir_rewrite(f, rebuild, m.merged_into);
+    if (m.plan.wholes)
+        opt_build_merged(f, &m.plan);
     arena_restore(f->scratch, mark);
 }
