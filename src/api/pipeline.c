@@ -78,6 +78,7 @@ const api_pass api_passes[] = {
     {"translate", .on_compilation = translate, .takes = WAVEC_FORM_SPIRV},
 
     {"remove-dead-code", .on_ir = opt_remove_dead_code},
+    {"infer-read-only", .on_ir = opt_infer_read_only, .optional = true},
     {"nest-breaks", .on_ir = opt_nest_breaks, .optional = true},
     {"begin-legalizing", .on_ir = opt_legalize_from_now_on},
     {"lower-stage", .on_compilation = lower_stage, .takes = WAVEC_FORM_IR},

@@ -14,6 +14,7 @@ bool opt_is_selectable(const ir_function *f, ir_value value);
 
 void opt_remove_dead_code(ir_function *f);
 void opt_fold(ir_function *f);
+void opt_infer_read_only(ir_function *f);
 void opt_nest_breaks(ir_function *f);
 void opt_convert_ifs(ir_function *f);
 void opt_forward_loads(ir_function *f);
