@@ -178,8 +178,9 @@ typedef struct ir_target {
     uint16_t vgprs_at_full_occupancy;
     bool has_16bit_alu, has_packed_math;
     bool has_dot4x8, has_sudot4x8, has_fdot2x16;
-    bool has_f64_rounding;   /* floor, ceil, trunc, round and fract of doubles */
-    bool has_full_range_sin; /* otherwise the angle must be within 256 turns */
+    bool checks_scalar_loads; /* against their buffer's range; otherwise they may fault */
+    bool has_f64_rounding;    /* floor, ceil, trunc, round and fract of doubles */
+    bool has_full_range_sin;  /* otherwise the angle must be within 256 turns */
     /* Where float atomics are native: a bit for each ir_space, by [is min or max][is 64-bit]. */
     uint8_t float_atomic_spaces[2][2];
     uint8_t matrix_unit; /* an ir_matrix_unit */

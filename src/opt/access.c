@@ -56,7 +56,8 @@ bool opt_can_speculate(const ir_function *f, const ir_inst *inst)
     if (inst->imm.memory.access & IR_ACCESS_VOLATILE)
         return false;
     switch (inst->imm.memory.space) {
-    case IR_SPACE_BUFFER: return is_fixed_descriptor(f, ir_srcs(f, inst)[0]); /* range-checked */
+    case IR_SPACE_BUFFER:
+        return opt_is_range_checked(f, inst) && is_fixed_descriptor(f, ir_srcs(f, inst)[0]);
     case IR_SPACE_GLOBAL: return reads_driver_table(f, inst);
     default: return false;
     }

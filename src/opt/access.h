@@ -45,4 +45,12 @@ static inline bool opt_is_read_only_load(const ir_inst *inst)
                IR_ACCESS_READ_ONLY;
 }
 
+/* Whether reading beyond what the load asks for is harmless. One that is read-only may be scalar.
+ */
+static inline bool opt_is_range_checked(const ir_function *f, const ir_inst *load)
+{
+    return load->imm.memory.space == IR_SPACE_BUFFER &&
+           (f->target.checks_scalar_loads || !opt_is_read_only_load(load));
+}
+
 #endif

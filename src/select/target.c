@@ -16,6 +16,7 @@ ir_target select_describe_target(const isa_chip *chip, unsigned wave_size)
         .has_fdot2x16 = isa_has_op(chip, v_dot2_f32_f16),
         .has_f64_rounding = isa_has_op(chip, v_floor_f64),
         .matrix_unit = (uint8_t)sel_matrix_unit(chip),
+        .checks_scalar_loads = chip->generation >= GFX8,
         .has_full_range_sin = chip->generation >= GFX9,
     };
     for (unsigned wide = 0; wide < 2; wide++) {

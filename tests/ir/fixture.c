@@ -10,6 +10,7 @@ const ir_target modern_target = {
     .has_dot4x8 = true,
     .has_sudot4x8 = true,
     .has_fdot2x16 = true,
+    .checks_scalar_loads = true,
     .has_f64_rounding = true,
     .has_full_range_sin = true,
     .float_atomic_spaces = {{0xff, 0}, {0xff, 0}},

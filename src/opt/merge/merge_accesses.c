@@ -32,7 +32,7 @@ typedef struct access {
     ir_value final; /* where it is done in the end */
     uint8_t op;     /* `barrier` for all that no access may pass, such as images */
     uint8_t align, scope;
-    bool is_scalar, is_taken, may_straddle;
+    bool is_scalar, is_taken, may_read_more, may_straddle;
 } access;
 
 typedef struct merger {
@@ -164,11 +164,8 @@ static unsigned instruction_size(const run *r)
     if (r->align < 4)
         return 0;
     if (lead->is_scalar) {
-        /* Only a buffer's range check makes it safe to read past the end. */
         unsigned size = 2u << highest_bit(r->size - 1);
-        return r->used * 2 >= size && (size == r->size || lead->location.space == IR_SPACE_BUFFER)
-                   ? size
-                   : 0;
+        return r->used * 2 >= size && (size == r->size || lead->may_read_more) ? size : 0;
     }
     if (lead->location.space == IR_SPACE_SHARED && r->size > 8)
         return r->align >= (r->size == 12 ? 16 : 8) ? r->size : 0;
@@ -287,8 +284,8 @@ static void note_access(merger *m, ir_value at)
         /* A robust access must pass or fail its range check alone. */
         a->is_taken = m->f->robust_buffers && a->location.space == IR_SPACE_BUFFER;
         a->scope = inst->imm.memory.scope;
-        a->may_straddle = a->location.space == IR_SPACE_BUFFER && opt_is_read_only_load(inst) &&
-                          !ir_is(m->f, a->location.base, ir_op_phi) &&
+        a->may_read_more = opt_is_read_only_load(inst) && opt_is_range_checked(m->f, inst);
+        a->may_straddle = a->may_read_more && !ir_is(m->f, a->location.base, ir_op_phi) &&
                           !ir_is_placeless(ir_def(m->f, a->location.base));
         a->is_scalar = opt_is_read_only_load(inst) && !(inst->flags & IR_LIKELY_DIVERGENT);
     }
