@@ -4,15 +4,17 @@
 #   make demo     compile an example, show its code and statistics, and run it
 #   make test     every test, in a build with AddressSanitizer and UndefinedBehaviorSanitizer
 #   make lint     the formatter and the linters
+#   make bench CORPUS=DIR  compare compile time and code with RADV and ACO
 #   make install  into PREFIX
 #
 # Each first installs what it needs on Debian, and names it elsewhere.
 
 PREFIX ?= /usr/local
+TARGET ?= gfx1100
 WERROR ?= OFF
 JOBS ?= $(shell getconf _NPROCESSORS_ONLN)
 
-.PHONY: all demo test lint install clean
+.PHONY: all demo test lint bench install clean
 
 all:
 	@scripts/need-packages build
@@ -33,6 +35,10 @@ lint:
 	@scripts/need-packages build test lint
 	cmake --preset debug -DWAVEC_WERROR=$(WERROR)
 	scripts/lint build/debug $(JOBS)
+
+bench: all
+	@test -d "$(CORPUS)" || { echo "Name a folder of NAME.comp.spv files: make bench CORPUS=DIR" >&2; exit 2; }
+	bench/scoreboard "$(CORPUS)" --wavec build/release/wavec --target $(TARGET) --filter '\.comp\.' --time 3
 
 install: all
 	cmake --install build/release --prefix $(PREFIX)

@@ -1,6 +1,6 @@
-# Each NAME.c here is the program bench_NAME. vulkan-run.c is built by the scripts that use it.
+# Each NAME.c here is the program bench_NAME. The scripts build the two that they use.
 file(GLOB programs CONFIGURE_DEPENDS *.c)
-list(FILTER programs EXCLUDE REGEX "/vulkan-run\\.c$")
+list(FILTER programs EXCLUDE REGEX "/(vulkan-run|radv-compile)\\.c$")
 foreach(source ${programs})
   get_filename_component(name ${source} NAME_WE)
   add_executable(bench_${name} ${source})

@@ -89,6 +89,11 @@ static void bind(device *d, const wavec_binding *binding)
 {
     const cli_dispatch *dispatch = d->dispatch;
     uint32_t slot = dispatch->options->abi == WAVEC_ABI_HSA ? KERNEL_ARGUMENTS : binding->set;
+    if (binding->type > WAVEC_STORAGE_BUFFER)
+        cli_fail(
+            CLI_BAD_INPUT,
+            "%s: set %u, binding %u is no plain buffer: run it from a program, with 'wavec exec'",
+            dispatch->file, binding->set, binding->binding);
     put(d, slot, binding->offset, NULL, (uint64_t)binding->count * binding->stride);
     bool is_bound = false;
     for (size_t i = 0; i < dispatch->buffer_count; i++) {

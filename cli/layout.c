@@ -51,12 +51,22 @@ static uint32_t read_number(const place *at, const char *key, int64_t absent)
 
 static wavec_descriptor_type read_type(const place *at)
 {
-    const char *type = json_string_value(json_object_get(at->object, "type"));
-    if (type && !strcmp(type, "uniform_buffer"))
-        return WAVEC_UNIFORM_BUFFER;
-    if (type && !strcmp(type, "storage_buffer"))
-        return WAVEC_STORAGE_BUFFER;
-    refuse(at, "type", "must be \"uniform_buffer\" or \"storage_buffer\"");
+    static const char *const names[] = {"uniform_buffer",
+                                        "storage_buffer",
+                                        "dynamic_uniform_buffer",
+                                        "dynamic_storage_buffer",
+                                        "uniform_texel_buffer",
+                                        "storage_texel_buffer",
+                                        "sampler",
+                                        "sampled_image",
+                                        "storage_image",
+                                        "combined_image_sampler"};
+    const char *name = json_string_value(json_object_get(at->object, "type"));
+    for (wavec_descriptor_type type = 0; name && type <= WAVEC_COMBINED_IMAGE_SAMPLER; type++) {
+        if (!strcmp(name, names[type]))
+            return type;
+    }
+    refuse(at, "type", "must name a type of descriptor, such as \"storage_buffer\"");
 }
 
 static wavec_binding read_binding(const char *path, json_t *object, size_t index)
@@ -73,7 +83,7 @@ static wavec_binding read_binding(const char *path, json_t *object, size_t index
     binding.type = read_type(&at);
     binding.count = read_number(&at, "count", 1);
     binding.offset = read_number(&at, "offset", -1);
-    binding.stride = read_number(&at, "stride", WAVEC_BUFFER_DESCRIPTOR_BYTES);
+    binding.stride = read_number(&at, "stride", wavec_descriptor_bytes(binding.type));
     return binding;
 }
 

@@ -13,6 +13,7 @@ const cli_option cli_shader_options[] = {
     {"entry", "NAME", "the entry point, if there are several"},
     {"spec", "ID=VALUE", "set a specialisation constant"},
     {"layout", "FILE.json", "where the descriptors lie; packed by default"},
+    {"robust", NULL, "check every buffer access against its range, as robustBufferAccess does"},
     {"abi", "vulkan|hsa", "how resources reach the shader; vulkan by default"},
     {"O", "0|2|3", "how much to optimise; 2 by default"},
     {0},
@@ -89,6 +90,7 @@ wavec_options cli_compile_options(const cli_arguments *arguments, const wavec_ta
         .level = levels[cli_choice(arguments, "O", level_names, 1)],
         .abi = (wavec_abi)cli_choice(arguments, "abi", abis, WAVEC_ABI_VULKAN),
         .flags = (cli_value(arguments, "verify") ? WAVEC_VERIFY : 0) |
+                 (cli_value(arguments, "robust") ? WAVEC_ROBUST_BUFFERS : 0) |
                  (cli_value(arguments, "force-waits") ? WAVEC_FORCE_WAITS : 0) |
                  (cli_value(arguments, "starve-registers") ? WAVEC_STARVE_REGISTERS : 0),
         .entry = cli_value(arguments, "entry"),
