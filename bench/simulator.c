@@ -42,7 +42,8 @@ static byte_array assemble(const char *body, arena *a, arena *scratch)
                 "v_lshlrev_b32 v1, 2, v0\n s_movk_i32 s3, 2000\n loop:\n %s"
                 "s_sub_u32 s3, s3, 1\n s_cbranch_scc0 loop\n s_endpgm\n",
                 body);
-    code_program code = {.arena = a, .scratch = scratch, .launch = {isa_find_chip("gfx1100"), 32}};
+    code_program code = {
+        .arena = a, .scratch = scratch, .launch = {isa_find_chip("gfx1100"), .wave_size = 32}};
     code_parse(&code, (span){source.chars.items, source.chars.count});
     return code_encode(&code).bytes;
 }

@@ -34,7 +34,7 @@ static wavec_sim_status run_in(fixture *f, const char *assembly, arena arenas[2]
     text_printf(&source, "%s\ns_endpgm\n", assembly);
     code_program code = {.arena = &arenas[0],
                          .scratch = &arenas[1],
-                         .launch = {isa_find_chip(f->target), f->dispatch.wave_size, 64}};
+                         .launch = {isa_find_chip(f->target), .wave_size = f->dispatch.wave_size}};
     code_parse(&code, (span){source.chars.items, source.chars.count});
     byte_array bytes = code_encode(&code).bytes;
 

@@ -71,7 +71,8 @@ static bool run_variant(test_case *c, const char *target, unsigned wave_size, in
         fixture_new(target, wave_size, lanes ? (unsigned)atoi(lanes) : 1, memory, sizeof memory);
     f.dispatch.trace = follow_trace;
     f.dispatch.trace_user = c;
-    c->next_expectation = c->last_change[0] = 0;
+    c->next_expectation = 0;
+    c->last_change[0] = 0;
     wavec_sim_status status = fixture_run(&f, assembly);
 
     bool must_fault = left_out != NO_LINE || (fault && !directive(c, "+"));
