@@ -47,20 +47,25 @@ static const fault faults[] = {
      "%1\n",
      "v1", "v0", "%1 is not in its register"}};
 
-/* The checker's complaint, or an empty string. */
-static const char *check(machine *m, const fault *f, const char *filling)
+static void parse_and_check(machine *m, const fault *f, const char *filling)
 {
-    machine_begin(m, &(test_target){f->target, 64}, 0);
     text source = {.arena = &m->arena};
     text_printf(&source, ".allocated\n.used 8 8\nb0: top%s\n",
                 strstr(f->program, "b1:") ? " -> b1" : "");
     for (const char *c = f->program; *c; c++)
         text_append_bytes(&source, *c == '$' ? filling : c, *c == '$' ? strlen(filling) : 1);
     text_append(&source, "s_endpgm\n");
+    mir_parse(&m->program, (span){text_string(&source), source.chars.count});
+    backend_check_allocation(&m->program);
+}
+
+/* The checker's complaint, or an empty string. */
+static const char *check(machine *m, const fault *f, const char *filling)
+{
+    machine_begin(m, &(test_target){f->target, 64}, 0);
     if (setjmp(m->failure.unwind))
         return m->failure.message;
-    mir_parse(&m->program, (span){source.chars.items, source.chars.count});
-    backend_check_allocation(&m->program);
+    parse_and_check(m, f, filling);
     return "";
 }
 
