@@ -16,7 +16,7 @@
 #include "backend/scope.h"
 #include "mir/build.h"
 
-enum { LONG_GAP = 24, MAX_CHAIN = 2, NO_LOOP = 0 };
+enum { LONG_GAP = 24, MAX_CHAIN = 4, NO_LOOP = 0 };
 
 /* Positions count instructions in layout order. */
 typedef struct lifetime {
