@@ -65,7 +65,7 @@ static void agrees_with_reference(void **state)
 
 #define ON(target)                                                                                 \
     {                                                                                              \
-        target, agrees_with_reference, .initial_state = target                                      \
+        target, agrees_with_reference, .initial_state = target                                     \
     }
 
 int main(int argc, char **argv)

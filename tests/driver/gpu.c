@@ -28,6 +28,7 @@ typedef struct gpu {
     bool is_reference;
     VkInstance instance;
     VkPhysicalDevice physical;
+    uint32_t family;
     VkDevice device;
     VkCommandPool command_pool;
     VkCommandBuffer commands;
@@ -41,6 +42,18 @@ typedef struct gpu {
     uint32_t buffer_count, image_count, random;
 } gpu;
 
+/* The last that computes: on a queue that can draw, RADV fills images by drawing. */
+static uint32_t find_family(VkPhysicalDevice physical)
+{
+    VkQueueFamilyProperties families[MAX_OBJECTS];
+    uint32_t count = MAX_OBJECTS;
+
+    vkGetPhysicalDeviceQueueFamilyProperties(physical, &count, families);
+    while (!(families[--count].queueFlags & VK_QUEUE_COMPUTE_BIT))
+        assert_true(count);
+    return count;
+}
+
 static void open_device(gpu *g)
 {
     VkApplicationInfo application = {INFO(APPLICATION_INFO), .apiVersion = VK_API_VERSION_1_3};
@@ -48,6 +61,7 @@ static void open_device(gpu *g)
     uint32_t count = 1;
     CHECK(vkCreateInstance(&instance, NULL, &g->instance));
     CHECK(vkEnumeratePhysicalDevices(g->instance, &count, &g->physical));
+    g->family = find_family(g->physical);
 
     VkPhysicalDeviceVulkan13Features newest = {INFO(PHYSICAL_DEVICE_VULKAN_1_3_FEATURES),
                                                .robustImageAccess = true};
@@ -59,14 +73,14 @@ static void open_device(gpu *g)
                                               .bufferDeviceAddress = true};
     VkPhysicalDeviceFeatures features = {
         .robustBufferAccess = true, .imageCubeArray = true, .shaderImageGatherExtended = true};
-    VkDeviceQueueCreateInfo queue = {INFO(DEVICE_QUEUE_CREATE_INFO), .queueCount = 1,
-                                     .pQueuePriorities = &(float){1}};
+    VkDeviceQueueCreateInfo queue = {INFO(DEVICE_QUEUE_CREATE_INFO), .queueFamilyIndex = g->family,
+                                     .queueCount = 1, .pQueuePriorities = &(float){1}};
     VkDeviceCreateInfo device = {INFO(DEVICE_CREATE_INFO), .pNext = g->is_reference ? NULL : &newer,
                                  .queueCreateInfoCount = 1, .pQueueCreateInfos = &queue,
                                  .pEnabledFeatures = &features};
     CHECK(vkCreateDevice(g->physical, &device, NULL, &g->device));
 
-    VkCommandPoolCreateInfo pool = {INFO(COMMAND_POOL_CREATE_INFO),
+    VkCommandPoolCreateInfo pool = {INFO(COMMAND_POOL_CREATE_INFO), .queueFamilyIndex = g->family,
                                     .flags = VK_COMMAND_POOL_CREATE_RESET_COMMAND_BUFFER_BIT};
     CHECK(vkCreateCommandPool(g->device, &pool, NULL, &g->command_pool));
     VkCommandBufferAllocateInfo commands = {INFO(COMMAND_BUFFER_ALLOCATE_INFO),
@@ -94,7 +108,7 @@ static void run_commands(const gpu *g)
                          VK_PIPELINE_STAGE_ALL_COMMANDS_BIT | VK_PIPELINE_STAGE_HOST_BIT, 0, 1,
                          &barrier, 0, NULL, 0, NULL);
     CHECK(vkEndCommandBuffer(g->commands));
-    vkGetDeviceQueue(g->device, 0, 0, &queue);
+    vkGetDeviceQueue(g->device, g->family, 0, &queue);
     CHECK(vkQueueSubmit(queue, 1, &submit, VK_NULL_HANDLE));
     CHECK(vkQueueWaitIdle(queue));
 }

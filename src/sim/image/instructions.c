@@ -1,4 +1,5 @@
 /* Image instructions: which register holds which part of the address, and what is done there. */
+#include "base/half.h"
 #include "sim/image/image.h"
 
 #include <math.h>
@@ -189,6 +190,17 @@ static void take_position(cursor *c, sim_lookup *lookup)
         lookup->layer = clamp_index(layer, r->image.layer_count);
 }
 
+/* With G16 a gradient's halves are packed in pairs, and the next starts a new dword. */
+static void take_gradient(cursor *c, float *gradient)
+{
+    bool has_halves = c->run->traits & ISA_WITH_G16;
+    uint32_t bits = 0;
+    for (unsigned axis = 0; axis < c->run->axes; axis++) {
+        bits = has_halves && axis % 2 ? bits >> 16 : take(c);
+        gradient[axis] = has_halves ? f16_to_f32((uint16_t)bits) : f32_from_bits(bits);
+    }
+}
+
 static sample_request take_request(const image_run *r, unsigned lane)
 {
     cursor c = {r, lane, 0};
@@ -198,8 +210,8 @@ static sample_request take_request(const image_run *r, unsigned lane)
         request.lookup.offsets[axis] = (int32_t)sign_extend(offsets >> 8 * axis, 6);
     request.bias = r->traits & ISA_WITH_BIAS ? take_float(&c) : 0;
     request.lookup.reference = r->traits & ISA_WITH_COMPARE ? take_float(&c) : 0;
-    for (unsigned i = 0; i < 2 * r->axes && r->traits & ISA_WITH_GRADIENTS; i++)
-        request.lookup.gradients[i / r->axes][i % r->axes] = take_float(&c);
+    for (unsigned direction = 0; direction < 2 && r->traits & ISA_WITH_GRADIENTS; direction++)
+        take_gradient(&c, request.lookup.gradients[direction]);
     take_position(&c, &request.lookup);
     request.last = r->traits & ISA_WITH_LOD ? take_float(&c) : 0;
     return request;
@@ -276,9 +288,9 @@ void sim_prepare_image(sim_inst *inst)
     const isa_inst *isa = inst->isa;
     const isa_image_mods *mods = &isa->mods.image;
     bool is_rare = mods->a16 || mods->r128 || mods->lwe || isa->mods.memory.tfe ||
-                   isa_info(isa->op)->traits & ISA_WITH_G16 || inst->properties & ISA_BVH ||
-                   sim_name_has(isa->op, "pck") || sim_name_has(isa->op, "cd") ||
-                   isa->op == image_msaa_load || isa->op == image_gather4h;
+                   inst->properties & ISA_BVH || sim_name_has(isa->op, "pck") ||
+                   sim_name_has(isa->op, "cd") || isa->op == image_msaa_load ||
+                   isa->op == image_gather4h;
     inst->access = (sim_access){.writes = inst->properties & ISA_STORE, .halves = SIM_BOTH_HALVES};
     if (is_rare)
         return;
