@@ -70,8 +70,29 @@ static unsigned constant_bus_reads(const isa_inst *inst)
     return count;
 }
 
+static bool share_a_bank(isa_operand a, isa_operand b)
+{
+    return isa_is_vgpr(a.reg) && isa_is_vgpr(b.reg) && a.reg % 4 == b.reg % 4;
+}
+
+/* GFX12 lets both halves read the very same VGPR, and two moves read any. */
+static const char *pair_problem(const isa_chip *chip, const isa_inst pair[2])
+{
+    bool is_relaxed = chip->generation >= GFX12;
+    if (is_relaxed && pair[0].op == v_mov_b32 && pair[1].op == v_mov_b32)
+        return NULL;
+    for (unsigned slot = 0; slot < 2; slot++) {
+        isa_operand x = pair[0].srcs[slot], y = pair[1].srcs[slot];
+        if (share_a_bank(x, y) && !(is_relaxed && x.reg == y.reg))
+            return "the two halves read VGPRs of one bank";
+    }
+    return NULL;
+}
+
 const char *isa_source_problem(const isa_chip *chip, const isa_inst *inst)
 {
+    if (inst->encoding == ISA_AS_VOPD_X)
+        return pair_problem(chip, inst);
     const isa_op_info *info = isa_info(inst->op);
     bool is_wide_shift =
         inst->op == v_lshlrev_b64 || inst->op == v_lshrrev_b64 || inst->op == v_ashrrev_i64;

@@ -164,6 +164,11 @@ static unsigned image_src_dwords(const isa_chip *chip, const isa_inst *inst, uns
     if (slot == 3)
         return image_data_dwords(chip, inst);
     isa_operand parts[ISA_MAX_IMAGE_ADDRESSES];
+    if (chip->generation < GFX10_1) {
+        /* The size is a guess here, and must not make the operand invalid. */
+        isa_operand guess = isa_reg(inst->srcs[1].reg, isa_image_address_dwords(chip, inst));
+        return isa_operand_is_valid(chip, guess) ? guess.dwords : 1;
+    }
     if (!inst->mods.image.is_scattered)
         return isa_image_address_dwords(chip, inst);
     isa_image_addresses(chip, inst, parts);

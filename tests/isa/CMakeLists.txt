@@ -1,1 +1,3 @@
-wavec_add_test(isa_against_llvm against_llvm.c fixture.c)
+foreach(name against_llvm code tables)
+  wavec_add_test(isa_${name} ${name}.c fixture.c)
+endforeach()

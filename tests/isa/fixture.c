@@ -49,7 +49,10 @@ code_program fixture_program(fixture *f, const char *target, unsigned wave_size)
 {
     const isa_chip *chip = isa_find_chip(target);
     assert_non_null(chip);
-    isa_launch launch = {.chip = chip, .wave_size = wave_size ? wave_size : chip->has_wave32 ? 32 : 64};
+    isa_launch launch = {.chip = chip,
+                         .wave_size = wave_size          ? wave_size
+                                      : chip->has_wave32 ? 32
+                                                         : 64};
     return (code_program){.arena = &f->arena, .scratch = &f->scratch, .launch = launch};
 }
 
@@ -94,13 +97,19 @@ bool fixture_run(fixture *f, const char *format, ...)
 const char *fixture_llvm_mc(fixture *f, const isa_chip *chip, unsigned wave_size)
 {
     text command = {.arena = &f->arena};
-    text_printf(&command, "llvm-mc-22 -triple=amdgcn-amd-amdhsa -mcpu=%s -mattr=+wavefrontsize%u%s", chip->name, wave_size, chip->has_true16 ? ",+real-true16" : "");
+    text_printf(&command,
+                "LLVM_DISABLE_SYMBOLIZATION=1 llvm-mc-22 -triple=amdgcn-amd-amdhsa -mcpu=%s "
+                "-mattr=+wavefrontsize%u%s",
+                chip->name, wave_size, chip->has_true16 ? ",+real-true16" : "");
     return text_string(&command);
 }
 
 span fixture_llvm_assemble(fixture *f, const isa_launch *launch, const char *listing)
 {
     fixture_write(f, "listing.s", listing, strlen(listing));
-    assert_true(fixture_run(f, "%s -filetype=obj listing.s -o listing.o && llvm-objcopy-22 --dump-section .text=listing.bin listing.o", fixture_llvm_mc(f, launch->chip, launch->wave_size)));
+    assert_true(fixture_run(f,
+                            "%s -filetype=obj listing.s -o listing.o && llvm-objcopy-22 "
+                            "--dump-section .text=listing.bin listing.o",
+                            fixture_llvm_mc(f, launch->chip, launch->wave_size)));
     return fixture_read(f, "listing.bin");
 }

@@ -28,7 +28,13 @@ int fixture_tear_down(void **state);
 /* Runs the test that the state names, and fails it if the library fails. */
 void fixture_run_test(void **state);
 
-#define FIXTURE_TEST(test) {#test, fixture_run_test, fixture_set_up, fixture_tear_down, &(fixture_test){test}}
+#define FIXTURE_TEST(test)                                                                         \
+    {                                                                                              \
+#test, fixture_run_test, fixture_set_up, fixture_tear_down, &(fixture_test)                \
+        {                                                                                          \
+            test                                                                                   \
+        }                                                                                          \
+    }
 
 /* False if the work failed, and then the fixture has the message. */
 bool fixture_try(fixture *f, void (*work)(fixture *f, void *user), void *user);

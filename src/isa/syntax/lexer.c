@@ -62,7 +62,8 @@ span isa_without_comments(arena *a, span source)
     bool starts_line = true;
     if (source.length)
         memcpy(copy, source.chars, source.length);
-    for (char *at = copy; at != end;) {
+    /* The scanner skips a byte order mark, and a comment may follow it. */
+    for (char *at = copy + (scan_begin(source, NULL).at - source.chars); at != end;) {
         char c = *at;
         if (c == ';' || (c == '#' && starts_line) || starts_with(at, end, "//"))
             at = blank_line(at, end);

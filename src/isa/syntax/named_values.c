@@ -1,42 +1,25 @@
 /* Buffer formats, temporal hints, swizzles and export targets. */
+#include "isa/descriptor.h"
 #include "isa/syntax/syntax.h"
 
-/* Buffer formats. Before GFX10 the data format is in bits 3:0 and the number format above. Later
- * generations count through the pairs that they have. */
+/* Buffer formats */
 
-enum { DATA_FORMATS = 16, NUMBER_FORMATS = 8, DEFAULT_DATA_FORMAT = 1, MAX_FORMAT = 127 };
-enum { FIXED = 0x3f, FLOAT = 0x80, ANY = FIXED | FLOAT, WIDE = 0x30 | FLOAT, UNSCALED = 0x33 };
+enum { DEFAULT_DATA_FORMAT = 1, MAX_FORMAT = 127 };
 
-static const char *const data_formats[DATA_FORMATS] = {
+static const char *const data_formats[ISA_DATA_FORMATS] = {
     "INVALID",     "8",        "16",          "8_8",        "32",      "16_16",
     "10_11_11",    "11_11_10", "10_10_10_2",  "2_10_10_10", "8_8_8_8", "32_32",
     "16_16_16_16", "32_32_32", "32_32_32_32", "RESERVED_15"};
-static const char *const number_formats[NUMBER_FORMATS] = {"UNORM", "SNORM", "USCALED", "SSCALED",
-                                                           "UINT",  "SINT",  NULL,      "FLOAT"};
-
-/* The number formats that go with each data format, on GFX10 and from GFX11 on. */
-static const uint8_t pairings[2][DATA_FORMATS] = {
-    {0, FIXED, ANY, FIXED, WIDE, ANY, ANY, ANY, FIXED, FIXED, FIXED, WIDE, ANY, WIDE, WIDE},
-    {0, FIXED, ANY, FIXED, WIDE, ANY, FLOAT, FLOAT, UNSCALED, FIXED, FIXED, WIDE, ANY, WIDE, WIDE}};
-
-/* The chip's number for a pair, or -1. */
-static int format_number(const isa_chip *chip, unsigned data, unsigned number)
-{
-    if (chip->generation < GFX10_1)
-        return (int)(data | number << 4);
-    const uint8_t *pairing = pairings[chip->generation >= GFX11];
-    unsigned format = 1 + count_ones(pairing[data] & low_bits(number));
-    for (unsigned earlier = 0; earlier < data; earlier++)
-        format += count_ones(pairing[earlier]);
-    return pairing[data] >> number & 1 ? (int)format : -1;
-}
+static const char *const number_formats[ISA_NUMBER_FORMATS] = {
+    "UNORM", "SNORM", "USCALED", "SSCALED", "UINT", "SINT", NULL, "FLOAT"};
 
 void isa_print_buffer_format(const isa_printer *printer)
 {
     unsigned format = printer->inst->mods.memory.format;
-    for (unsigned pair = 0; pair < DATA_FORMATS * NUMBER_FORMATS; pair++) {
-        unsigned data = pair % DATA_FORMATS, number = pair / DATA_FORMATS;
-        if (number_formats[number] && format_number(printer->chip, data, number) == (int)format) {
+    for (unsigned pair = 0; pair < ISA_DATA_FORMATS * ISA_NUMBER_FORMATS; pair++) {
+        unsigned data = pair % ISA_DATA_FORMATS, number = pair / ISA_DATA_FORMATS;
+        if (number_formats[number] &&
+            isa_format_number(printer->chip, data, number) == (int)format) {
             text_printf(printer->out,
                         printer->chip->generation < GFX10_1
                             ? "[BUF_DATA_FORMAT_%s,BUF_NUM_FORMAT_%s]"
@@ -51,7 +34,7 @@ void isa_print_buffer_format(const isa_printer *printer)
 static int find_number_format(span word)
 {
     bool is_sixth = isa_word_is(word, "RESERVED_6") || isa_word_is(word, "SNORM_OGL");
-    return is_sixth ? 6 : isa_find_word(word, number_formats, NUMBER_FORMATS);
+    return is_sixth ? 6 : isa_find_word(word, number_formats, ISA_NUMBER_FORMATS);
 }
 
 /* Sets one half of the pair, or both. An unknown name sets -1. */
@@ -65,10 +48,10 @@ static void read_format_name(span word, int *data, int *number)
             split--;
         *number = split ? find_number_format((span){word.chars + split, word.length - split}) : 0;
         *data = isa_find_word((span){word.chars, split ? split - 1 : word.length}, data_formats,
-                              split ? DATA_FORMATS : 1);
+                              split ? ISA_DATA_FORMATS : 1);
     } else {
         *data = isa_word_drops_prefix(&word, "BUF_DATA_FORMAT_")
-                    ? isa_find_word(word, data_formats, DATA_FORMATS)
+                    ? isa_find_word(word, data_formats, ISA_DATA_FORMATS)
                     : -1;
     }
 }
@@ -85,8 +68,9 @@ unsigned isa_parse_buffer_format(isa_parser *parser)
     while (data >= 0 && number >= 0 && scan_accept(s, ","));
 
     int format = data < 0 || number < 0 ? -1
-                 : data || number ? format_number(parser->chip, (unsigned)data, (unsigned)number)
-                                  : 0;
+                 : data || number
+                     ? isa_format_number(parser->chip, (unsigned)data, (unsigned)number)
+                     : 0;
     if (format < 0)
         isa_fail_at(s, isa_text_since(s, start), "the target has no such format");
     isa_expect(s, "]");

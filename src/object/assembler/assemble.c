@@ -32,10 +32,11 @@ static isa_value value_of(assembler *as, span name)
     if (span_is(name, "."))
         return here;
     const assembler_symbol *symbol = assembler_symbol_named(as, name);
-    if (!symbol->pass) {
-        assembler_need_relocation(as, name, "undefined symbol");
+    if (!symbol->pass || symbol->is_unresolved) {
+        if (!as->is_assigning)
+            assembler_need_relocation(as, name, "undefined symbol");
         as->is_undefined = true;
-        return here;
+        return as->is_assigning ? (isa_value){.is_late = true} : here;
     }
     isa_value value = symbol->value;
     value.is_late |= symbol->pass != as->pass;
@@ -72,12 +73,16 @@ void assembler_define_label(assembler *as, span name)
 
 void assembler_assign(assembler *as, span name)
 {
+    as->is_undefined = false;
+    as->is_assigning = true;
     isa_value value = isa_parse_expression(&as->parser.lexer);
+    as->is_assigning = false;
     assembler_symbol *symbol = assembler_symbol_named(as, name);
     if (symbol->section != ASSEMBLER_NO_SECTION || span_is(name, "."))
         isa_fail_at(assembler_scanner(as), name, "a label cannot be given a value");
     symbol->pass = as->pass;
     symbol->value = value;
+    symbol->is_unresolved = as->is_undefined;
     as->layout_used_late_values |= value.is_late;
 }
 
@@ -233,8 +238,9 @@ static bool lay_out(assembler *as)
     as->file.image.count = as->file.image.capacity = end;
 
     ARRAY_EACH (assembler_symbol, symbol, &as->symbols) {
-        has_changed |= symbol->previous != symbol->value.integer;
-        symbol->previous = symbol->value.integer;
+        int64_t now = symbol->is_unresolved ? INT64_MIN : symbol->value.integer;
+        has_changed |= symbol->previous != now;
+        symbol->previous = now;
     }
     return has_changed || as->pass == 1;
 }
@@ -301,8 +307,7 @@ object_assembly object_assemble(arena *a, arena *scratch, span source,
     isa_init_parser(&as.parser, scratch, as.file.chip, as.file.wave_size);
     do {
         if (as.pass == MAX_PASSES)
-            fail_with(a->failure, WAVEC_INVALID_INPUT,
-                      "the values of symbols depend on each other in a circle");
+            fail_with(a->failure, WAVEC_INVALID_INPUT, "the values of the symbols do not settle");
         run_pass(&as, true);
     } while (lay_out(&as) && as.layout_used_late_values);
     run_pass(&as, false);

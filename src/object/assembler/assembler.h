@@ -25,6 +25,8 @@ typedef struct assembler_symbol {
     int64_t previous; /* the value after the pass before */
     uint32_t pass;    /* the last that defined it, or 0 */
     uint32_t size;
+    bool is_unresolved; /* it was set from an undefined symbol, which is an error only if it is used
+                         */
     bool is_global, is_function, is_object;
 } assembler_symbol;
 
@@ -51,7 +53,8 @@ typedef struct assembler {
     uint32_t pass;
     uint64_t emitted_bytes, repeated_chars; /* in this pass */
     bool layout_used_late_values;
-    bool is_undefined; /* some symbol in the current instruction is */
+    bool is_undefined; /* some symbol in the current statement is */
+    bool is_assigning;
 } assembler;
 
 static inline scanner *assembler_scanner(assembler *as)
