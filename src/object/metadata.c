@@ -12,7 +12,7 @@ void metadata_put(arena *a, metadata *map, const char *key, metadata value)
 
 const metadata *metadata_get(const metadata *map, const char *key)
 {
-    static const metadata nil = {METADATA_NIL};
+    static const metadata nil = {.kind = METADATA_NIL};
     for (uint32_t i = 0; map->kind == METADATA_MAP && i + 1 < map->items.count; i += 2) {
         if (map->items.items[i].kind == METADATA_STRING && span_is(map->items.items[i].string, key))
             return &map->items.items[i + 1];
@@ -151,7 +151,7 @@ static metadata unpack_value(reader *r, unsigned depth)
 metadata metadata_unpack(arena *a, const uint8_t *bytes, size_t size)
 {
     if (!size)
-        return (metadata){METADATA_NIL};
+        return (metadata){.kind = METADATA_NIL};
     reader r = {a, bytes, bytes, bytes + size};
     return unpack_value(&r, 0);
 }

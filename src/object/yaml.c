@@ -251,7 +251,7 @@ static metadata parse_entries(yaml_parser *p, bool is_map)
 static metadata parse_block(yaml_parser *p, int least_column)
 {
     if (column(p) < least_column)
-        return (metadata){METADATA_NIL};
+        return (metadata){.kind = METADATA_NIL};
     if (at_indicator(p, '-') || at_key(p))
         return parse_entries(p, !at_indicator(p, '-'));
     return parse_flow(p, false);
