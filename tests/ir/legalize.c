@@ -199,7 +199,7 @@ static void subgroup_operations_keep_their_meaning(void **state)
     }
     for (unsigned i = 0; i < COUNT_OF(combiners) * COUNT_OF(sizes) * 4; i++) {
         unsigned size = sizes[i / 4 % COUNT_OF(sizes)];
-        const ir_target *target = targets[(i / 4 + i / 20) % 2];
+        const ir_target *target = targets[(i + i / 4 + i / 20) % 2];
         signature s = {i % 4 == 3 ? ir_op_reduce : ir_op_reduce + i % 4, size, {size}, {0}};
         s.imm.reduce.op = combiners[i / 4 / COUNT_OF(sizes)];
         s.imm.reduce.cluster = i % 4 == 3 ? 4 : target->wave_size;

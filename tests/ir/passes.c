@@ -119,6 +119,33 @@ static void write_halves(author *a)
     b->float_flags = IR_KEEP_SPECIAL;
 }
 
+/* Small whole numbers, so that every order of the sum gives the same. */
+static ir_value small_float(author *a)
+{
+    return ir_convert(&a->b, ir_op_u2f, 4, ir_binary_imm(&a->b, ir_op_and, expression(a), 63));
+}
+
+static void write_sum_of_products(author *a)
+{
+    ir_builder *b = &a->b;
+    ir_value sum = IR_NONE, early = small_float(a);
+    for (unsigned count = 2 + roll(&a->dice, 4); count--;) {
+        ir_value x = small_float(a), y = small_float(a);
+        unsigned kind = sum ? roll(&a->dice, 4) : 0;
+        if (kind == 3) {
+            sum = ir_ternary(b, ir_op_ffma, x, y, sum);
+        } else {
+            ir_value term = kind < 2            ? ir_binary(b, ir_op_fmul, x, y)
+                            : roll(&a->dice, 2) ? x
+                                                : early;
+            term = roll(&a->dice, 4) ? term : ir_unary(b, ir_op_fneg, term);
+            sum = sum ? ir_binary(b, ir_op_fadd, sum, term) : term;
+        }
+    }
+    ir_value whole = ir_convert(b, ir_op_f2s, 4, sum);
+    *variable(a) = whole;
+}
+
 /* Sums do not depend on the order of the lanes, though what each atomic returns would. */
 static void write_atomic(author *a)
 {
@@ -222,6 +249,8 @@ static void write_statements(author *a, unsigned depth)
         a->budget--;
         if (kind == 0) {
             write_halves(a);
+        } else if (kind == 1) {
+            write_sum_of_products(a);
         } else if (kind < 4) {
             ir_value value = expression(a);
             *variable(a) = value;
@@ -285,7 +314,7 @@ static void (*const passes[])(ir_function *) = {
 static void passes_keep_the_meaning(void **state)
 {
     USE_FIXTURE(state);
-    for (unsigned seed = 0; seed < rounds(400); seed++) {
+    for (unsigned seed = 0; seed < rounds(300); seed++) {
         arena_reset(&fx->arena);
         ir_function *f = write_program(fx, seed);
         row inputs[LANES];

@@ -156,6 +156,10 @@ static const char *const float_cases[][2] = {
     {"%a:32 = and %i, 4\n%c:1 = ine %a, 0\n%p:32 = fabs %x\n%n:32 = fneg %p\n%r:32 = select %c, "
      "%n, %p",
      "%p:32 = fabs %x\n%a:32 = shl %i, 29\n%r:32 = bit_select 0x80000000, %a, %p"},
+    {"%c:1 = fge %x, %y\n%m:32 = select %c, 0, 0x3f800000\n%r:32 = fmul %m, %y",
+     "%c:1 = fge %x, %y\n%r:32 = select %c, 0, %y"},
+    {"%p:32 = fabs %x\n%a:32 = flog2 %p\n%b:32 = fmul %a, 0xbf000000\n%r:32 = fexp2 %b",
+     "%p:32 = fabs %x\n%r:32 = frsq %p"},
     {"%a:32 = frcp %x\n%r:32 = frcp %a", "%r:32 = concat %x"},
     {"%p:32 = fabs %x\n%a:32 = flog2 %p\n%b:32 = fmul %a, 0x40400000\n%r:32 = fexp2 %b",
      "%p:32 = fabs %x\n%a:32 = fmul %p, %p\n%r:32 = fmul %p, %a"},
@@ -165,12 +169,13 @@ static const char *const float_cases[][2] = {
     {"%a:64 = f2f %x\n%r:32 = f2f %a", "%r:32 = concat %x"},
 };
 
-static ir_function *float_function(fixture *fx, const char *body)
+static ir_function *function_around(fixture *fx, const char *body)
 {
     text source = {.arena = &fx->arena};
     text_printf(
         &source,
-        ".workgroup_size %d, 1, 1\n%%i:32 = system_value [local_index]\n%%at:32 = shl %%i, 7 "
+        ".workgroup_size %d, 1, 1\n.constants 1 2 3 4 5 6\n%%i:32 = system_value "
+        "[local_index]\n%%at:32 = shl %%i, 7 "
         "[no_wrap]\n"
         "%%in:128 = descriptor 0 [set=0 binding=0]\n%%out:128 = descriptor 0 [set=0 binding=1]\n"
         "%%x:32 = load %%in, %%at [buffer no_wrap]\n%%y:32 = load %%in, %%at [buffer offset=8 "
@@ -192,8 +197,8 @@ static void float_rules_apply_and_stay_close(void **state)
         inputs[lane][1] = f32_bits(values[lane * 5 % LANES]);
     }
     for (unsigned i = 0; i < COUNT_OF(float_cases); i++) {
-        ir_function *f = float_function(fx, float_cases[i][0]),
-                    *expected = float_function(fx, float_cases[i][1]);
+        ir_function *f = function_around(fx, float_cases[i][0]),
+                    *expected = function_around(fx, float_cases[i][1]);
         row *wanted = run_rows(f, inputs);
         ir_rewrite(f, NULL, NULL);
         opt_remove_dead_code(f);
@@ -209,10 +214,62 @@ static void float_rules_apply_and_stay_close(void **state)
     }
 }
 
+/* Shapes that random chains seldom meet, on the integers %x and %y; then what must be gone. */
+static const char *const integer_cases[][2] = {
+    {"%a:32 = sdot4x8 %x, %y, 0\n%r:32 = iadd %a, %y", "iadd"},
+    {"%c:1 = ult %x, %y\n%m:32 = select %c, 1, 0\n%r:32 = imul %m, %x", "imul"},
+    {"%d:32 = shl 1, %y\n%a:32 = udiv %x, %d\n%b:32 = urem %x, %d\n%r:32 = xor %a, %b", "udiv"},
+    {"%a:32 = not %x\n%b:32 = not %y\n%r:32 = and %a, %b", "and"},
+    {"%a:1 = ult %x, 9\n%b:1 = ult %x, 300\n%c:1 = and %a, %b\n%r:32 = select %c, %y, 1", "300"},
+    {"%a:1 = ult %x, 300\n%b:1 = ult %x, 9\n%c:1 = or %a, %b\n%r:32 = select %c, %y, 1", ", 9"},
+    {"%c:1 = ieq %x, %y\n%r:32 = select %c, %x, %y", "select"},
+    {"%a:32 = and %x, 0xf0\n%b:32 = and %x, 0x505\n%r:32 = or %a, %b", " or "},
+    {"%a:32 = and %x, 0xff0\n%b:32 = and %y, 0xfffff00f\n%r:32 = or %a, %b", " or "},
+    {"%a:16 = extract %x [byte=0]\n%b:16 = extract %x [byte=2]\n%c:32 = zext %a\n%d:32 = zext %b\n"
+     "%e:32 = shl %d, 16\n%r:32 = or %c, %e",
+     " or "},
+    {"%a:32 = and %x, 0xff00ff00\n%b:32 = ushr %a, 4\n%r:32 = shl %b, 6", "ushr"},
+    {"%a:32 = and %x, 0xff00ff00\n%b:32 = ushr %a, 8\n%r:32 = shl %b, 3", ", 8\n"},
+    {"%a:32 = and %x, 0xfff\n%b:32 = imul %a, 48\n%r:32 = ushr %b, 3", "ushr"},
+    {"%a:8 = extract %x [byte=1]\n%b:16 = sext %a\n%c:64 = sext %b\n%r:32 = extract %c [byte=0]",
+     ":64"},
+    {"%l:32 = lane_id\n%a:32 = and %l, 12\n%b:32 = or %a, 1\n%c:32 = xor %b, 6\n%r:32 = shuffle "
+     "%x, %c",
+     "shuffle"},
+    {"%r:32 = shuffle %x, 3", "shuffle"},
+    {"%r:32 = load none, 1 [constant offset=1 align=2]", "[constant"},
+    {"%a:32 = iadd %at, -8\n%b:32 = iadd %a, 20\n%r:32 = load %in, %b [buffer no_wrap]", "iadd"},
+    {"%a:64 = zext %at\n%z:32 = and %y, 0x80000000\n%h:32 = umax %z, 0x80000000\n%k:32 = ushr %h, "
+     "23\n"
+     "%p:64 = concat 0, %k\n%b:64 = iadd %p, %a\n%c:64 = iadd %b, 16:64\n"
+     "store %out, %at, %x [buffer offset=16]\n%r:32 = load %c, 0 [global]",
+     "iadd"},
+};
+
+static void rare_integer_rules_apply_and_keep_the_meaning(void **state)
+{
+    USE_FIXTURE(state);
+    dice d = {1};
+    for (unsigned i = 0; i < COUNT_OF(integer_cases) * 8; i++) {
+        const char *const *test = integer_cases[i / 8];
+        row inputs[LANES];
+        for (unsigned cell = 0; cell < LANES * CELLS; cell++)
+            inputs[cell / CELLS][cell % CELLS] = edge_integer(&d, 4);
+        ir_function *f = function_around(fx, test[0]);
+        row *wanted = run_rows(f, inputs);
+        ir_rewrite(f, NULL, NULL);
+        opt_remove_dead_code(f);
+        assert_memory_equal(run_rows(f, inputs), wanted, sizeof inputs);
+        if (strstr(printed(f), test[1]))
+            fail_msg("'%s' is left in\n%s", test[1], printed(f));
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         FIXTURE_TEST(integer_rules_keep_the_meaning),
+        FIXTURE_TEST(rare_integer_rules_apply_and_keep_the_meaning),
         FIXTURE_TEST(float_rules_apply_and_stay_close),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

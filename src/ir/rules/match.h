@@ -96,7 +96,7 @@ ir_rule ir_rule_fadd, ir_rule_fmul, ir_rule_ffma, ir_rule_sign, ir_rule_fmin_fma
     ir_rule_float_compare, ir_rule_conversion;
 ir_rule ir_rule_access, ir_rule_subgroup;
 
-/* x * factor, where x has a constant term or factor that the product can absorb. */
-ir_value ir_rule_scale(ir_builder *b, ir_value x, uint64_t factor);
+/* scaled * factor, if the value has a constant term or factor that the product can absorb. */
+ir_value ir_rule_scale(ir_builder *b, ir_value scaled, uint64_t factor);
 
 #endif
