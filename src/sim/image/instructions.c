@@ -183,11 +183,18 @@ static void take_position(cursor *c, sim_lookup *lookup)
     for (unsigned axis = 0; axis < r->axes; axis++)
         lookup->position[axis] = take_float(c) - (lookup->is_cube ? 1 : 0);
     float layer = r->has_layer ? take_float(c) : 0;
-    if (lookup->is_cube)
+    isa_generation generation = r->wave->chip->generation;
+    if (lookup->is_cube) {
+        /* Up to GFX8 the sum is clamped, which loses the face. */
+        layer = generation <= GFX8 ? fmaxf(layer, 0) : layer;
+        float cube = floorf(layer / 8);
         lookup->layer =
-            6 * clamp_index(layer / 8, r->image.layer_count / 6) + clamp_index(fmodf(layer, 8), 6);
-    else
-        lookup->layer = clamp_index(layer, r->image.layer_count);
+            6 * clamp_index(cube, r->image.layer_count / 6) + clamp_index(layer - 8 * cube, 6);
+    } else {
+        /* GFX11 has a mode that rounds the layer, and RADV relies on it. */
+        lookup->layer =
+            clamp_index(generation >= GFX11 ? nearbyintf(layer) : layer, r->image.layer_count);
+    }
 }
 
 /* With G16 a gradient's halves are packed in pairs, and the next starts a new dword. */
