@@ -66,6 +66,25 @@ static void set_up_scratch(wavec_sim_dispatch *dispatch)
     }
 }
 
+/* Along each axis from `axis` on, the last workgroup is partial, and runs apart from the rest. */
+static void run_groups(wavec_sim_dispatch dispatch, unsigned axis)
+{
+    if (axis < 3 && dispatch.group_count[axis]) {
+        if (--dispatch.group_count[axis])
+            run_groups(dispatch, axis + 1);
+        dispatch.first_group[axis] += dispatch.group_count[axis];
+        dispatch.group_count[axis] = 1;
+        dispatch.workgroup_size[axis] = registers[COMPUTE_NUM_THREAD + axis] >> 16;
+        run_groups(dispatch, axis + 1);
+        return;
+    }
+    wavec_sim_report report = {.size = sizeof report};
+    if (wavec_sim_run(gpu_device(), &dispatch, &report))
+        gpu_fail("%s", report.message);
+    if (getenv("WAVEC_COUNT"))
+        printf("%" PRIu64 " instructions executed\n", report.instructions);
+}
+
 static void run_dispatch(const uint32_t *ends, uint32_t initiator)
 {
     const char *seed = getenv("WAVEC_SEED");
@@ -80,8 +99,6 @@ static void run_dispatch(const uint32_t *ends, uint32_t initiator)
         .seed = seed ? strtoull(seed, NULL, 0) : 0,
         .trace = getenv("WAVEC_TRACE") ? print_trace : NULL,
     };
-    if (initiator & PARTIAL_GROUPS)
-        gpu_fail("partial workgroups are not simulated");
     for (unsigned axis = 0; axis < 3; axis++) {
         dispatch.workgroup_size[axis] = registers[COMPUTE_NUM_THREAD + axis] & 0x1fff;
         dispatch.first_group[axis] =
@@ -90,12 +107,7 @@ static void run_dispatch(const uint32_t *ends, uint32_t initiator)
     }
     memcpy(dispatch.user_sgprs, &registers[COMPUTE_USER_DATA], 16 * sizeof *registers);
     set_up_scratch(&dispatch);
-
-    wavec_sim_report report = {.size = sizeof report};
-    if (wavec_sim_run(gpu_device(), &dispatch, &report))
-        gpu_fail("%s", report.message);
-    if (getenv("WAVEC_COUNT"))
-        printf("%" PRIu64 " instructions executed\n", report.instructions);
+    run_groups(dispatch, initiator & PARTIAL_GROUPS ? 0 : 3);
 }
 
 /* Drivers fill and copy buffers with it, and prefetch by copying to nowhere or in place. */
