@@ -123,7 +123,8 @@ static uint32_t execute_block(interpreter *in, uint32_t index)
     value *incoming = ARENA_NEW(&in->m->scratch, value, phi_count);
     for (uint32_t i = 0; i < phi_count; i++) {
         mir_cfg cfg = mir_cfg_of_phi(insts[i]);
-        incoming[i] = value_of(in, mir_srcs(insts[i])[mir_pred_index(block, cfg, in->last_block[cfg])]);
+        incoming[i] =
+            value_of(in, mir_srcs(insts[i])[mir_pred_index(block, cfg, in->last_block[cfg])]);
     }
     for (uint32_t i = 0; i < phi_count; i++)
         assign(in, mir_defs(insts[i])[0], incoming[i]);

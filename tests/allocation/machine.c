@@ -7,10 +7,10 @@
 
 #include <stdlib.h>
 
-const test_target test_targets[] = {
-    {"gfx600", 64},  {"gfx803", 64},  {"gfx900", 64},  {"gfx90a", 64},
-    {"gfx942", 64},  {"gfx1010", 32}, {"gfx1030", 64}, {"gfx1100", 32},
-    {"gfx1100", 64}, {"gfx1201", 32}, {NULL, 0}};
+const test_target test_targets[] = {{"gfx600", 64},  {"gfx803", 64},  {"gfx900", 64},
+                                    {"gfx90a", 64},  {"gfx942", 64},  {"gfx1010", 32},
+                                    {"gfx1030", 64}, {"gfx1100", 32}, {"gfx1100", 64},
+                                    {"gfx1201", 32}, {NULL, 0}};
 
 int machine_set_up(void **state)
 {
@@ -58,7 +58,8 @@ mir_inst *machine_access(machine *m, isa_op op, mir_operand def, mir_operand des
                          mir_operand address, mir_operand data, uint32_t offset)
 {
     const isa_op_info *info = isa_info(op);
-    mir_operand none = m->program.launch.chip->generation >= GFX12 ? mir_register(ISA_NULL, 4) : mir_u32(0);
+    mir_operand none =
+        m->program.launch.chip->generation >= GFX12 ? mir_register(ISA_NULL, 4) : mir_u32(0);
     mir_operand srcs[] = {descriptor, address, none, data};
     mir_inst *inst = mir_make(&m->program, op, (mir_list){&def, info->def_count},
                               (mir_list){srcs, info->src_count});

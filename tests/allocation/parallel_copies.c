@@ -1,8 +1,8 @@
 /* Parallel copies are lowered, run on the simulator, and compared with what they say.
  *
  * A few registers of each bank are filled with bytes that all differ. Every way of filling three
- * dwords or four halves from each other is tried, and random mixtures of sizes, banks and constants,
- * with and without SCC to preserve. */
+ * dwords or four halves from each other is tried, and random mixtures of sizes, banks and
+ * constants, with and without SCC to preserve. */
 #include "allocation/machine.h"
 #include "backend/moves.h"
 #include "backend/subdword.h"
@@ -117,8 +117,8 @@ static void store(batch *b, mir_operand value, unsigned position)
 {
     mir_operand carrier = mir_register(ISA_VGPR0 + 1, 4);
     emit(b, v_mov_b32, MIR_LIST(carrier), MIR_LIST(value));
-    append(b, machine_access(b->m, buffer_store_b32, mir_unused(), mir_register(0, 16), mir_unused(),
-                             carrier, b->count * RECORD_BYTES + position));
+    append(b, machine_access(b->m, buffer_store_b32, mir_unused(), mir_register(0, 16),
+                             mir_unused(), carrier, b->count * RECORD_BYTES + position));
 }
 
 /* Adds the copy of the pieces so far to the batch. */
@@ -135,7 +135,8 @@ static void try_copy(batch *b, bool keeps_scc)
     mir_inst *copy =
         mir_make(program, p_copy, (mir_list){b->defs, b->pieces}, (mir_list){b->srcs, b->pieces});
     bool clobbers = backend_move_needs_clobber(copy);
-    append(b, clobbers ? backend_add_clobber(program, copy, keeps_scc ? SPARE_SGPR : ISA_SCC) : copy);
+    append(b,
+           clobbers ? backend_add_clobber(program, copy, keeps_scc ? SPARE_SGPR : ISA_SCC) : copy);
     emit(b, s_cselect_b32, MIR_LIST(spare), MIR_LIST(mir_u32(1), mir_u32(0), scc));
     for (unsigned position = 0; position <= BYTES; position += 4)
         store(b, position < BYTES ? at(position, 4) : spare, position);
@@ -162,7 +163,8 @@ static void try_all_maps(batch *b, unsigned first, unsigned bytes, unsigned coun
 
 static mir_operand random_source(batch *b, unsigned to, unsigned bytes)
 {
-    static const uint32_t constants[] = {0, 1, UINT32_MAX, 0x3f800000, 0x80000000, 0xfffff000, 0x1234, 0x89abcdef};
+    static const uint32_t constants[] = {0,          1,          UINT32_MAX, 0x3f800000,
+                                         0x80000000, 0xfffff000, 0x1234,     0x89abcdef};
     machine *m = b->m;
     unsigned kind = machine_random(m, 8), dwords = div_round_up(bytes, 4);
     if (kind == 0 && is_power_of_two(bytes)) {
@@ -181,10 +183,11 @@ static void try_random_mixture(batch *b)
 {
     static const uint8_t sizes[] = {1, 1, 2, 2, 2, 4, 4, 6, 8};
     bool shares = backend_shares_dwords(b->m->program.launch.chip);
-    for (unsigned to = 0, bytes; to < BYTES; to += bytes > 2 || !shares ? align_up(bytes, 4) : bytes) {
+    for (unsigned to = 0, bytes; to<BYTES; to += bytes> 2 || !shares ? align_up(bytes, 4) : bytes) {
         do
             bytes = sizes[machine_random(b->m, COUNT_OF(sizes))];
-        while (to % MIN(bytes, 4) || to % (4 * DWORDS) + bytes > 4 * DWORDS || (to >= 4 * DWORDS && bytes % 4));
+        while (to % MIN(bytes, 4) || to % (4 * DWORDS) + bytes > 4 * DWORDS ||
+               (to >= 4 * DWORDS && bytes % 4));
         if (!to || machine_random(b->m, 5))
             add_piece(b, to, bytes, random_source(b, to, bytes));
     }
@@ -231,7 +234,7 @@ static void copies_do_what_they_say(void **state)
 
 int main(void)
 {
-    const struct CMUnitTest tests[] = {
-        cmocka_unit_test_setup_teardown(copies_do_what_they_say, machine_set_up, machine_tear_down)};
+    const struct CMUnitTest tests[] = {cmocka_unit_test_setup_teardown(
+        copies_do_what_they_say, machine_set_up, machine_tear_down)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -34,7 +34,8 @@ static void try_seed(machine *m, const test_target *target, program_shape shape,
                      unsigned seed)
 {
     if (setjmp(m->failure.unwind))
-        fail_msg("%s wave%u, seed %u: %s", target->name, target->wave_size, seed, m->failure.message);
+        fail_msg("%s wave%u, seed %u: %s", target->name, target->wave_size, seed,
+                 m->failure.message);
     machine_begin(m, target, seed);
     m->program.starve_registers = starved;
     generate_program(m, shape);
@@ -56,7 +57,8 @@ static unsigned try_programs(machine *m, program_shape shape, bool starved, unsi
 
 static void programs_that_fit_keep_their_meaning(void **state)
 {
-    try_programs(*state, (program_shape){.statements = 30, .values = 10, .branching = 10}, false, 12);
+    try_programs(*state, (program_shape){.statements = 30, .values = 10, .branching = 10}, false,
+                 12);
 }
 
 static void starved_programs_keep_their_meaning(void **state)
@@ -74,7 +76,8 @@ static void more_phis_than_registers_stay_in_memory(void **state)
 static void hundreds_of_blocks_over_the_limit_are_spilled(void **state)
 {
     machine *m = *state;
-    try_seed(m, &test_targets[2], (program_shape){.statements = 300, .values = 100, .branching = 5}, false, 1);
+    try_seed(m, &test_targets[2], (program_shape){.statements = 300, .values = 100, .branching = 5},
+             false, 1);
     assert_true(m->program.blocks.count > 800 && m->program.spilled.vgprs);
 }
 
