@@ -80,7 +80,7 @@ static void set(object_descriptor *descriptor, const struct field *field, uint32
 
 unsigned object_special_sgprs(const isa_chip *chip, bool vcc, bool flat_scratch, bool xnack)
 {
-    if (chip->generation == GFX7 && flat_scratch)
+    if (chip->generation <= GFX7 && flat_scratch)
         return 4;
     if (chip->generation == GFX8 || chip->generation == GFX9) {
         if (flat_scratch || chip->has_architected_scratch)

@@ -183,6 +183,15 @@ static void what_clang_writes_assembles_as_with_llvm(fixture *f)
     }
 }
 
+/* LLVM counts the flat scratch pair even on GFX6, which has none. */
+static void special_sgprs_are_reserved_by_default(fixture *f)
+{
+    span source = span_of("k: s_endpgm\n.rodata\n.amdhsa_kernel k\n.amdhsa_next_free_vgpr 1\n"
+                          ".amdhsa_next_free_sgpr 5\n.end_amdhsa_kernel\n");
+    object_file file = assemble(f, "gfx601", source, true);
+    assert_int_equal(file.functions.items[0].descriptor.rsrc1 >> 6 & 15, 1);
+}
+
 static void loaded_assembly_keeps_its_lines_and_drops_its_padding(fixture *f)
 {
     static const char listing[] =
@@ -209,6 +218,7 @@ int main(void)
         FIXTURE_TEST(errors_name_their_place_and_quote_the_text),
         FIXTURE_TEST(what_does_not_decode_prints_as_data),
         FIXTURE_TEST(what_clang_writes_assembles_as_with_llvm),
+        FIXTURE_TEST(special_sgprs_are_reserved_by_default),
         FIXTURE_TEST(loaded_assembly_keeps_its_lines_and_drops_its_padding),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
