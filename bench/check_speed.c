@@ -149,7 +149,7 @@ int main(void)
     printf("%-16s %12s %10s %10s   (millions of instructions a second)\n", "shape", "instructions",
            "code", "assembly");
     for (size_t i = 0; i < COUNT_OF(shapes); i++)
-        for (unsigned units = 1000; units <= 100000; units *= 10)
+        for (unsigned units = 1000; units <= 10000; units *= 10)
             measure(&shapes[i], units, &a, &scratch);
     arena_destroy(&a);
     arena_destroy(&scratch);

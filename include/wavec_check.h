@@ -59,7 +59,8 @@ WAVEC_API wavec_status wavec_check(wavec_context *context, const void *input, si
                                    const wavec_check_options *options,
                                    const wavec_check_report **report);
 
-/* Gives the assembly with the missing waits and cures added, and all else as it was. */
+/* Gives the assembly with the missing waits and cures added, and all else as it was. If there is
+ * a fault, all of it is brought up to the strict rules. */
 WAVEC_API wavec_status wavec_fix(wavec_context *context, const char *assembly, size_t length,
                                  const wavec_check_options *options, const char **fixed,
                                  size_t *fixed_length);

@@ -49,6 +49,7 @@ finish_options api_check_options(const object_programs *loaded, const object_pro
         .strict = flags & WAVEC_CHECK_STRICT,
         .xnack = may_replay && chip->has_xnack,
         .is_callee = !program->function.is_kernel,
+        .callee_waits = file->metadata.count,
         .spans_two_cus = chip->has_wgp_mode && program->function.descriptor.rsrc1 & RSRC1_WGP_MODE,
     };
 }
@@ -153,16 +154,33 @@ static void check(wavec_context *context, void *user)
     call->report = report;
 }
 
+static bool has_fault(const object_programs *loaded, uint32_t flags)
+{
+    ARRAY_EACH (object_program, program, &loaded->programs) {
+        finding_array found =
+            finish_check(&program->code, api_check_options(loaded, program, flags), false);
+        ARRAY_EACH (const finish_finding, finding, &found)
+            if (finding->cure.count)
+                return true;
+    }
+    return false;
+}
+
+/* The default rules mix two compilers' allowances, which is fair to code that one of them wrote but
+ * no way to write any. So what needs a repair gets a strict one. */
 static void fix(wavec_context *context, void *user)
 {
     check_call *call = user;
     object_programs loaded = load(context, call, call->input);
+    uint32_t flags = call->options.flags;
     finish_rewriter rewriter = {{&context->arena, {0}}, .rest = call->input};
 
     if (!loaded.is_assembly)
         fail_with(&context->failure, WAVEC_INVALID_INPUT, "only assembly can be fixed");
+    if (has_fault(&loaded, flags))
+        flags |= WAVEC_CHECK_STRICT;
     ARRAY_EACH (object_program, program, &loaded.programs) {
-        finish_repair(&program->code, api_check_options(&loaded, program, call->options.flags));
+        finish_repair(&program->code, api_check_options(&loaded, program, flags));
         finish_write_repairs(&rewriter, &program->code);
     }
     finish_end_rewrite(&rewriter);

@@ -63,7 +63,7 @@ static inline void await_sources(const alu_clock *c, const isa_inst *inst, stall
     const isa_op_info *info = isa_info(inst->op);
     for (unsigned slot = 0; slot < info->src_count; slot++) {
         isa_operand source = inst->srcs[slot];
-        if (source.reg + source.dwords > ISA_AGPR0)
+        if (source.reg == ISA_LITERAL || source.reg + source.dwords > ISA_AGPR0)
             continue;
         const result *r = &c->results[source.reg], *end = r + source.dwords;
         for (; r < end; r++)

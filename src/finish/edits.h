@@ -29,8 +29,10 @@ typedef struct finish_options {
     bool optimises;     /* one wait may cover more than the next instruction needs */
     bool forces_waits;  /* every access finishes before the next instruction */
     bool fences;        /* a barrier also publishes the stores before it */
+    bool doubts_flat;   /* flat accesses may go to the LDS even on GFX7 and GFX8 */
     bool xnack;         /* a faulting run of accesses is replayed */
     bool is_callee;     /* the code is a function that a kernel calls */
+    bool callee_waits;  /* and its callers follow LLVM, which leaves their waits to it */
     bool spans_two_cus; /* a workgroup's waves may run on both halves of a WGP */
 
     /* Optional. May clear a conflict over a register that the analysis suspects. */
@@ -70,8 +72,11 @@ static inline uint32_t finish_issue_length(const isa_inst *inst)
     return inst->encoding == ISA_AS_VOPD_X ? 2 : 1;
 }
 
+/* A 64-bit literal has two dwords, but does not reach v0. */
 static inline bool finish_overlap(isa_operand a, isa_operand b)
 {
+    if (a.reg == ISA_LITERAL || b.reg == ISA_LITERAL)
+        return false;
     return a.reg < b.reg + b.dwords && b.reg < a.reg + a.dwords && a.dwords && b.dwords;
 }
 

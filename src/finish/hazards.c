@@ -60,7 +60,7 @@ static void add_to_remedy(remedy *r, const open_hazard *open, const finish_rule 
 static remedy next_remedy(const hazard_solver *s, hazard_step step, hazard_cure done)
 {
     bool leaves = s->options->strict && step.traits & TRAIT(JUMP);
-    remedy r = {CURE_NONE};
+    remedy r = {.cure = CURE_NONE};
     isa_operand reg;
 
     ARRAY_EACH (const open_hazard, open, &s->state.open) {

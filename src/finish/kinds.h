@@ -39,6 +39,15 @@ static inline bool finish_is_jump(const isa_inst *inst)
     return finish_is_call(inst) || inst->op == s_setpc_b64;
 }
 
+/* The relative moves, and the start of GPR indexing. */
+static inline bool finish_indexes_registers(const isa_inst *inst)
+{
+    isa_format format = isa_info(inst->op)->format;
+    return inst->op == s_set_gpr_idx_on ||
+           (finish_has(inst, ISA_READS_M0) && (format == ISA_VOP1 || format == ISA_SOP1) &&
+            isa_info(inst->op)->cycle_class != ISA_CLASS_SENDMSG);
+}
+
 /* Tells the other waves that this one has arrived. */
 static inline bool finish_is_barrier(const isa_inst *inst)
 {

@@ -362,6 +362,17 @@ static bool uses_vectors(const register_set *registers, isa_operand vectors, isa
     return false;
 }
 
+/* LLVM sees one write to an operand, so by default the two must be in different operands. */
+static bool uses_marked(const hazard_state *state, const register_set *registers,
+                        const open_hazard *open)
+{
+    for (unsigned i = 0; i < registers->vector_count; i++)
+        if (finish_overlap(registers->vectors[i], open->marked_vectors) &&
+            (state->strict || !finish_overlap(registers->vectors[i], open->vectors)))
+            return true;
+    return false;
+}
+
 bool finish_breaks_hazard(const hazard_state *state, const open_hazard *open, hazard_step step,
                           isa_operand *reg)
 {
@@ -381,7 +392,7 @@ bool finish_breaks_hazard(const hazard_state *state, const open_hazard *open, ha
         *reg = isa_reg(common.low ? lowest_bit(common.low) : 64 + lowest_bit(common.high), 1);
         return true;
     }
-    if (rule->flags & HAZARD_NEEDS_BOTH && !uses_vectors(&registers, open->marked_vectors, reg))
+    if (rule->flags & HAZARD_NEEDS_BOTH && !uses_marked(state, &registers, open))
         return false;
     return uses_vectors(&registers, open->vectors, reg);
 }

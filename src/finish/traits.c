@@ -275,6 +275,21 @@ static uint64_t whole_pairs(uint64_t bits)
     return ((bits | bits >> 1) & 0x5555555555555555u) * 3;
 }
 
+static void add_read_pairs(const isa_launch *launch, const isa_inst *inst, register_set *set)
+{
+    add_reads(launch, inst, set);
+    set->scalars = (scalar_set){whole_pairs(set->scalars.low), whole_pairs(set->scalars.high)};
+}
+
+static void add_rewrites(const isa_launch *launch, const isa_inst *inst, register_set *set)
+{
+    add_read_pairs(launch, inst, set);
+    scalar_set read = set->scalars;
+    set->scalars = (scalar_set){0};
+    add_writes(launch, inst, set);
+    set->scalars = scalar_intersection(set->scalars, read);
+}
+
 static void add_role(const isa_launch *launch, const isa_inst *inst, finish_role role,
                      register_set *set)
 {
@@ -291,10 +306,8 @@ static void add_role(const isa_launch *launch, const isa_inst *inst, finish_role
         add_operand(set, inst->defs[0]);
         add_operand(set, inst->defs[1]);
         break;
-    case ROLE_READ_PAIRS:
-        add_reads(launch, inst, set);
-        set->scalars = (scalar_set){whole_pairs(set->scalars.low), whole_pairs(set->scalars.high)};
-        break;
+    case ROLE_READ_PAIRS: add_read_pairs(launch, inst, set); break;
+    case ROLE_REWRITES: add_rewrites(launch, inst, set); break;
     case ROLE_EVERY_SGPR: set->scalars = (scalar_set){UINT64_MAX, UINT64_MAX}; break;
     case ROLE_SOURCE_0: add_operand(set, inst->srcs[0]); break;
     case ROLE_SOURCE_1: add_operand(set, inst->srcs[1]); break;

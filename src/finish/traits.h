@@ -101,6 +101,7 @@ typedef enum finish_role {
     ROLE_USES,         /* reads or writes */
     ROLE_NAMED_WRITES, /* without the EXEC of a saveexec */
     ROLE_READ_PAIRS,   /* the aligned SGPR pairs that it reads from */
+    ROLE_REWRITES,     /* the SGPRs that it writes among those */
     ROLE_EVERY_SGPR,
     ROLE_SOURCE_0,
     ROLE_SOURCE_1,

@@ -6,6 +6,7 @@ const finish_rule finish_wait_rules[WAIT_RULE_COUNT] = {
     [WAIT_READ] = {"read-before-wait", "reads %s, which may still be loading"},
     [WAIT_OVERWRITE] = {"write-before-wait", "writes %s, which may still be loading"},
     [WAIT_LATE_READ] = {"write-before-read", "writes %s, which an earlier access has yet to read"},
+    [WAIT_INDEXED] = {"indexed-register", "may reach %s by an index while that is still in use"},
     [WAIT_LDS_DMA] = {"lds-dma", "uses LDS that a load may still be filling"},
     [WAIT_BARRIER] = {"lds-at-barrier", "releases other waves before an LDS access has finished"},
     [WAIT_FENCE] = {"memory-at-barrier", "is reached with a memory access unfinished"},
@@ -230,17 +231,20 @@ static void demand_for_barrier(const wait_walk *walk, finish_site site, wait_dem
         demand_rule(walk, EVENTS_ALL, WAIT_FENCE, demand);
 }
 
-/* LLVM leaves the waits of a call to the callee. Nobody leaves those of a return to the caller. */
-static void demand_for_jump(const wait_walk *walk, const isa_inst *inst, wait_demand *demand)
+static void demand_all_registers(const wait_walk *walk, wait_rule rule, wait_demand *demand)
 {
-    if (!walk->options->strict && !(walk->options->is_callee && !finish_is_call(inst)))
-        return;
     ARRAY_EACH (const pending_access, access, &walk->state.accesses) {
-        finish_cause cause = {&finish_wait_rules[WAIT_CALL],
-                              .reg = finish_pending_registers(access)};
+        finish_cause cause = {&finish_wait_rules[rule], .reg = finish_pending_registers(access)};
         if (cause.reg.dwords)
             require(walk, access, cause, demand);
     }
+}
+
+/* LLVM leaves the waits of a call to the callee. Nobody leaves those of a return to the caller. */
+static void demand_for_jump(const wait_walk *walk, const isa_inst *inst, wait_demand *demand)
+{
+    if (walk->options->strict || (walk->options->is_callee && !finish_is_call(inst)))
+        demand_all_registers(walk, WAIT_CALL, demand);
 }
 
 /* Whether a scalar load shortly before a global store went through the store's own pointer. */
@@ -295,6 +299,8 @@ void finish_demand_for(const wait_walk *walk, finish_site site, wait_demand *dem
     const isa_inst *inst = finish_inst_at(walk->code, site);
 
     demand_registers(walk, site, demand);
+    if (walk->options->strict && finish_indexes_registers(inst))
+        demand_all_registers(walk, WAIT_INDEXED, demand);
     if (walk->state.events & EVENT_BIT(GDS) && walk->options->strict && site.index &&
         finish_is_ordered_gds(inst - 1))
         demand_rule(walk, EVENT_BIT(GDS), WAIT_ORDERED_GDS, demand);
@@ -351,6 +357,8 @@ void finish_issue(wait_walk *walk, finish_site site)
             return_from_call(walk);
         return;
     }
+    if (walk->options->doubts_flat && isa_info(inst->op)->format == ISA_FLAT)
+        events |= EVENT_BIT(FLAT_LDS);
     finish_age_in_flight(&walk->state, events);
     for (; events; events &= events - 1) {
         finish_event event = lowest_bit(events);

@@ -8,6 +8,7 @@ typedef enum wait_rule {
     WAIT_READ,
     WAIT_OVERWRITE,
     WAIT_LATE_READ,
+    WAIT_INDEXED,
     WAIT_LDS_DMA,
     WAIT_BARRIER,
     WAIT_FENCE,

@@ -218,9 +218,11 @@ static void flush_before_loop(wait_solver *s, uint32_t preheader)
 static bool is_plain_alu(const isa_inst *inst)
 {
     const isa_op_info *info = isa_info(inst->op);
+    if (info->properties & (ISA_READS_M0 | ISA_SIDE_EFFECT))
+        return false;
     if (isa_format_is_valu(info->format))
         return info->format != ISA_VINTERP;
-    return info->cycle_class == ISA_CLASS_SALU && inst->op != s_get_barrier_state;
+    return info->cycle_class == ISA_CLASS_SALU;
 }
 
 /* A second wait a few ALU instructions on costs about as much as those could hide, so the first
@@ -304,7 +306,7 @@ static void visit_block(wait_solver *s, uint32_t block)
     const finish_options *options = s->walk.options;
     uint32_t clause_end = 0;
 
-    if (block == 0 && options->is_callee && options->strict)
+    if (block == 0 && options->is_callee && (options->strict || options->callee_waits))
         demand_at_entry(s);
     for (finish_site site = {block, 0}; site.index < insts->count;) {
         const isa_inst *inst = &insts->items[site.index];

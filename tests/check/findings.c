@@ -91,6 +91,12 @@ static const check_case cases[] = {
      LOAD_V1 "s_getpc_b64 s[4:5]\ns_add_u32 s4, s4, 16\ns_addc_u32 s5, s5, 0\ns_setpc_b64 s[4:5]\n"
              "s_waitcnt vmcnt(0)\nv_mov_b32 v2, v1\n" END,
      "read-before-wait@7", "read-before-wait@7"},
+    {"a 64-bit literal is not v0", "gfx900", "ds_read_b32 v0, v1\ns_mov_b64 s[0:1], 1000\n" END, "",
+     ""},
+    {"LLVM sees one write to a 64-bit operand", "gfx1100/64",
+     "v_mov_b32 v0, 0\ns_mov_b64 exec, s[0:1]\nv_mov_b32 v1, 0\nv_lshlrev_b64 v[2:3], 2, "
+     "v[0:1]\n" END,
+     "", "partial-forwarding@4"},
     {"code must end", "gfx900", "v_mov_b32 v0, 0\n", "runs-off-end@1", "runs-off-end@1"},
     {"a word may be no instruction", "gfx900", "v_nop\n.long 0xffffffff\n" END, "unknown-word@2",
      "unknown-word@2"},
@@ -199,7 +205,7 @@ static void waits_that_order_memory_get_no_advice(void **state)
 static void bad_input_is_an_error(void **state)
 {
     (void)state;
-    static const char *const sources[] = {"", "v_no_such_thing v0\n", "p_drain 1\n" END};
+    static const char *const sources[] = {"", "v_no_such_thing v0\n", "p_drain 1\n"};
     wavec_check_options options = fixture_options("gfx900", 0);
     const wavec_check_report *report;
     for (size_t i = 0; i < sizeof sources / sizeof *sources; i++) {

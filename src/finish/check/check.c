@@ -107,6 +107,7 @@ void finish_repair(code_program *code, finish_options options)
 
     prepare(code, &options);
     options.optimises = true;
+    options.doubts_flat = options.strict;
     /* An author who writes no waits at all cannot have said which barriers are fences. */
     options.fences = !has_counter_waits(code);
     insert_marked(code, finish_solve_waits(code, &options).edits);

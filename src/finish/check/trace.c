@@ -5,7 +5,9 @@
 #include "finish/open_hazards.h"
 #include "finish/wait_rules.h"
 
-enum { NO_NODE = UINT32_MAX, FULL_SLACK = 255, MOST_NODES = 4096, MOST_STEPS = 1 << 16 };
+#define NO_NODE UINT32_MAX
+
+enum { FULL_SLACK = 255, MOST_NODES = 4096, MOST_STEPS = 1 << 16 };
 
 /* A place that the search has reached, with what the path from there to the consumer implies. */
 typedef struct node {
