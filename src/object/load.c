@@ -36,6 +36,23 @@ unsigned object_decode_at(const object_file *file, uint32_t wave_size, uint32_t 
     return 4;
 }
 
+/* Whether any word looks like an s_getpc_b64, which is far cheaper to tell than whether one is. */
+static bool may_take_address(const object_file *file, uint32_t address, uint32_t end)
+{
+    enum { DESTINATION_AND_SOURCE = 0x7f00ff };
+    isa_inst getpc = isa_new_inst(s_getpc_b64);
+    uint32_t pattern[ISA_MAX_DWORDS], word;
+
+    getpc.defs[0] = isa_reg(ISA_SGPR0, 2);
+    isa_encode(file->chip, &getpc, pattern);
+    for (; end - address >= 4; address += 4) {
+        memcpy(&word, file->image.items + address, sizeof word);
+        if (!((word ^ pattern[0]) & ~(uint32_t)DESTINATION_AND_SOURCE))
+            return true;
+    }
+    return false;
+}
+
 /* Only code that takes its own address can have data after it. Unless it also jumps through
  * registers, it ends with the first path that no branch leads past. */
 uint32_t object_code_end(const object_file *file, uint32_t wave_size, uint32_t address,
@@ -43,6 +60,8 @@ uint32_t object_code_end(const object_file *file, uint32_t wave_size, uint32_t a
 {
     int64_t furthest_target = address;
     bool takes_address = false, jumps_anywhere = false;
+    if (!may_take_address(file, address, end))
+        return end - (end - address) % 4;
     while (end - address >= 4) {
         isa_inst insts[2];
         address += object_decode_at(file, wave_size, address, end, insts);
@@ -57,11 +76,21 @@ uint32_t object_code_end(const object_file *file, uint32_t wave_size, uint32_t a
     return address;
 }
 
+static bool may_be_padding(const object_file *file, uint32_t wave_size, uint32_t address)
+{
+    isa_inst insts[2];
+    object_decode_at(file, wave_size, address, address + 4, insts);
+    return insts->op == s_code_end || insts->op == s_nop ||
+           !memcmp(file->image.items + address, "\0\0\0", 4);
+}
+
 /* A zero word is padding too, between the sections of a linked file. */
 static uint32_t without_padding(const object_file *file, uint32_t wave_size, uint32_t address,
                                 uint32_t end)
 {
     uint32_t used_end = address;
+    if (end - address >= 4 && !may_be_padding(file, wave_size, end - 4))
+        return end;
     for (bool is_reached = true; end - address >= 4;) {
         isa_inst insts[2];
         bool is_zero = !memcmp(file->image.items + address, "\0\0\0", 4);
