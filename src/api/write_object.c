@@ -29,17 +29,18 @@ static void add_buffers(arena *a, const wavec_binding *binding, argument_array *
     }
 }
 
-static argument_array list_arguments(arena *a, const wavec_shader *shader)
+static argument_array list_arguments(arena *a, const wavec_shader *shader,
+                                     uint32_t push_block_bytes)
 {
     static const char *const counts[] = {"hidden_block_count_x", "hidden_block_count_y",
                                          "hidden_block_count_z"};
     argument_array arguments = {0};
     for (uint32_t i = 0; i < shader->binding_count; i++)
         add_buffers(a, &shader->bindings[i], &arguments);
-    if (shader->push_constant_bytes)
+    if (push_block_bytes)
         ARRAY_PUSH(a, &arguments,
                    (object_argument){"by_value", "push_constants", shader->push_constant_offset,
-                                     .size = shader->push_constant_bytes});
+                                     .size = push_block_bytes});
     for (uint32_t axis = 0; axis < 3 && shader->group_count_offset < shader->kernel_argument_bytes;
          axis++)
         ARRAY_PUSH(a, &arguments,
@@ -86,7 +87,7 @@ byte_array api_write_object(const compilation *c, const wavec_shader *shader)
         return object_write_elf(a, &described);
 
     object_function *kernel = &described.kernel;
-    argument_array arguments = list_arguments(a, shader);
+    argument_array arguments = list_arguments(a, shader, c->reflection.push_constant_bytes);
     kernel->arguments = arguments.items;
     kernel->argument_count = arguments.count;
     kernel->descriptor.argument_bytes = shader->kernel_argument_bytes;

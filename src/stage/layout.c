@@ -166,14 +166,11 @@ static void place_kernel_arguments(stage_lowering *s)
     }
     interface->push_constant_offset = pack_bindings(s, false, MAX_KERNEL_ARGUMENT_BYTES);
     /* The whole block is an argument, so that optimisation cannot change the kernel's signature. */
-    interface->push_constant_bytes =
-        MAX(interface->push_constant_bytes, s->options->push_constant_bytes);
-    if (interface->push_constant_bytes > MAX_KERNEL_ARGUMENT_BYTES)
+    uint32_t block_bytes = MAX(interface->push_constant_bytes, s->options->push_constant_bytes);
+    if (block_bytes > MAX_KERNEL_ARGUMENT_BYTES)
         fail_with(s->function->arena->failure, WAVEC_UNSUPPORTED,
-                  "%u bytes of push constants do not fit in kernel arguments",
-                  interface->push_constant_bytes);
-    interface->group_count_offset =
-        align_up(interface->push_constant_offset + interface->push_constant_bytes, 8);
+                  "%u bytes of push constants do not fit in kernel arguments", block_bytes);
+    interface->group_count_offset = align_up(interface->push_constant_offset + block_bytes, 8);
     interface->kernel_argument_bytes = interface->group_count_offset;
 }
 
