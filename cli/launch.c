@@ -35,7 +35,8 @@ static uint64_t round_up(uint64_t value, uint64_t granule)
 }
 
 /* The services that there are none of, such as printf, get a null pointer. */
-static uint64_t hidden_value(const cli_launch *launch, const runtime_memory *memory, const char *kind)
+static uint64_t hidden_value(const cli_launch *launch, const runtime_memory *memory,
+                             const char *kind)
 {
     unsigned axis = (unsigned)(kind[strlen(kind) - 1] - 'x');
     if (starts_with(kind, "hidden_block_count_") && axis < 3)
@@ -60,7 +61,9 @@ static void put_number(runtime_memory *memory, const wavec_kernel_argument *slot
 
 static size_t size_of(const cli_kernel_argument *given)
 {
-    return given->kind == CLI_ARGUMENT_VALUE ? given->bytes.size : given->kind == CLI_ARGUMENT_LDS ? 4 : 8;
+    return given->kind == CLI_ARGUMENT_VALUE ? given->bytes.size
+           : given->kind == CLI_ARGUMENT_LDS ? 4
+                                             : 8;
 }
 
 static void put_argument(const cli_launch *launch, runtime_memory *memory, size_t index,
@@ -110,7 +113,8 @@ static size_t put_plain_arguments(const cli_launch *launch, runtime_memory *memo
         if (end > MAX_ARGUMENT_BYTES)
             cli_fail(CLI_BAD_INPUT, "%s: the arguments take more than 1 MiB", launch->file);
         const char *kind = given->kind == CLI_ARGUMENT_LDS ? "dynamic_shared_pointer" : "by_value";
-        put_argument(launch, memory, i, &(wavec_kernel_argument){kind, (uint32_t)start, (uint32_t)size, 16});
+        put_argument(launch, memory, i,
+                     &(wavec_kernel_argument){kind, (uint32_t)start, (uint32_t)size, 16});
     }
     return end;
 }
@@ -143,7 +147,8 @@ static cli_bytes fill_runtime_memory(const cli_launch *launch)
     const wavec_kernel *kernel = launch->kernel;
     if (kernel->argument_bytes > MAX_ARGUMENT_BYTES || kernel->lds_bytes > MAX_LDS_BYTES ||
         kernel->scratch_bytes_per_lane > INT32_MAX)
-        cli_fail(CLI_BAD_INPUT, "%s: the descriptor of %s has impossible sizes", launch->file, kernel->name);
+        cli_fail(CLI_BAD_INPUT, "%s: the descriptor of %s has impossible sizes", launch->file,
+                 kernel->name);
     runtime_memory *memory = cli_allocate(1, sizeof *memory + MAX_ARGUMENT_BYTES);
     *memory = (runtime_memory){
         .header = KERNEL_DISPATCH,
@@ -164,7 +169,8 @@ static cli_bytes fill_runtime_memory(const cli_launch *launch)
     return (cli_bytes){(char *)memory, sizeof *memory + round_up(size, 16)};
 }
 
-static void map(const cli_launch *launch, wavec_sim *device, uint64_t address, cli_bytes bytes, uint32_t flags)
+static void map(const cli_launch *launch, wavec_sim *device, uint64_t address, cli_bytes bytes,
+                uint32_t flags)
 {
     if (bytes.size && wavec_sim_map(device, address, bytes.data, bytes.size, flags))
         cli_fail(CLI_BAD_INPUT, "%s: the simulator cannot map memory at 0x%llx", launch->file,

@@ -16,7 +16,8 @@ static const wavec_kernel *describe_kernel(arena *a, const object_function *func
     const object_descriptor *descriptor = &function->descriptor;
     const wavec_kernel_argument **arguments =
         ARENA_NEW(a, const wavec_kernel_argument *, function->argument_count);
-    wavec_kernel_argument *described = ARENA_NEW(a, wavec_kernel_argument, function->argument_count);
+    wavec_kernel_argument *described =
+        ARENA_NEW(a, wavec_kernel_argument, function->argument_count);
     for (uint32_t i = 0; i < function->argument_count; i++) {
         const object_argument *argument = &function->arguments[i];
         if ((uint64_t)argument->offset + argument->size > descriptor->argument_bytes)
@@ -61,7 +62,8 @@ static void load(wavec_context *context, void *user)
 
     const wavec_kernel **kernels = ARENA_NEW(a, const wavec_kernel *, file.functions.count);
     wavec_code_object *object = ARENA_NEW(a, wavec_code_object, 1);
-    *object = (wavec_code_object){api_target(file.chip), file.image.items, file.image.count, kernels, 0};
+    *object =
+        (wavec_code_object){api_target(file.chip), file.image.items, file.image.count, kernels, 0};
     ARRAY_EACH (const object_function, function, &file.functions)
         if (function->is_kernel)
             kernels[object->kernel_count++] = describe_kernel(a, function, r->address);
