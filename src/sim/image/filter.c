@@ -54,8 +54,8 @@ static sim_texel read_texel(const sim_lookup *l, const int32_t at[3], uint32_t l
 }
 
 /* For each face, the axes (from 1, negated if need be) that s, t and the normal lie along. */
-static const int8_t face_axes[6][3] = {{-3, -2, 1}, {3, -2, -1}, {1, 3, 2},
-                                       {1, -3, -2}, {1, -2, 3},  {-1, -2, -3}};
+static const int face_axes[6][3] = {{-3, -2, 1}, {3, -2, -1}, {1, 3, 2},
+                                    {1, -3, -2}, {1, -2, 3},  {-1, -2, -3}};
 
 static int32_t along(const int32_t point[3], int axis)
 {

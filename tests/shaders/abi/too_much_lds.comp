@@ -1,8 +1,8 @@
 #version 450
-// error: needs 80000 bytes of workgroup memory
+// error: needs 200000 bytes of workgroup memory
 layout(local_size_x = 64) in;
 layout(binding = 0) buffer Results { uint results[]; };
-shared uint large[20000];
+shared uint large[50000];
 
 void main()
 {
