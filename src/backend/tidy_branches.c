@@ -12,7 +12,7 @@
 #include "backend/backend.h"
 #include "backend/scalar_use.h"
 
-enum { NO_BLOCK = UINT32_MAX };
+#define NO_BLOCK UINT32_MAX
 
 /* Running this much with no lane active costs about as much as a taken branch. */
 enum { SKIP_COST_LIMIT = 12, MEMORY_COST = 4 };

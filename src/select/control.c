@@ -13,7 +13,7 @@
  * garbage. The empty blocks keep edges from being critical, and vanish after allocation. */
 #include "select/selector.h"
 
-enum { NO_BLOCK = UINT32_MAX };
+#define NO_BLOCK UINT32_MAX
 
 typedef enum edge_kind { LINEAR = 1, LOGICAL = 2, BOTH = LINEAR | LOGICAL } edge_kind;
 
