@@ -20,7 +20,7 @@ static double microseconds(void)
 
 static void leave_out_extras(wavec_options *options)
 {
-    options->flags &= WAVEC_FORCE_WAITS | WAVEC_STARVE_REGISTERS;
+    options->flags &= WAVEC_FORCE_WAITS | WAVEC_STARVE_REGISTERS | WAVEC_ROBUST_BUFFERS;
     options->dumped_passes = NULL;
     options->after_pass = NULL;
 }

@@ -29,7 +29,8 @@ typedef struct lowering {
 
 static inline isa_inst *emit(const lowering *l, isa_op op)
 {
-    ARRAY_PUSH(l->program->arena, l->out, isa_new_inst(op));
+    ARRAY_PUSH(l->program->arena, l->out, isa_new_inst(isa_no_op)); /* a constant: quick to copy */
+    ARRAY_LAST(l->out).op = (uint16_t)op;
     ARRAY_LAST(l->out).line = l->line;
     return &ARRAY_LAST(l->out);
 }

@@ -4,17 +4,28 @@
 
 #include "ir/builder.h"
 
-/* The sources must not lie in the function's own array. */
-static inline ir_value ir_append(ir_function *f, ir_inst inst, const ir_value *srcs)
+/* Neither `like` nor the sources may lie in the function's own arrays. Copying field by field lets
+ * the C compiler build the instruction in place; a copy of the whole stalls the processor. */
+static inline ir_value ir_append(ir_function *f, const ir_inst *like, const ir_value *srcs)
 {
+    uint32_t count = like->src_count;
     ARRAY_RESERVE(f->arena, &f->insts, 1);
-    ARRAY_RESERVE(f->arena, &f->srcs, inst.src_count);
-    inst.first_src = f->srcs.count;
-    for (uint32_t i = 0; i < inst.src_count; i++)
-        f->srcs.items[inst.first_src + i] = srcs[i];
-    f->srcs.count += inst.src_count;
-    f->insts.items[f->insts.count] = inst;
-    return f->insts.count++;
+    ARRAY_RESERVE(f->arena, &f->srcs, count);
+    uint32_t first = f->srcs.count;
+    ir_value *placed = f->srcs.items;
+    for (uint32_t i = 0; i < count; i++)
+        placed[first + i] = srcs[i];
+    f->srcs.count = first + count;
+    ir_inst *inst = &f->insts.items[f->insts.count++];
+    inst->src_count = count;
+    inst->first_src = first;
+    inst->op = like->op;
+    inst->size = like->size;
+    inst->flags = like->flags;
+    inst->line = like->line;
+    inst->imm = like->imm;
+    inst->bounds = like->bounds;
+    return f->insts.count - 1;
 }
 
 /* With its tables in `tables`, and sized for about so many instructions. */

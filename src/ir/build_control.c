@@ -12,7 +12,7 @@ static ir_value append_control(ir_builder *b, ir_op op, ir_value condition, ir_v
 {
     ir_inst inst = {.op = op, .src_count = op == ir_op_if, .line = b->line};
     inst.imm.opener = opener;
-    b->last_control = ir_append(b->function, inst, &condition);
+    b->last_control = ir_append(b->function, &inst, &condition);
     return b->last_control;
 }
 
@@ -129,7 +129,7 @@ static ir_value append_phi(ir_builder *b, const ir_value *srcs, unsigned count)
     ir_function *f = b->function;
     ir_inst inst = {
         .op = ir_op_phi, .size = ir_size(f, srcs[0]), .src_count = count, .line = b->line};
-    ir_value phi = ir_append(f, inst, srcs);
+    ir_value phi = ir_append(f, &inst, srcs);
     ir_derive_facts(f, phi);
     return phi;
 }

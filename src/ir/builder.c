@@ -29,7 +29,7 @@ static ir_value placeless(ir_builder *b, ir_op op, unsigned size, uint64_t bits)
         if (inst->imm.bits == bits && inst->size == size && inst->op == op)
             return entry->value;
     }
-    ir_value value = ir_append(f, (ir_inst){.op = op, .size = size, .imm.bits = bits}, NULL);
+    ir_value value = ir_append(f, &(ir_inst){.op = op, .size = size, .imm.bits = bits}, NULL);
     ir_derive_facts(f, value);
     ir_table_add(&b->constants, b->arena, hash, value);
     return value;
@@ -67,7 +67,7 @@ static ir_value append(ir_builder *b, const ir_expr *e, const ir_value *srcs)
     if (ir_op_table[e->op].properties & IR_IS_FLOAT)
         inst.flags = b->float_flags & IR_FLOAT_FLAGS;
     inst.flags |= IR_SETTLED;
-    ir_value value = ir_append(b->function, inst, srcs);
+    ir_value value = ir_append(b->function, &inst, srcs);
     ir_derive_facts(b->function, value);
     return value;
 }
@@ -295,14 +295,14 @@ static ir_value copy_settled(ir_builder *b, const ir_inst *inst, const ir_value 
             return value;
     }
     if (!is_repeatable(inst->op, inst->imm))
-        return ir_append(f, *inst, srcs);
+        return ir_append(f, inst, srcs);
     uint32_t hash = hash_of(&e, srcs);
     ir_value value = find(b, hash, &e, srcs);
     if (value) {
         ir_def(f, value)->flags |= b->float_flags;
         return value;
     }
-    value = ir_append(f, *inst, srcs);
+    value = ir_append(f, inst, srcs);
     ir_table_add(&b->values, b->arena, hash, value);
     return value;
 }

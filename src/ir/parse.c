@@ -281,7 +281,7 @@ static void parse_inst(parser *p)
     inst.src_count = p->srcs.count;
     parse_attributes(p, &inst);
 
-    ir_value at = ir_append(p->f, inst, p->srcs.items);
+    ir_value at = ir_append(p->f, &inst, p->srcs.items);
     if (defined != UINT32_MAX)
         define(p, defined, at);
     link_structure(p, at);

@@ -46,7 +46,7 @@ ir_value opt_insert_before(opt_editor *editor, ir_value anchor, ir_op op, unsign
     ir_function *f = editor->f;
     links_of(editor);
     ir_inst inst = {.op = op, .size = size, .src_count = count, .line = ir_def(f, anchor)->line};
-    ir_value value = ir_append(f, inst, srcs);
+    ir_value value = ir_append(f, &inst, srcs);
     ir_derive_facts(f, value);
     ARRAY_PUSH(f->scratch, &editor->links, (opt_link){value, value});
     opt_move_before(editor, value, anchor);
