@@ -42,15 +42,6 @@ mir_inst *backend_add_clobber(mir_program *program, const mir_inst *inst, unsign
     return longer;
 }
 
-static bool writes_exec(const mir_inst *inst)
-{
-    MIR_EACH_DEF (def, inst) {
-        if (def->kind == MIR_REGISTER && def->reg / 8 == ISA_EXEC / 2)
-            return true;
-    }
-    return mir_has_property(inst, ISA_WRITES_EXEC);
-}
-
 uint32_t backend_end_of_body(const mir_block *block)
 {
     uint32_t end = block->insts.count - 1;
@@ -58,7 +49,7 @@ uint32_t backend_end_of_body(const mir_block *block)
         return end;
     for (uint32_t i = end;
          i-- && !isa_format_is_vmem(mir_info(block->insts.items[i]->op)->format);) {
-        if (writes_exec(block->insts.items[i]))
+        if (mir_writes_exec(block->insts.items[i]))
             end = i;
     }
     return end;

@@ -101,12 +101,6 @@ static bool reads_only_active_bits(const mir_inst *user, const mir_operand *mask
     }
 }
 
-static bool writes_exec(const mir_inst *inst)
-{
-    return mir_has_property(inst, ISA_WRITES_EXEC) ||
-           (inst->def_count && mir_defs(inst)[0].kind == MIR_REGISTER);
-}
-
 static void measure_block(planner *p, uint32_t index)
 {
     const mir_block *block = &p->program->blocks.items[index];
@@ -135,7 +129,7 @@ static void measure_block(planner *p, uint32_t index)
             *life =
                 (lifetime){inst, index, .previous = position, .chain = cheap && !life->is_pinned};
         }
-        can_compute &= !writes_exec(inst);
+        can_compute &= !mir_writes_exec(inst);
     }
 }
 

@@ -62,15 +62,3 @@ const mir_tree_node *mir_logical_tree(const mir_program *program)
 {
     return build_tree(program, true);
 }
-
-void mir_find_dominators(mir_program *program)
-{
-    arena_mark mark = arena_save(program->scratch);
-    const mir_tree_node *linear = find_parents(program, false);
-    const mir_tree_node *logical = find_parents(program, true);
-    for (uint32_t index = 0; index < program->blocks.count; index++) {
-        program->blocks.items[index].linear_dominator = linear[index].parent;
-        program->blocks.items[index].logical_dominator = logical[index].parent;
-    }
-    arena_restore(program->scratch, mark);
-}

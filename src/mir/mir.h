@@ -95,7 +95,6 @@ typedef ARRAY(mir_inst *) mir_inst_array;
 typedef struct mir_block {
     mir_inst_array insts;
     u32_array linear_preds, linear_succs, logical_preds, logical_succs;
-    uint32_t linear_dominator, logical_dominator; /* immediate ones, from mir_find_dominators */
     uint16_t loop_depth;
     bool logical;   /* part of the logical CFG */
     bool top_level; /* in no loop or branch: every lane that will ever run again runs it */
@@ -188,6 +187,15 @@ static inline uint64_t mir_const_bits(mir_operand operand)
     return (uint64_t)sign_extend(operand.value, 32) & low_bits(operand.bytes * 8u);
 }
 
+static inline bool mir_writes_exec(const mir_inst *inst)
+{
+    MIR_EACH_DEF (def, inst) {
+        if (def->fixed && def->reg / 8 == ISA_EXEC / 2)
+            return true;
+    }
+    return mir_has_property(inst, ISA_WRITES_EXEC);
+}
+
 static inline unsigned mir_mask_bytes(const mir_program *program)
 {
     return program->launch.wave_size / 8;
@@ -210,7 +218,5 @@ bool mir_has_effect(const mir_inst *inst);
 /* Whether a hardware instruction's sources suit some encoding on this chip: banks, literals and
  * the constant bus. Where VOP3 takes no literal, one is legal only if the short form is certain. */
 bool mir_sources_are_legal(const isa_chip *chip, const mir_inst *inst);
-
-void mir_find_dominators(mir_program *program);
 
 #endif

@@ -441,6 +441,5 @@ void mir_parse(mir_program *program, span source)
     derive_predecessors(program, true);
     ARRAY_EACH (mir_block, block, &program->blocks)
         resolve_sources(&p, block);
-    mir_find_dominators(program);
     arena_restore(program->scratch, mark);
 }

@@ -11,8 +11,9 @@ typedef enum mir_attribute_group {
     MIR_OF_DPP16 = 1 << 2,
     MIR_OF_DPP8 = 1 << 3,
     MIR_OF_MEMORY = 1 << 4,
-    MIR_OF_OTHERS = 1 << 5,
-    MIR_OF_ALL = (1 << 6) - 1
+    MIR_OF_IMAGE = 1 << 5,
+    MIR_OF_OTHERS = 1 << 6,
+    MIR_OF_ALL = (1 << 7) - 1
 } mir_attribute_group;
 
 /* X(name, member of mir_inst, group, how it prints). A member that is zero does not print. */
@@ -36,16 +37,24 @@ typedef enum mir_attribute_group {
     X(fetch_inactive, mods.valu.fetch_inactive, MIR_OF_VALU, "")                                   \
     X(offset, mods.memory.offset, MIR_OF_MEMORY, ":%d")                                            \
     X(offset1, mods.memory.offset1, MIR_OF_MEMORY, ":%d")                                          \
-    X(cache, mods.memory.cache, MIR_OF_MEMORY, ":%d")                                              \
-    X(scope, mods.memory.scope, MIR_OF_MEMORY, ":%d")                                              \
-    X(temporal_hint, mods.memory.temporal_hint, MIR_OF_MEMORY, ":%d")                              \
+    X(cache, mods.memory.cache, MIR_OF_MEMORY | MIR_OF_IMAGE, ":%d")                               \
+    X(scope, mods.memory.scope, MIR_OF_MEMORY | MIR_OF_IMAGE, ":%d")                               \
+    X(temporal_hint, mods.memory.temporal_hint, MIR_OF_MEMORY | MIR_OF_IMAGE, ":%d")               \
     X(format, mods.memory.format, MIR_OF_MEMORY, ":%d")                                            \
     X(offen, mods.memory.offen, MIR_OF_MEMORY, "")                                                 \
     X(idxen, mods.memory.idxen, MIR_OF_MEMORY, "")                                                 \
     X(addr64, mods.memory.addr64, MIR_OF_MEMORY, "")                                               \
     X(lds, mods.memory.lds, MIR_OF_MEMORY, "")                                                     \
     X(gds, mods.memory.gds, MIR_OF_MEMORY, "")                                                     \
-    X(tfe, mods.memory.tfe, MIR_OF_MEMORY, "")                                                     \
+    X(tfe, mods.memory.tfe, MIR_OF_MEMORY | MIR_OF_IMAGE, "")                                      \
+    X(dmask, mods.image.dmask, MIR_OF_IMAGE, ":0x%x")                                              \
+    X(dim, mods.image.dim, MIR_OF_IMAGE, ":%d")                                                    \
+    X(unorm, mods.image.unorm, MIR_OF_IMAGE, "")                                                   \
+    X(da, mods.image.da, MIR_OF_IMAGE, "")                                                         \
+    X(r128, mods.image.r128, MIR_OF_IMAGE, "")                                                     \
+    X(a16, mods.image.a16, MIR_OF_IMAGE, "")                                                       \
+    X(d16, mods.image.d16, MIR_OF_IMAGE, "")                                                       \
+    X(lwe, mods.image.lwe, MIR_OF_IMAGE, "")                                                       \
     X(imm, mods.words[0], MIR_OF_OTHERS, ":%d")                                                    \
     X(imm1, mods.words[1], MIR_OF_OTHERS, ":%d")                                                   \
     X(imm2, mods.words[2], MIR_OF_OTHERS, ":%d")                                                   \

@@ -16,7 +16,7 @@
  * them. After `.allocated`, @ gives the register (v3.2 starts at byte 2) and `!` marks it as fixed;
  * a source without one is where its def put it. syntax.h lists the attributes and directives.
  *
- * What analyses derive is left out: dominators, kills, and the register budget and use, though the
+ * What analyses derive is left out: kills and the register budget and use, though the
  * parser takes `.budget SGPRS VGPRS`, `.used SGPRS VGPRS` and `.workgroup_size N`. */
 #ifndef WAVEC_MIR_TEXT_H
 #define WAVEC_MIR_TEXT_H

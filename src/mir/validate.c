@@ -335,19 +335,10 @@ static void check_scc(validator *v)
     }
 }
 
-static bool writes_exec(const mir_inst *inst)
-{
-    MIR_EACH_DEF (def, inst) {
-        if (def->fixed && def->reg / 8 == ISA_EXEC / 2)
-            return true;
-    }
-    return mir_has_property(inst, ISA_WRITES_EXEC);
-}
-
 /* Once a logical block has changed exec, nothing more in it may depend on the active lanes. */
 static void check_exec(const validator *v, const mir_block *block)
 {
-    if (!block->logical || !writes_exec(v->inst))
+    if (!block->logical || !mir_writes_exec(v->inst))
         return;
     for (uint32_t i = v->index + 1; i < block->insts.count; i++) {
         MIR_EACH_DEF (def, block->insts.items[i])
