@@ -2,7 +2,7 @@
  *
  * Shaders that only write images or outputs seldom say so of their buffers, and a read-only load
  * can be shared, hoisted, and done by the scalar unit. Coherent memory is left alone, as the host
- * or another dispatch may write it.
+ * or another dispatch may write it. So is all memory if a barrier makes their writes visible.
  *
  * Requires: nothing.
  * Ensures:  the next rewrite shares equal loads.
@@ -15,10 +15,14 @@ static bool is_in_device_memory(const ir_inst *inst)
     return ir_has_property(inst, IR_IS_MEMORY) && inst->imm.memory.space <= IR_SPACE_GLOBAL;
 }
 
-static bool may_write_buffer(const ir_function *f, const ir_inst *inst)
+static bool may_change_buffers(const ir_function *f, const ir_inst *inst)
 {
     if (!ir_has_property(inst, IR_IS_EFFECT))
         return false;
+    if (inst->op == ir_op_barrier) {
+        ir_barrier barrier = inst->imm.barrier;
+        return barrier.acquire && barrier.orders_buffers && barrier.memory_scope == IR_SCOPE_DEVICE;
+    }
     if (ir_is_image_op(inst))
         return ir_unpack_image(inst, ir_srcs(f, inst)).form.dim == IR_DIM_BUFFER;
     return is_in_device_memory(inst);
@@ -27,7 +31,7 @@ static bool may_write_buffer(const ir_function *f, const ir_inst *inst)
 void opt_infer_read_only(ir_function *f)
 {
     ARRAY_EACH (const ir_inst, inst, &f->insts) {
-        if (may_write_buffer(f, inst))
+        if (may_change_buffers(f, inst))
             return;
     }
     ARRAY_EACH (ir_inst, inst, &f->insts) {

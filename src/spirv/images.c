@@ -158,7 +158,8 @@ static request new_request(spirv_translator *t, ir_image_kind kind, const spirv_
         r.image.form.scope = IR_SCOPE_DEVICE;
     if (qualifiers & SPIRV_VOLATILE)
         r.image.form.access |= IR_ACCESS_VOLATILE;
-    if (kind < IR_IMAGE_STORE && qualifiers & SPIRV_NON_WRITABLE && !r.image.form.scope)
+    if (kind < IR_IMAGE_STORE && qualifiers & SPIRV_NON_WRITABLE && !(qualifiers & SPIRV_ALIASED) &&
+        !r.image.form.scope)
         r.image.form.access |= IR_ACCESS_READ_ONLY;
     return r;
 }
