@@ -65,8 +65,14 @@ VkResult drv_CreateDescriptorSetLayout(VkDevice device, const VkDescriptorSetLay
     CREATE_OR_RETURN(out, info->bindingCount * sizeof(struct set_binding) + set_bytes_of(info));
     VkDescriptorSetLayout layout = *out;
     layout->binding_count = info->bindingCount;
-    for (uint32_t i = 0; i < info->bindingCount; i++)
+    const VkDescriptorSetLayoutBindingFlagsCreateInfo *flags = drv_find_in_chain(
+        info->pNext, VK_STRUCTURE_TYPE_DESCRIPTOR_SET_LAYOUT_BINDING_FLAGS_CREATE_INFO);
+    for (uint32_t i = 0; i < info->bindingCount; i++) {
         add_binding(layout, &layout->bindings[i], &info->pBindings[i]);
+        layout->bindings[i].may_be_unbound =
+            flags && flags->bindingCount &&
+            flags->pBindingFlags[i] & VK_DESCRIPTOR_BINDING_PARTIALLY_BOUND_BIT;
+    }
     qsort(layout->bindings, layout->binding_count, sizeof *layout->bindings, compare_bindings);
     return VK_SUCCESS;
 }
@@ -97,6 +103,9 @@ VkResult drv_CreatePipelineLayout(VkDevice device, const VkPipelineLayoutCreateI
                 binding->offset = drv_dynamic_offset(dynamic);
                 dynamic += binding->count;
             }
+            /* Only an array's descriptors are left alone until they are used. */
+            if (binding->count == 1 && info->pSetLayouts[set]->bindings[i].may_be_unbound)
+                binding->count = 2;
         }
     }
     return VK_SUCCESS;

@@ -3,8 +3,8 @@
 const char *const ir_flag_names[] = {"exact",     "keep_special", "no_wrap",
                                      "divergent", "escapes",      NULL};
 
-const char *const ir_access_names[] = {"read_only", "volatile",     "non_uniform", "no_wrap",
-                                       "restrict",  "non_temporal", NULL};
+const char *const ir_access_names[] = {"read_only", "volatile",     "non_uniform",    "no_wrap",
+                                       "restrict",  "non_temporal", "may_be_unbound", NULL};
 
 const char *const ir_space_names[] = {"buffer",   "global", "shared", "scratch",
                                       "constant", "push",   NULL};

@@ -76,7 +76,8 @@ typedef enum ir_access {
     IR_ACCESS_NON_UNIFORM = 1 << 2, /* lanes may hold different descriptors; gone after lowering */
     IR_ACCESS_NO_WRAP = 1 << 3,  /* the offset source plus the constant offset stays below 2^32 */
     IR_ACCESS_RESTRICT = 1 << 4, /* no other descriptor or pointer reaches this memory */
-    IR_ACCESS_NON_TEMPORAL = 1 << 5
+    IR_ACCESS_NON_TEMPORAL = 1 << 5,
+    IR_ACCESS_MAY_BE_UNBOUND = 1 << 6 /* loads a descriptor that is valid only where it is used */
 } ir_access;
 
 typedef enum ir_atomic_op {
@@ -104,8 +105,15 @@ typedef struct ir_memory {
     uint8_t scope : 4; /* among whom it is coherent */
     uint8_t access;
     uint8_t align; /* of the whole address, in bytes: a power of two up to 16 */
-    uint8_t atomic_op;
+    union {
+        uint8_t atomic_op;
+        /* Not zero if a load has left the condition that kept it in range. Loads with the same
+         * guard are wanted by the same lanes, unless it is IR_UNKNOWN_GUARD. */
+        uint8_t guard;
+    };
 } ir_memory;
+
+enum { IR_UNKNOWN_GUARD = UINT8_MAX };
 
 typedef struct ir_barrier {
     uint8_t execution_scope, memory_scope;
@@ -212,6 +220,7 @@ typedef struct ir_function {
      * the wave's offset. Both are kept even if unused, as the back end may spill. Otherwise -1. */
     int32_t scratch_base_argument, scratch_offset_argument;
 
+    uint8_t last_guard; /* the highest ir_memory.guard in use */
     bool needs_folding; /* a pass has changed instructions in place since the last rewrite */
 
     /* Set by legalisation, so that builders keep the function legal from then on. It is offered

@@ -179,6 +179,10 @@ static void parse_memory(parser *p, ir_op op, ir_memory *memory)
     memory->align = accept_key(p, "align") ? parse_number(p, 16) : 4;
     memory->scope = parse_scope(p, "scope");
     memory->access = parse_bits(p, ir_access_names);
+    if (op == ir_op_load && accept_key(p, "guard")) {
+        memory->guard = parse_number(p, IR_UNKNOWN_GUARD);
+        p->f->last_guard = MAX(p->f->last_guard, memory->guard);
+    }
 }
 
 static void parse_barrier(parser *p, ir_barrier *barrier)

@@ -118,6 +118,8 @@ static void print_memory(printer *p, const ir_inst *inst)
     if (memory.scope)
         print_named(p, "scope", ir_scope_names[memory.scope]);
     print_bits(p, ir_access_names, memory.access);
+    if (inst->op == ir_op_load && memory.guard)
+        print_number(p, "guard", memory.guard);
 }
 
 static void print_barrier(printer *p, ir_barrier barrier)

@@ -17,6 +17,7 @@ static uint64_t upper_limit(const ir_function *f, const opt_location *l)
 static bool reads_driver_table(const ir_function *f, const ir_inst *load)
 {
     if (!opt_is_read_only_load(load) || load->imm.memory.space != IR_SPACE_GLOBAL ||
+        load->imm.memory.access & IR_ACCESS_MAY_BE_UNBOUND ||
         !ir_is(f, ir_srcs(f, load)[1], ir_op_const))
         return false;
     ir_value base = ir_srcs(f, load)[0];
@@ -25,7 +26,7 @@ static bool reads_driver_table(const ir_function *f, const ir_inst *load)
     return ir_is(f, base, ir_op_argument);
 }
 
-/* One that the shader names outright. Vulkan wants it valid whether or not it comes to be used. */
+/* One that is alone in its binding. The ABI wants it valid whether or not it comes to be used. */
 static bool is_fixed_descriptor(const ir_function *f, ir_value descriptor)
 {
     if (ir_is(f, descriptor, ir_op_descriptor))
@@ -61,4 +62,29 @@ bool opt_can_speculate(const ir_function *f, const ir_inst *inst)
     case IR_SPACE_GLOBAL: return reads_driver_table(f, inst);
     default: return false;
     }
+}
+
+/* Whole words that are far from wrapping pass or fail the range check alone, whatever they are
+ * merged with. If they are read-only, a uniform offset goes to the scalar unit, which checks it. */
+static bool needs_guard(const ir_function *f, const ir_inst *load)
+{
+    opt_location location = opt_location_of(f, load);
+    return location.space == IR_SPACE_BUFFER &&
+           (upper_limit(f, &location) > INT32_MAX || load->size % 4 || load->imm.memory.align < 4 ||
+            !opt_is_read_only_load(load));
+}
+
+void opt_speculate(ir_function *f, ir_inst *inst, uint8_t *guard)
+{
+    if (inst->op != ir_op_load)
+        return;
+    /* What a load claims of its address holds only where it was meant to run. */
+    ir_memory *memory = &inst->imm.memory;
+    if (memory->offset > UINT32_MAX - ir_def(f, ir_srcs(f, inst)[1])->bounds.max)
+        memory->access &= ~IR_ACCESS_NO_WRAP;
+    if (memory->guard || !needs_guard(f, inst))
+        return;
+    if (!*guard)
+        *guard = f->last_guard = MIN(f->last_guard + 1, IR_UNKNOWN_GUARD);
+    memory->guard = *guard;
 }

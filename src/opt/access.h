@@ -30,12 +30,15 @@ bool opt_may_overlap(const ir_function *f, const opt_location *x, const opt_loca
 /* Whether the instruction may run, to no effect, in lanes and at times that it would not have. */
 bool opt_can_speculate(const ir_function *f, const ir_inst *inst);
 
-/* What a load claims of its address holds only where it was meant to run. */
-static inline void opt_forget_claims(const ir_function *f, ir_inst *inst)
+/* Notes that it now does. Instructions that were under one condition share `*guard`, which starts
+ * at zero. */
+void opt_speculate(ir_function *f, ir_inst *inst, uint8_t *guard);
+
+/* Notes that a load's result is now also wanted under another guard. */
+static inline void opt_share_load(ir_inst *load, uint8_t guard)
 {
-    if (inst->op == ir_op_load &&
-        inst->imm.memory.offset > UINT32_MAX - ir_def(f, ir_srcs(f, inst)[1])->bounds.max)
-        inst->imm.memory.access &= ~IR_ACCESS_NO_WRAP;
+    if (load->op == ir_op_load && load->imm.memory.guard && load->imm.memory.guard != guard)
+        load->imm.memory.guard = IR_UNKNOWN_GUARD;
 }
 
 static inline bool opt_is_read_only_load(const ir_inst *inst)

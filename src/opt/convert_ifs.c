@@ -66,10 +66,13 @@ static void remove_brackets(ir_function *f, ir_value branch)
     f->needs_folding = true;
 }
 
-static void drop_claims(ir_function *f, ir_value first, ir_value last)
+static void speculate_all(ir_function *f, ir_value first, ir_value last)
 {
-    for (ir_value at = first; at < last; at++)
-        opt_forget_claims(f, ir_def(f, at));
+    uint8_t guard = 0;
+    for (ir_value at = first; at < last; at++) {
+        guard = ir_is(f, at, ir_op_else) ? 0 : guard;
+        opt_speculate(f, ir_def(f, at), &guard);
+    }
 }
 
 static bool try_to_flatten(ir_function *f, ir_value branch, const contents *inside)
@@ -84,7 +87,7 @@ static bool try_to_flatten(ir_function *f, ir_value branch, const contents *insi
     IR_EACH_PHI (phi, f, end)
         opt_redefine(f, phi, ir_op_select,
                      (ir_value[]){condition, ir_src(f, phi, 0), ir_src(f, phi, 1)}, 3);
-    drop_claims(f, branch, end);
+    speculate_all(f, branch, end);
     remove_brackets(f, branch);
     return true;
 }
@@ -126,7 +129,7 @@ static bool try_to_join(opt_editor *editor, ir_value outer, const contents *insi
     ir_srcs(f, ir_def(f, inner))[0] = both;
     IR_EACH_PHI (phi, f, ir_def(f, outer)->imm.construct.end)
         opt_redefine_as_copy(f, phi, ir_src(f, phi, 0));
-    drop_claims(f, outer, inner);
+    speculate_all(f, outer, inner);
     remove_brackets(f, outer);
     return true;
 }

@@ -40,13 +40,22 @@ static void forget_overwritten(forwarder *w, const opt_location *written)
     }
 }
 
+/* A speculated load may have failed its range check for the sake of bytes that are not wanted. */
+static bool serves_in_part(const ir_function *f, const known *k)
+{
+    const ir_inst *access = ir_def(f, k->learnt_at);
+    return access->op != ir_op_load || !access->imm.memory.guard;
+}
+
 static bool try_to_forward(forwarder *w, ir_value load, const opt_location *wanted)
 {
     for (unsigned i = 0; i < MAX_KNOWN; i++) {
         const known *k = &w->list[i];
         uint64_t byte = wanted->first - k->location.first;
         if (opt_differ_by_constant(&k->location, wanted) && k->value &&
-            byte + wanted->size <= k->location.size && byte % MIN(wanted->size, 4) == 0) {
+            byte + wanted->size <= k->location.size && byte % MIN(wanted->size, 4) == 0 &&
+            (wanted->size == k->location.size || serves_in_part(w->f, k))) {
+            opt_share_load(ir_def(w->f, k->learnt_at), ir_def(w->f, load)->imm.memory.guard);
             opt_redefine(w->f, load, ir_op_extract, &k->value, 1);
             ir_def(w->f, load)->imm.index = (uint32_t)byte;
             return true;

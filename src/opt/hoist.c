@@ -26,6 +26,7 @@ typedef struct hoister {
     ir_value *replacement; /* the value itself, or an earlier equal */
     u32_array loops;
     ir_value inside, first_control;
+    uint8_t guard; /* of the current stretch of straight code */
 } hoister;
 
 static opt_lifetime *life_of(const hoister *h, ir_value value)
@@ -64,7 +65,7 @@ static void release_sources(hoister *h, ir_value value)
 static void move_before(hoister *h, ir_value value, ir_value opener, ir_value needed_until)
 {
     opt_move_before(&h->editor, value, opener);
-    opt_forget_claims(h->f, ir_def(h->f, value));
+    opt_speculate(h->f, ir_def(h->f, value), &h->guard);
     h->holder[value] = h->holder[opener];
     opt_set_lifetime(&h->pressure, value, opener, MAX(needed_until, life_of(h, value)->end));
     release_sources(h, value);
@@ -141,6 +142,7 @@ static bool try_to_share(hoister *h, ir_value earlier, ir_value later)
     life->uses += life_of(h, later)->uses;
     opt_set_lifetime(&h->pressure, later, later, later);
     if (divide) {
+        opt_speculate(h->f, ir_def(h->f, earlier), &(uint8_t){IR_UNKNOWN_GUARD});
         move_before(h, earlier, divide, end);
     } else {
         opt_set_lifetime(&h->pressure, earlier, life->start, MAX(life->end, end));
@@ -206,6 +208,7 @@ static void visit_control(hoister *h, ir_value at)
 {
     const ir_inst *inst = ir_def(h->f, at);
     h->first_control = h->first_control ? h->first_control : at;
+    h->guard = 0;
     if (inst->op == ir_op_end) {
         h->loops.count -= ir_is(h->f, h->inside, ir_op_loop);
         h->inside = h->holder[h->inside];

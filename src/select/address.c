@@ -101,8 +101,10 @@ static void address_buffer(selector *s, const sel_access *a, mir_inst *inst, uns
 {
     /* The scalar offset is added after the range check and the swizzle, and without wrapping. */
     bool is_scratch = a->memory.space == IR_SPACE_SCRATCH;
-    bool in_sgpr = sel_is_scalar(a->offset) && !is_scratch && !s->f->robust_buffers &&
-                   s->chip->generation >= GFX8;
+    bool is_speculated = !mir_has_property(inst, ISA_STORE | ISA_ATOMIC) && a->memory.guard;
+    bool needs_check = s->f->robust_buffers || is_speculated;
+    bool in_sgpr =
+        sel_is_scalar(a->offset) && !is_scratch && !needs_check && s->chip->generation >= GFX8;
     split_offset offset = split(s, a, byte, s->chip->max_buffer_offset, !in_sgpr && !is_scratch);
 
     mir_operand *src = mir_srcs(inst);

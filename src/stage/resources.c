@@ -65,20 +65,18 @@ void stage_survey(stage_lowering *s)
     }
 }
 
-static ir_value load_read_only(ir_builder *b, ir_value address, ir_value offset,
-                               uint32_t constant_offset, unsigned size, unsigned align)
+static ir_value load_read_only(ir_builder *b, ir_value address, ir_value offset, unsigned size,
+                               ir_memory memory)
 {
-    ir_imm imm = {0};
-    imm.memory.offset = constant_offset;
+    ir_imm imm = {.memory = memory};
     imm.memory.space = IR_SPACE_GLOBAL;
-    imm.memory.access = IR_ACCESS_READ_ONLY;
-    imm.memory.align = (uint8_t)align;
+    imm.memory.access |= IR_ACCESS_READ_ONLY;
     return ir_build(b, ir_op_load, size, (ir_value[]){address, offset}, 2, imm);
 }
 
 static ir_value load_dword(ir_builder *b, ir_value address, uint32_t offset)
 {
-    return load_read_only(b, address, ir_u32(b, 0), offset, 4, 4);
+    return load_read_only(b, address, ir_u32(b, 0), 4, (ir_memory){.offset = offset, .align = 4});
 }
 
 static ir_value complete_address(ir_builder *b, const stage_lowering *s, ir_value address)
@@ -132,7 +130,11 @@ static ir_value load_descriptor(ir_builder *b, const stage_lowering *s,
     ir_value memory = is_dynamic(binding) ? read_address(b, s, s->push_address)
                                           : address_of_set(b, s, binding->set);
     ir_value offset = ir_binary(b, ir_op_imul, index, ir_u32(b, binding->stride));
-    ir_value loaded = load_read_only(b, memory, offset, binding->offset + skipped, size, 4);
+    /* An array may be partially bound, or shorter than its layout says. */
+    ir_memory place = {.offset = binding->offset + skipped,
+                       .align = 4,
+                       .access = binding->count == 1 ? 0 : IR_ACCESS_MAY_BE_UNBOUND};
+    ir_value loaded = load_read_only(b, memory, offset, size, place);
     return s->kernel_arguments ? make_descriptor(b, s, loaded) : loaded;
 }
 
@@ -299,9 +301,9 @@ static ir_value lower_push_load(ir_builder *b, const stage_lowering *s, const ir
     if (find_push_offset(b->function, load, offset, &first))
         return read_push_bytes(b, s, first, load->size);
     stage_argument block = s->kernel_arguments ? s->kernel_arguments : s->push_address;
-    return load_read_only(b, read_address(b, s, block), offset,
-                          s->interface->push_constant_offset + load->imm.memory.offset, load->size,
-                          MIN(load->imm.memory.align, 4));
+    ir_memory place = {.offset = s->interface->push_constant_offset + load->imm.memory.offset,
+                       .align = MIN(load->imm.memory.align, 4)};
+    return load_read_only(b, read_address(b, s, block), offset, load->size, place);
 }
 
 ir_value stage_lower_resources(ir_builder *b, const ir_inst *inst, const ir_value *srcs,

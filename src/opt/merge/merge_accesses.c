@@ -12,6 +12,7 @@
  * Ensures:  no access is less aligned than its size needs, unless it was so before.
  * Cost:     a sort and bounded scans for each stretch; a rewrite if anything merged. */
 #include "base/hash.h"
+#include "ir/facts.h"
 #include "opt/access.h"
 #include "opt/merge/plan.h"
 #include "opt/opt.h"
@@ -31,7 +32,7 @@ typedef struct access {
     ir_value at, limit;
     ir_value final; /* where it is done in the end */
     uint8_t op;     /* `barrier` for all that no access may pass, such as images */
-    uint8_t align, scope;
+    uint8_t align, scope, guard;
     bool is_scalar, is_taken, may_read_more, may_straddle;
 } access;
 
@@ -179,7 +180,19 @@ static unsigned max_hole(const access *a)
     return a->location.access & IR_ACCESS_READ_ONLY ? MAX_VECTOR_HOLE : 0;
 }
 
-static bool try_to_add(run *r, access *a)
+/* A speculated load may be out of range, and must not spoil one that is wanted. The range check
+ * takes each word as a whole, and fails all those of an access that starts below zero. */
+static bool is_safe_to_join(const ir_function *f, const access *lead, const access *a, uint32_t end)
+{
+    if (lead->guard == a->guard && a->guard != IR_UNKNOWN_GUARD)
+        return true;
+    if ((lead->location.size | a->location.size) % 4)
+        return false;
+    uint64_t block = (uint64_t)1 << ir_low_zeros(ir_bounds_of(f, lead->location.offset));
+    return !lead->guard || lead->location.first % block + end <= block;
+}
+
+static bool try_to_add(const ir_function *f, run *r, access *a)
 {
     uint32_t byte = a->location.first - r->members[0]->location.first,
              end = byte + a->location.size;
@@ -188,7 +201,7 @@ static bool try_to_add(run *r, access *a)
     ir_value limit = is_load ? MAX(r->limit, a->limit) : MIN(r->limit, a->limit);
     if (a->is_taken || byte % MIN(a->location.size, 4) ||
         (is_load ? limit >= first : limit <= last) || end > max_size(r) ||
-        (!is_load && byte < r->size))
+        (is_load ? !is_safe_to_join(f, r->members[0], a, end) : byte < r->size))
         return false;
     r->members[r->count++] = a;
     r->used += end > r->size ? MIN(end - r->size, a->location.size) : 0;
@@ -220,6 +233,8 @@ static void commit(merger *m, const run *r, unsigned count, unsigned size, unsig
             is_load ? MIN(whole->place, r->members[i]->at) : MAX(whole->place, r->members[i]->at);
     for (unsigned i = 0; i < count; i++) {
         r->members[i]->is_taken = true;
+        if (r->members[i]->guard != lead->guard)
+            whole->memory.guard = IR_UNKNOWN_GUARD;
         r->members[i]->final = whole->place;
         m->plan.wholes[r->members[i]->at] = whole;
     }
@@ -241,7 +256,7 @@ static void gather_run(merger *m, const uint64_t *keys, uint32_t count)
         access *a = &m->batch[keys[i] & UINT16_MAX];
         if (a->location.first - lead->location.first > r.size + max_hole(lead))
             break;
-        unsigned size = try_to_add(&r, a) ? instruction_size(&r) : 0;
+        unsigned size = try_to_add(m->f, &r, a) ? instruction_size(&r) : 0;
         if (size) {
             best_count = r.count;
             best_size = size;
@@ -284,6 +299,7 @@ static void note_access(merger *m, ir_value at)
         /* A robust access must pass or fail its range check alone. */
         a->is_taken = m->f->robust_buffers && a->location.space == IR_SPACE_BUFFER;
         a->scope = inst->imm.memory.scope;
+        a->guard = inst->op == ir_op_load ? inst->imm.memory.guard : 0;
         a->may_read_more = opt_is_read_only_load(inst) && opt_is_range_checked(m->f, inst);
         a->may_straddle = a->may_read_more && !ir_is(m->f, a->location.base, ir_op_phi) &&
                           !ir_is_placeless(ir_def(m->f, a->location.base));
