@@ -31,6 +31,7 @@ static const struct format_run {
     {wide_numbers, VK_FORMAT_R32G32_UINT, 3, WAVEC_SIM_32_32, {X, Y, 0, ONE}},
     {wide_numbers, VK_FORMAT_R32G32B32_UINT, 3, WAVEC_SIM_32_32_32, {X, Y, Z, ONE}},
     {wide_numbers, VK_FORMAT_R32G32B32A32_UINT, 3, WAVEC_SIM_32_32_32_32, {X, Y, Z, W}},
+    {wide_numbers, VK_FORMAT_R64_UINT, 2, WAVEC_SIM_32_32, {X, Y, 0, ONE}},
     {wide_numbers + 2, VK_FORMAT_B10G11R11_UFLOAT_PACK32, 1, WAVEC_SIM_10_11_11, {X, Y, Z, ONE}},
     {half_numbers, VK_FORMAT_D16_UNORM, 1, WAVEC_SIM_16, {X, 0, 0, ONE}},
     {wide_numbers + 2, VK_FORMAT_D32_SFLOAT, 1, WAVEC_SIM_32, {X, 0, 0, ONE}},
@@ -49,6 +50,11 @@ wavec_sim_format drv_format(VkFormat format)
     return (wavec_sim_format){0};
 }
 
+static bool is_depth(VkFormat format)
+{
+    return format == VK_FORMAT_D16_UNORM || format == VK_FORMAT_D32_SFLOAT;
+}
+
 void drv_GetPhysicalDeviceFormatProperties(VkPhysicalDevice gpu, VkFormat format,
                                            VkFormatProperties *out)
 {
@@ -58,11 +64,13 @@ void drv_GetPhysicalDeviceFormatProperties(VkPhysicalDevice gpu, VkFormat format
         f.number == WAVEC_SIM_SSCALED)
         return;
     bool is_integer = f.number == WAVEC_SIM_UINT || f.number == WAVEC_SIM_SINT;
-    bool is_plain = f.number != WAVEC_SIM_SRGB && format != VK_FORMAT_D16_UNORM &&
-                    format != VK_FORMAT_D32_SFLOAT;
+    bool is_plain = f.number != WAVEC_SIM_SRGB && !is_depth(format);
     VkFormatFeatureFlags image = VK_FORMAT_FEATURE_SAMPLED_IMAGE_BIT |
                                  VK_FORMAT_FEATURE_TRANSFER_SRC_BIT |
                                  VK_FORMAT_FEATURE_TRANSFER_DST_BIT;
+    /* Vulkan requires this even where no queue can draw, and compute programs do check it. */
+    if (!is_depth(format))
+        image |= VK_FORMAT_FEATURE_COLOR_ATTACHMENT_BIT;
     if (!is_integer)
         image |= VK_FORMAT_FEATURE_SAMPLED_IMAGE_FILTER_LINEAR_BIT |
                  VK_FORMAT_FEATURE_SAMPLED_IMAGE_FILTER_MINMAX_BIT;
@@ -71,7 +79,11 @@ void drv_GetPhysicalDeviceFormatProperties(VkPhysicalDevice gpu, VkFormat format
         out->bufferFeatures =
             VK_FORMAT_FEATURE_UNIFORM_TEXEL_BUFFER_BIT | VK_FORMAT_FEATURE_STORAGE_TEXEL_BUFFER_BIT;
     }
-    if (is_integer && f.layout == WAVEC_SIM_32) {
+    /* The hardware sees two channels, so a sampled view could not swizzle them as one. */
+    bool is_long = format == VK_FORMAT_R64_UINT || format == VK_FORMAT_R64_SINT;
+    if (is_long)
+        image &= ~(VkFlags)VK_FORMAT_FEATURE_SAMPLED_IMAGE_BIT;
+    if (is_long || (is_integer && f.layout == WAVEC_SIM_32)) {
         image |= VK_FORMAT_FEATURE_STORAGE_IMAGE_ATOMIC_BIT;
         out->bufferFeatures |= VK_FORMAT_FEATURE_STORAGE_TEXEL_BUFFER_ATOMIC_BIT;
     }
@@ -91,7 +103,7 @@ void drv_GetPhysicalDeviceFormatProperties2(VkPhysicalDevice gpu, VkFormat forma
                                         VK_FORMAT_FEATURE_2_STORAGE_WRITE_WITHOUT_FORMAT_BIT;
     VkFormatFeatureFlags2 image = p->optimalTilingFeatures;
     image |= image & VK_FORMAT_FEATURE_STORAGE_IMAGE_BIT ? unformatted : 0;
-    if (image && (format == VK_FORMAT_D16_UNORM || format == VK_FORMAT_D32_SFLOAT))
+    if (image && is_depth(format))
         image |= VK_FORMAT_FEATURE_2_SAMPLED_IMAGE_DEPTH_COMPARISON_BIT;
     more->linearTilingFeatures = more->optimalTilingFeatures = image;
     more->bufferFeatures = p->bufferFeatures ? p->bufferFeatures | unformatted : 0;
@@ -105,11 +117,15 @@ VkResult drv_GetPhysicalDeviceImageFormatProperties(VkPhysicalDevice gpu, VkForm
 {
     VkFormatProperties p;
     drv_GetPhysicalDeviceFormatProperties(gpu, format, &p);
-    VkImageUsageFlags usable = VK_IMAGE_USAGE_TRANSFER_SRC_BIT | VK_IMAGE_USAGE_TRANSFER_DST_BIT |
-                               VK_IMAGE_USAGE_SAMPLED_BIT;
+    VkImageUsageFlags usable = VK_IMAGE_USAGE_TRANSFER_SRC_BIT | VK_IMAGE_USAGE_TRANSFER_DST_BIT;
+    if (p.optimalTilingFeatures & VK_FORMAT_FEATURE_SAMPLED_IMAGE_BIT ||
+        flags & VK_IMAGE_CREATE_EXTENDED_USAGE_BIT)
+        usable |= VK_IMAGE_USAGE_SAMPLED_BIT;
     if (p.optimalTilingFeatures & VK_FORMAT_FEATURE_STORAGE_IMAGE_BIT ||
         flags & VK_IMAGE_CREATE_EXTENDED_USAGE_BIT)
         usable |= VK_IMAGE_USAGE_STORAGE_BIT;
+    if (p.optimalTilingFeatures & VK_FORMAT_FEATURE_COLOR_ATTACHMENT_BIT)
+        usable |= VK_IMAGE_USAGE_COLOR_ATTACHMENT_BIT;
     *out = (VkImageFormatProperties){0};
     if (!p.optimalTilingFeatures || usage & ~usable || flags & VK_IMAGE_CREATE_SPARSE_BINDING_BIT)
         return VK_ERROR_FORMAT_NOT_SUPPORTED;

@@ -63,20 +63,31 @@ static void open_device(gpu *g)
     CHECK(vkEnumeratePhysicalDevices(g->instance, &count, &g->physical));
     g->family = find_family(g->physical);
 
+    VkPhysicalDeviceShaderImageAtomicInt64FeaturesEXT longs = {
+        INFO(PHYSICAL_DEVICE_SHADER_IMAGE_ATOMIC_INT64_FEATURES_EXT),
+        .shaderImageInt64Atomics = true};
+    const char *extension = VK_EXT_SHADER_IMAGE_ATOMIC_INT64_EXTENSION_NAME;
     VkPhysicalDeviceVulkan13Features newest = {INFO(PHYSICAL_DEVICE_VULKAN_1_3_FEATURES),
-                                               .robustImageAccess = true};
+                                               .pNext = &longs, .robustImageAccess = true};
     VkPhysicalDeviceVulkan12Features newer = {INFO(PHYSICAL_DEVICE_VULKAN_1_2_FEATURES),
                                               .pNext = &newest,
                                               .shaderSampledImageArrayNonUniformIndexing = true,
                                               .shaderStorageBufferArrayNonUniformIndexing = true,
                                               .runtimeDescriptorArray = true,
                                               .bufferDeviceAddress = true};
-    VkPhysicalDeviceFeatures features = {
-        .robustBufferAccess = true, .imageCubeArray = true, .shaderImageGatherExtended = true};
+    VkPhysicalDeviceFeatures features = {.robustBufferAccess = true,
+                                         .imageCubeArray = true,
+                                         .shaderImageGatherExtended = true,
+                                         .shaderStorageImageMultisample = true,
+                                         .shaderInt64 = true};
     VkDeviceQueueCreateInfo queue = {INFO(DEVICE_QUEUE_CREATE_INFO), .queueFamilyIndex = g->family,
                                      .queueCount = 1, .pQueuePriorities = &(float){1}};
-    VkDeviceCreateInfo device = {INFO(DEVICE_CREATE_INFO), .pNext = g->is_reference ? NULL : &newer,
-                                 .queueCreateInfoCount = 1, .pQueueCreateInfos = &queue,
+    VkDeviceCreateInfo device = {INFO(DEVICE_CREATE_INFO),
+                                 .pNext = g->is_reference ? NULL : &newer,
+                                 .queueCreateInfoCount = 1,
+                                 .pQueueCreateInfos = &queue,
+                                 .enabledExtensionCount = !g->is_reference,
+                                 .ppEnabledExtensionNames = &extension,
                                  .pEnabledFeatures = &features};
     CHECK(vkCreateDevice(g->physical, &device, NULL, &g->device));
 
@@ -169,6 +180,11 @@ static void fill_image(gpu *g, const resource *r, VkImage handle, VkImageSubreso
 
     vkCmdPipelineBarrier(g->commands, VK_PIPELINE_STAGE_TOP_OF_PIPE_BIT,
                          VK_PIPELINE_STAGE_TRANSFER_BIT, 0, 0, NULL, 0, NULL, 1, &barrier);
+    if (r->is_multisampled) {
+        VkClearColorValue colour = {.float32 = {0.2f, 0.4f, 0.6f, 0.8f}};
+        vkCmdClearColorImage(g->commands, handle, VK_IMAGE_LAYOUT_GENERAL, &colour, 1, &all);
+        return;
+    }
     for (uint32_t level = 0; level < r->levels; level++) {
         VkBufferImageCopy copy = {.bufferOffset = 80 * level,
                                   .imageSubresource = {all.aspectMask, level, 0, r->layers},
@@ -183,20 +199,20 @@ static void fill_image(gpu *g, const resource *r, VkImage handle, VkImageSubreso
 static VkImageView new_image(gpu *g, const resource *r)
 {
     bool is_cube = r->view == VK_IMAGE_VIEW_TYPE_CUBE || r->view == VK_IMAGE_VIEW_TYPE_CUBE_ARRAY;
-    VkImageCreateInfo info = {INFO(IMAGE_CREATE_INFO),
-                              .flags = is_cube ? VK_IMAGE_CREATE_CUBE_COMPATIBLE_BIT : 0,
-                              .imageType = r->extent.depth > 1    ? VK_IMAGE_TYPE_3D
-                                           : r->extent.height > 1 ? VK_IMAGE_TYPE_2D
-                                                                  : VK_IMAGE_TYPE_1D,
-                              .format = r->format,
-                              .extent = r->extent,
-                              .mipLevels = r->levels,
-                              .arrayLayers = r->layers,
-                              .samples = VK_SAMPLE_COUNT_1_BIT,
-                              .usage = VK_IMAGE_USAGE_TRANSFER_DST_BIT |
-                                       (r->type == VK_DESCRIPTOR_TYPE_STORAGE_IMAGE
-                                            ? VK_IMAGE_USAGE_STORAGE_BIT
-                                            : VK_IMAGE_USAGE_SAMPLED_BIT)};
+    VkImageCreateInfo info = {
+        INFO(IMAGE_CREATE_INFO),
+        .flags = is_cube ? VK_IMAGE_CREATE_CUBE_COMPATIBLE_BIT : 0,
+        .imageType = r->extent.depth > 1    ? VK_IMAGE_TYPE_3D
+                     : r->extent.height > 1 ? VK_IMAGE_TYPE_2D
+                                            : VK_IMAGE_TYPE_1D,
+        .format = r->format,
+        .extent = r->extent,
+        .mipLevels = r->levels,
+        .arrayLayers = r->layers,
+        .samples = r->is_multisampled ? VK_SAMPLE_COUNT_4_BIT : VK_SAMPLE_COUNT_1_BIT,
+        .usage = VK_IMAGE_USAGE_TRANSFER_DST_BIT |
+                 (r->type == VK_DESCRIPTOR_TYPE_STORAGE_IMAGE ? VK_IMAGE_USAGE_STORAGE_BIT
+                                                              : VK_IMAGE_USAGE_SAMPLED_BIT)};
     image *i = &g->images[g->image_count++];
     VkMemoryRequirements needs;
 
@@ -237,6 +253,14 @@ static VkSampler new_sampler(const gpu *g, sampler_kind kind)
     return sampler;
 }
 
+/* Amber, for one, asks this before it runs even a compute shader. */
+static void check_required_attachment(const gpu *g)
+{
+    VkFormatProperties p;
+    vkGetPhysicalDeviceFormatProperties(g->physical, VK_FORMAT_B8G8R8A8_UNORM, &p);
+    assert_true(p.optimalTilingFeatures & VK_FORMAT_FEATURE_COLOR_ATTACHMENT_BIT);
+}
+
 static void create_layouts(gpu *g)
 {
     VkDescriptorSetLayoutBinding bindings[MAX_OBJECTS];
@@ -265,9 +289,17 @@ static void create_layouts(gpu *g)
     CHECK(vkAllocateDescriptorSets(g->device, &set, &g->set));
 }
 
+static resource adapt(const gpu *g, resource r)
+{
+    if (g->is_reference && r.format == VK_FORMAT_R64_UINT)
+        r.format = VK_FORMAT_R32G32_UINT;
+    return r;
+}
+
 static void create_descriptor(gpu *g, uint32_t binding, uint32_t element)
 {
-    const resource *r = &resources[binding];
+    resource adapted = adapt(g, resources[binding]);
+    const resource *r = &adapted;
     VkDescriptorImageInfo of_image = {g->samplers[r->sampler + element],
                                       .imageLayout = VK_IMAGE_LAYOUT_GENERAL};
     VkDescriptorBufferInfo of_buffer = {.range = BUFFER_BYTES};
@@ -348,6 +380,7 @@ void run_probes(const uint32_t *words, size_t size, bool is_reference, probe_res
     VkShaderModule shader;
 
     open_device(&g);
+    check_required_attachment(&g);
     create_layouts(&g);
     for (sampler_kind kind = LINEAR_REPEAT; kind <= COMPARING; kind++)
         g.samplers[kind] = new_sampler(&g, kind);

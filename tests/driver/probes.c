@@ -18,9 +18,11 @@
         glsl, VK_DESCRIPTOR_TYPE_##kind, n, VK_FORMAT_##format, VK_IMAGE_VIEW_TYPE_##view,         \
             __VA_ARGS__                                                                            \
     }
-#define SAMPLED(glsl, ...) IMAGE(") uniform " glsl, COMBINED_IMAGE_SAMPLER, 1, __VA_ARGS__)
+#define SAMPLED(glsl, ...) IMAGE(") uniform " glsl, COMBINED_IMAGE_SAMPLER, 1, __VA_ARGS__, false)
+#define MULTISAMPLED(glsl, kind, format, view, layers)                                             \
+    IMAGE(glsl, kind, 1, format, view, {4, 4, 1}, layers, 1, NEAREST_MIRROR, true)
 #define STORED(glsl, format, view, ...)                                                            \
-    IMAGE(glsl, STORAGE_IMAGE, 1, format, view, __VA_ARGS__, 1, 0)
+    IMAGE(glsl, STORAGE_IMAGE, 1, format, view, __VA_ARGS__, 1, 0, false)
 
 /* Each declaration follows `layout(binding = N`. */
 const resource resources[] = {
@@ -42,12 +44,19 @@ const resource resources[] = {
     SAMPLED("sampler2DShadow shadow", D32_SFLOAT, 2D, {8, 8, 1}, 1, 1, COMPARING),
     SAMPLED("sampler2DArrayShadow shadows", D16_UNORM, 2D_ARRAY, {4, 4, 1}, 3, 1, COMPARING),
     IMAGE(") uniform texture2D textures[LENGTH]", SAMPLED_IMAGE, 3, R8G8_UNORM, 2D, {4, 4, 1}, 1, 1,
-          0),
-    IMAGE(") uniform sampler samplers[LENGTH]", SAMPLER, 3, UNDEFINED, 2D, {0, 0, 0}, 0, 0, 0),
+          0, false),
+    IMAGE(") uniform sampler samplers[LENGTH]", SAMPLER, 3, UNDEFINED, 2D, {0, 0, 0}, 0, 0, 0,
+          false),
     STORED(", rgba16f) coherent uniform image1D row", R16G16B16A16_SFLOAT, 1D, {32, 1, 1}, 1),
     STORED(", rgba8) coherent uniform image2DArray sheets", R8G8B8A8_UNORM, 2D_ARRAY, {4, 4, 1}, 2),
     STORED(", r32ui) coherent uniform uimage3D block", R32_UINT, 3D, {4, 4, 2}, 1),
     STORED(", r32f) coherent uniform imageCubeArray faces", R32_SFLOAT, CUBE_ARRAY, {4, 4, 1}, 12),
+    MULTISAMPLED(") uniform sampler2DMS dots", COMBINED_IMAGE_SAMPLER, R8G8B8A8_UNORM, 2D, 1),
+    MULTISAMPLED(", rgba8) coherent uniform image2DMS spots", STORAGE_IMAGE, R8G8B8A8_UNORM, 2D, 1),
+    MULTISAMPLED(", r32ui) coherent uniform uimage2DMSArray tallies", STORAGE_IMAGE, R32_UINT,
+                 2D_ARRAY, 2),
+    STORED(", LONGS(image2DArray) longs", R64_UINT, 2D_ARRAY, {4, 4, 1}, 2),
+    TEXELS(", LONGS(imageBuffer) long_texels", STORAGE, R64_UINT),
 };
 
 #define FILTERED 0.02f
@@ -114,17 +123,46 @@ const probe probes[] = {
      1e-4f, NULL},
     {"imageLoad(sheets, c * 2)", 0.005f,
      "c.x < 2 && c.y < 2 && c.z < 1 ? imageLoad(sheets, c % 2 * ivec3(2, 2, 0)) : vec4(0)"},
+    {"texelFetch(dots, c.xy, i % 3) + vec4(textureSize(dots), textureSamples(dots), 0)", 0.005f,
+     NULL},
+    {"(imageStore(spots, c.xy, 1 + 2 * c.z, vec4(p, 0.2)), SYNC, imageLoad(spots, c.yx, i / 8))",
+     0.005f, NULL},
+    {"vec4(imageSize(tallies), imageSamples(tallies))", 0, NULL},
+    {"(imageStore(tallies, c, 1, uvec4(i)), imageStore(tallies, c, 2, uvec4(100 * i)), SYNC, "
+     "imageAtomicAdd(tallies, c / 2, 2, uint(i)), SYNC, imageLoad(tallies, c.yxz, 1 + i % 2))",
+     0, NULL},
+    {"SHORTS(imageLoad(longs, c).x)", 0, "SHORTS(imageLoad(longs, c).xy)"},
+    {"(imageStore(longs, c, u64vec4(LONG(i, -1))), SYNC, imageAtomicAdd(longs, c.yxz, 3ul), SYNC, "
+     "SHORTS(imageLoad(longs, c).x))",
+     0, "vec4(2, 0, i + 1, 0)"},
+    {"(imageAtomicCompSwap(longs, c, LONG(i + c.z, 2), LONG(7, i)), "
+     "SHORTS(imageAtomicExchange(longs, c, 0ul)))",
+     0, "c.z == 1 ? vec4(i, 0, 7, 0) : vec4(2, 0, i + 1, 0)"},
+    {"(imageAtomicMax(longs, c / 4, LONG(i, 40 - i)), SYNC, SHORTS(imageLoad(longs, c / 4).x))", 0,
+     "vec4(9, 0, 31, 0)"},
+    {"SHORTS(imageLoad(long_texels, 3 * i).x)", 0, "SHORTS(imageLoad(long_texels, 3 * i).xy)"},
+    {"(imageStore(long_texels, i, u64vec4(LONG(i, -1))), SYNC, "
+     "imageAtomicAdd(long_texels, 31 - i, 3ul), SYNC, SHORTS(imageLoad(long_texels, i).x))",
+     0, "vec4(2, 0, i + 1, 0)"},
 };
 
 const uint32_t resource_count = sizeof resources / sizeof *resources;
 const uint32_t probe_count = sizeof probes / sizeof *probes;
 
-static const char for_wavec[] = "#extension GL_EXT_nonuniform_qualifier : require\n"
-                                "#extension GL_EXT_buffer_reference : require\n#define LENGTH\n"
-                                "layout(buffer_reference) buffer Address { float at[]; };\n"
-                                "layout(push_constant) uniform Push { Address address; };\n";
+static const char for_wavec[] =
+    "#extension GL_EXT_shader_image_int64 : require\n"
+    "#extension GL_EXT_shader_explicit_arithmetic_types_int64 : require\n"
+    "#define LONGS(type) r64ui) coherent uniform u64##type\n"
+    "#define LONG(high, low) packUint2x32(uvec2(low, high))\n"
+    "#define WORDS unpackUint2x32\n"
+    "#extension GL_EXT_nonuniform_qualifier : require\n"
+    "#extension GL_EXT_buffer_reference : require\n#define LENGTH\n"
+    "layout(buffer_reference) buffer Address { float at[]; };\n"
+    "layout(push_constant) uniform Push { Address address; };\n";
 
+/* It has pairs of words for 64-bit texels. */
 static const char for_reference[] =
+    "#define LONGS(type) rg32ui) coherent uniform u##type\n#define WORDS\n"
     "#define LENGTH 3\n#define ONE(t, s) textureLod(sampler2D(textures[t], samplers[s]), p.xy, 0)\n"
     "#define CORNER(k) textureGatherOffset(plane, p.xy, corners[k], 3).w\n"
     "#define EITHER(t) mix(ONE(t, 0), ONE(t, 1), bvec4(c.z))\n";
@@ -132,6 +170,7 @@ static const char for_reference[] =
 static const char prologue[] =
     "layout(local_size_x = 32) in;\nlayout(constant_id = 0) const int chosen = 0;\n"
     "#define SYNC memoryBarrierImage(), barrier()\n"
+    "#define SHORTS(n) vec4(WORDS(n).xxyy >> uvec4(0, 16, 0, 16) & 0xffffu)\n"
     "const ivec2 corners[4] = {{-2, -2}, {3, -1}, {0, 2}, {2, 1}};\n"
     "void main() {\nint i = int(gl_LocalInvocationIndex);\n"
     "ivec3 c = ivec3(i % 4, i / 4 % 4, i / 16);\n"

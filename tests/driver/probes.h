@@ -21,6 +21,7 @@ typedef struct resource {
     VkExtent3D extent;
     uint32_t layers, levels;
     sampler_kind sampler;
+    bool is_multisampled; /* four times */
 } resource;
 
 typedef struct probe {
