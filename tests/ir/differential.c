@@ -63,7 +63,7 @@ uint64_t edge_float(dice *d, unsigned size)
 
 ir_value raw_with(ir_function *f, ir_inst inst, const ir_value *srcs)
 {
-    ir_value value = ir_append(f, inst, srcs);
+    ir_value value = ir_append(f, &inst, srcs);
     ir_derive_facts(f, value);
     return value;
 }
