@@ -222,6 +222,31 @@ static void image_instructions_fill_the_right_slots(void **state)
     assert_int_equal(count, COUNT_OF(expected));
 }
 
+static void an_aliased_image_is_not_read_only(void **state)
+{
+    static const char source[] =
+        "OpCapability Shader\n OpMemoryModel Logical GLSL450\n"
+        "OpEntryPoint GLCompute %main \"main\"\n OpExecutionMode %main LocalSize 1 1 1\n"
+        "OpDecorate %view DescriptorSet 0\n OpDecorate %view Binding 0\n"
+        "OpDecorate %view NonWritable\n OpDecorate %view Aliased\n"
+        "%void = OpTypeVoid\n %function = OpTypeFunction %void\n %uint = OpTypeInt 32 0\n"
+        "%uvec2 = OpTypeVector %uint 2\n %uvec4 = OpTypeVector %uint 4\n"
+        "%origin = OpConstantNull %uvec2\n %image = OpTypeImage %uint 2D 0 0 0 2 R32ui\n"
+        "%pointer = OpTypePointer UniformConstant %image\n"
+        "%view = OpVariable %pointer UniformConstant\n"
+        "%main = OpFunction %void None %function\n %entry = OpLabel\n"
+        "%handle = OpLoad %image %view\n %texel = OpImageRead %uvec4 %handle %origin\n"
+        "OpReturn\n OpFunctionEnd\n";
+    const ir_function *f = translated(from_assembly(source), (spirv_options){0});
+
+    (void)state;
+    assert_int_equal(count_ops(f, ir_op_image_read), 1);
+    ARRAY_EACH (ir_inst, inst, &f->insts) {
+        if (inst->op == ir_op_image_read)
+            assert_int_equal(ir_unpack_image(inst, ir_srcs(f, inst)).form.access, 0);
+    }
+}
+
 /* Were each level tried again for every attempt at the one around it, this would never end. */
 static void a_deep_nest_that_cannot_unroll_is_tried_once(void **state)
 {
@@ -245,6 +270,7 @@ int main(void)
         cmocka_unit_test(accesses_say_what_is_known),
         cmocka_unit_test(an_ordered_atomic_stands_between_barriers),
         cmocka_unit_test(image_instructions_fill_the_right_slots),
+        cmocka_unit_test(an_aliased_image_is_not_read_only),
         cmocka_unit_test(a_deep_nest_that_cannot_unroll_is_tried_once),
     };
     return cmocka_run_group_tests(tests, build_all_bodies, NULL);
