@@ -32,6 +32,7 @@ list(FILTER core_sources EXCLUDE REGEX "/src/sim/")
 add_library(wavec_core STATIC ${core_sources})
 target_include_directories(wavec_core PUBLIC include src)
 target_link_libraries(wavec_core PUBLIC m)
+include(cmake/Profile.cmake)
 add_subdirectory(src/sim)
 
 include(cmake/Libraries.cmake)

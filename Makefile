@@ -1,6 +1,7 @@
 # A thin front for CMake's presets.
 #
 #   make          the program and the libraries, in build/release
+#   make PROFILE= the same in half the time, without profile-guided optimisation
 #   make demo     compile an example, show its code and statistics, and run it
 #   make test     every test, in a build with AddressSanitizer and UndefinedBehaviorSanitizer
 #   make lint     the formatter and the linters
@@ -11,6 +12,7 @@
 
 PREFIX ?= /usr/local
 TARGET ?= gfx1100
+PROFILE ?= use
 WERROR ?= OFF
 JOBS ?= $(shell getconf _NPROCESSORS_ONLN)
 
@@ -18,15 +20,15 @@ JOBS ?= $(shell getconf _NPROCESSORS_ONLN)
 
 all:
 	@scripts/need-packages build
-	cmake --preset release -DWAVEC_WERROR=$(WERROR) -DWAVEC_TESTS=OFF
+	$(if $(filter use,$(PROFILE)),scripts/train-profile $(JOBS))
+	cmake --preset release -DWAVEC_WERROR=$(WERROR) -DWAVEC_TESTS=OFF -DWAVEC_PROFILE=$(PROFILE)
 	cmake --build build/release --parallel $(JOBS)
 
 demo: all
-	@scripts/need-packages demo
 	@examples/demo build/release/wavec
 
 test:
-	@scripts/need-packages build demo test
+	@scripts/need-packages build test
 	cmake --preset debug -DWAVEC_WERROR=$(WERROR)
 	cmake --build build/debug --parallel $(JOBS)
 	ctest --test-dir build/debug --parallel $(JOBS) --output-on-failure

@@ -1,0 +1,23 @@
+# Profile-guided optimisation of the compiler, with GCC. Its time is spread thinly over code that
+# runs once for each shader, so the layout of that code matters more than any one loop.
+#
+# `make` builds with WAVEC_PROFILE=generate in build/profile, compiles bench/training and examples/
+# with that, and then builds build/release with WAVEC_PROFILE=use. The output is the same either way.
+set(WAVEC_PROFILE "" CACHE STRING "generate, use, or nothing")
+set(profile_folder ${PROJECT_SOURCE_DIR}/build/profile/counts)
+
+if(NOT CMAKE_C_COMPILER_ID STREQUAL GNU OR CMAKE_C_COMPILER_VERSION VERSION_LESS 11)
+  return()
+endif()
+if(WAVEC_PROFILE STREQUAL generate)
+  target_compile_options(wavec_core PRIVATE -fprofile-generate=${profile_folder}
+                                            -fprofile-prefix-path=${PROJECT_BINARY_DIR})
+  target_link_options(wavec_core INTERFACE -fprofile-generate)
+elseif(WAVEC_PROFILE STREQUAL use)
+  # Code that the training does not reach is still optimised for speed. GCC's warnings about paths
+  # that it has unrolled by the profile would differ from one profile to the next.
+  target_compile_options(
+    wavec_core PRIVATE -fprofile-use=${profile_folder} -fprofile-prefix-path=${PROJECT_BINARY_DIR}
+                       -fprofile-partial-training -Wno-missing-profile -Wno-coverage-mismatch
+                       -Wno-stringop-overflow -Wno-array-bounds -Wno-maybe-uninitialized)
+endif()
