@@ -77,7 +77,7 @@ static wavec_binding read_binding(const char *path, json_t *object, size_t index
         cli_fail(CLI_BAD_INPUT, "%s: bindings[%zu] must be an object", path, index);
     snprintf(at.prefix, sizeof at.prefix, "bindings[%zu].", index);
     check_keys(&at, keys);
-    wavec_binding binding;
+    wavec_binding binding = {0};
     binding.set = read_number(&at, "set", -1);
     binding.binding = read_number(&at, "binding", -1);
     binding.type = read_type(&at);

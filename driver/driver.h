@@ -145,7 +145,7 @@ struct VkDescriptorSetLayout_T {
     uint32_t set_bytes, binding_count;
     struct set_binding {
         wavec_binding place;
-        bool has_fixed_samplers, may_be_unbound;
+        bool has_fixed_samplers;
     } bindings[]; /* by number, and then the initial contents of a set */
 };
 

@@ -44,8 +44,8 @@ static void add_binding(VkDescriptorSetLayout layout, struct set_binding *bindin
 {
     wavec_descriptor_type type = type_of(given->descriptorType);
     uint32_t stride = wavec_descriptor_bytes(type);
-    binding->place =
-        (wavec_binding){0, given->binding, type, given->descriptorCount, layout->set_bytes, stride};
+    binding->place = (wavec_binding){
+        0, given->binding, type, given->descriptorCount, layout->set_bytes, stride, 0};
     binding->has_fixed_samplers = (type == WAVEC_SAMPLER || type == WAVEC_COMBINED_IMAGE_SAMPLER) &&
                                   given->pImmutableSamplers;
     for (uint32_t i = 0; i < given->descriptorCount; i++) {
@@ -69,9 +69,9 @@ VkResult drv_CreateDescriptorSetLayout(VkDevice device, const VkDescriptorSetLay
         info->pNext, VK_STRUCTURE_TYPE_DESCRIPTOR_SET_LAYOUT_BINDING_FLAGS_CREATE_INFO);
     for (uint32_t i = 0; i < info->bindingCount; i++) {
         add_binding(layout, &layout->bindings[i], &info->pBindings[i]);
-        layout->bindings[i].may_be_unbound =
-            flags && flags->bindingCount &&
-            flags->pBindingFlags[i] & VK_DESCRIPTOR_BINDING_PARTIALLY_BOUND_BIT;
+        if (flags && flags->bindingCount &&
+            flags->pBindingFlags[i] & VK_DESCRIPTOR_BINDING_PARTIALLY_BOUND_BIT)
+            layout->bindings[i].place.flags = WAVEC_PARTIALLY_BOUND;
     }
     qsort(layout->bindings, layout->binding_count, sizeof *layout->bindings, compare_bindings);
     return VK_SUCCESS;
@@ -103,9 +103,6 @@ VkResult drv_CreatePipelineLayout(VkDevice device, const VkPipelineLayoutCreateI
                 binding->offset = drv_dynamic_offset(dynamic);
                 dynamic += binding->count;
             }
-            /* Only an array's descriptors are left alone until they are used. */
-            if (binding->count == 1 && info->pSetLayouts[set]->bindings[i].may_be_unbound)
-                binding->count = 2;
         }
     }
     return VK_SUCCESS;

@@ -121,6 +121,10 @@ WAVEC_API uint32_t wavec_descriptor_bytes(wavec_descriptor_type type);
 #define WAVEC_MAX_SETS 32
 #define WAVEC_BUFFER_DESCRIPTOR_BYTES 16
 
+typedef enum wavec_binding_flag {
+    WAVEC_PARTIALLY_BOUND = 1 << 0 /* a descriptor that no invocation uses may hold anything */
+} wavec_binding_flag;
+
 /* Descriptor i of a binding lies offset + i * stride bytes into its set, or under the hsa ABI into
  * the kernel arguments. Both are multiples of 4. */
 typedef struct wavec_binding {
@@ -128,6 +132,7 @@ typedef struct wavec_binding {
     wavec_descriptor_type type;
     uint32_t count;
     uint32_t offset, stride;
+    uint32_t flags; /* wavec_binding_flag */
 } wavec_binding;
 
 /* The hardware descriptor of `bytes` bytes at a GPU address. Zeroes make a null descriptor. */

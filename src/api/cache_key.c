@@ -41,6 +41,7 @@ static void add_layout(api_sha256 *hash, const wavec_options *options)
         add_number(hash, (uint64_t)binding->set << 32 | binding->binding);
         add_number(hash, (uint64_t)binding->type << 32 | binding->count);
         add_number(hash, (uint64_t)binding->offset << 32 | binding->stride);
+        add_number(hash, binding->flags);
     }
 }
 

@@ -130,10 +130,11 @@ static ir_value load_descriptor(ir_builder *b, const stage_lowering *s,
     ir_value memory = is_dynamic(binding) ? read_address(b, s, s->push_address)
                                           : address_of_set(b, s, binding->set);
     ir_value offset = ir_binary(b, ir_op_imul, index, ir_u32(b, binding->stride));
-    /* An array may be partially bound, or shorter than its layout says. */
+    /* An array may be shorter than its layout says. */
+    bool is_sure = binding->count == 1 && !(binding->flags & WAVEC_PARTIALLY_BOUND);
     ir_memory place = {.offset = binding->offset + skipped,
                        .align = 4,
-                       .access = binding->count == 1 ? 0 : IR_ACCESS_MAY_BE_UNBOUND};
+                       .access = is_sure ? 0 : IR_ACCESS_MAY_BE_UNBOUND};
     ir_value loaded = load_read_only(b, memory, offset, size, place);
     return s->kernel_arguments ? make_descriptor(b, s, loaded) : loaded;
 }
