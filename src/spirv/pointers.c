@@ -71,6 +71,7 @@ static spirv_pointer unflatten(spirv_translator *t, const spirv_value *value)
     case SpvStorageClassWorkgroup:
         p.space = IR_SPACE_SHARED;
         p.align = 16;
+        p.qualifiers |= t->has_workgroup_blocks ? 0 : SPIRV_IGNORES_STRIDES;
         spirv_move_pointer(t, &p, IR_NONE, value->leaves[0]);
         break;
     default: spirv_invalid(t, "a pointer of this storage class cannot be a variable pointer");
@@ -137,6 +138,8 @@ static uint32_t enter_sequence(spirv_pointer *p)
         return type->element->leaves;
     if (p->space == SPIRV_IN_DESCRIPTORS)
         return type->element->descriptors;
+    if (p->qualifiers & SPIRV_IGNORES_STRIDES)
+        stride = MIN(stride, type->element->bytes);
     if (type->kind == SPIRV_VECTOR && p->component_stride)
         stride = p->component_stride;
     p->component_stride = 0;
@@ -258,7 +261,8 @@ static void step(spirv_translator *t, spirv_pointer *p, uint32_t word)
 
 static uint32_t element_stride(const spirv_translator *t, const spirv_type *pointer)
 {
-    return pointer->stride ? pointer->stride : spirv_pointee(t, pointer)->bytes;
+    bool has_layout = pointer->storage_class != SpvStorageClassWorkgroup || t->has_workgroup_blocks;
+    return has_layout && pointer->stride ? pointer->stride : spirv_pointee(t, pointer)->bytes;
 }
 
 /* The first index of an OpPtrAccessChain, which takes the pointee for an element of an array. */

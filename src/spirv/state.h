@@ -99,7 +99,8 @@ typedef enum spirv_qualifier {
     SPIRV_RESTRICT = 1 << 3,
     SPIRV_ALIASED = 1 << 4,
     SPIRV_NON_UNIFORM = 1 << 5,
-    SPIRV_MAY_WRAP = 1 << 6 /* the offset may have been stepped backwards */
+    SPIRV_MAY_WRAP = 1 << 6,       /* the offset may have been stepped backwards */
+    SPIRV_IGNORES_STRIDES = 1 << 7 /* workgroup memory has no explicit layout outside blocks */
 } spirv_qualifier;
 
 /* Where a pointer may point, beyond the values of ir_space. */
@@ -288,7 +289,7 @@ typedef struct spirv_translator {
     uint32_t workgroup_size_id;
     uint8_t module_qualifiers; /* all that occur anywhere */
     uint8_t default_float_flags;
-    bool has_cooperative_types;
+    bool has_cooperative_types, has_workgroup_blocks;
     uint32_t file_count, source_file; /* 1 + the file whose text is being read */
     text source_text;
 

@@ -53,6 +53,8 @@ void spirv_read_variable(spirv_translator *t, uint32_t function)
     spirv_find_decoration(t, variable->id, SpvDecorationDescriptorSet, &variable->set);
     spirv_find_decoration(t, variable->id, SpvDecorationBinding, &variable->binding);
     spirv_find_decoration(t, variable->id, SpvDecorationBuiltIn, &variable->built_in);
+    if (variable->storage_class == SpvStorageClassWorkgroup)
+        t->has_workgroup_blocks |= variable->type->is_block;
     ARRAY_PUSH(t->arena, &t->globals, variable);
 }
 
@@ -155,6 +157,8 @@ void spirv_build_variable(spirv_translator *t, uint32_t id)
     if (spirv_is_uniform_buffer(variable) || p->space == IR_SPACE_PUSH ||
         p->space == IR_SPACE_CONSTANT)
         p->qualifiers = SPIRV_NON_WRITABLE;
+    if (p->space == IR_SPACE_SHARED && !t->has_workgroup_blocks)
+        p->qualifiers |= SPIRV_IGNORES_STRIDES;
     info->value.pointer = p;
     info->region = t->constant_region;
 }
