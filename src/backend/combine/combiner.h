@@ -64,11 +64,13 @@ static inline bool is_same_temp(mir_operand a, mir_operand b)
     return mir_is_temp(a) && mir_is_temp(b) && a.value == b.value;
 }
 
-/* Whether a VALU or SALU instruction has no modifiers but neg and abs. */
+/* Whether it has no modifiers but neg and abs. Those of a memory access are of another kind. */
 static inline bool has_only_sign_modifiers(const mir_inst *inst)
 {
     const isa_valu_mods *mods = &inst->mods.valu;
-    return !(inst->flags & (MIR_SDWA | MIR_DPP16 | MIR_DPP8)) &&
+    isa_format format = mir_info(inst->op)->format;
+    return format != ISA_SMEM && format <= ISA_VINTERP &&
+           !(inst->flags & (MIR_SDWA | MIR_DPP16 | MIR_DPP8)) &&
            !(mods->opsel | mods->omod | mods->clamp);
 }
 
