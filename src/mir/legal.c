@@ -111,6 +111,9 @@ static unsigned valu_slot_accepts(const isa_chip *chip, const mir_inst *inst,
         return slot < 2 ? VECTOR : VECTOR | SCALAR | INLINE;
     if (inst->flags & MIR_SDWA)
         return chip->has_sdwa_scalar ? VECTOR | SCALAR | INLINE : VECTOR;
+    /* LLVM takes these sources for halves, and cannot assemble a 32-bit literal in them. */
+    if (info->traits & ISA_MIX)
+        return VECTOR | SCALAR | INLINE;
     if (info->properties & (ISA_SCALAR_RESULT | ISA_PERMLANE) || inst->op == v_writelane_b32)
         return lane_access_slot_accepts(inst->op, slot);
     return ANY;

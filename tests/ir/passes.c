@@ -84,8 +84,12 @@ static void write_accesses(author *a)
             ir_binary(b, ir_op_iadd, offset, ir_binary_imm(b, ir_op_and, operand(a), 16 - size));
     for (unsigned count = 1 + roll(&a->dice, size == 4 ? 3 : 7); count--;
          byte += size << !roll(&a->dice, 4)) {
-        ir_imm imm = {.memory = {byte, is_shared ? IR_SPACE_SHARED : IR_SPACE_BUFFER, 0,
-                                 is_input ? IR_ACCESS_READ_ONLY : 0, size, {0}}};
+        ir_imm imm = {.memory = {byte,
+                                 is_shared ? IR_SPACE_SHARED : IR_SPACE_BUFFER,
+                                 0,
+                                 is_input ? IR_ACCESS_READ_ONLY : 0,
+                                 size,
+                                 {0}}};
         ir_value *v = variable(a);
         ir_value srcs[3] = {is_shared ? IR_NONE : a->buffers[!is_input], offset,
                             ir_extract(b, *v, 0, size)};
