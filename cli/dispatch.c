@@ -158,7 +158,7 @@ static uint32_t user_sgpr_value(const device *d, wavec_input input)
     case WAVEC_INPUT_PUSH_DWORD:
         memcpy(&dword, d->slots[PUSH_CONSTANTS].data + 4 * input.index, sizeof dword);
         return dword;
-    case WAVEC_INPUT_UNUSED: break;
+    default: break;
     }
     return 0xdeadbeef;
 }

@@ -110,7 +110,7 @@ typedef enum wavec_descriptor_type {
     WAVEC_UNIFORM_TEXEL_BUFFER,
     WAVEC_STORAGE_TEXEL_BUFFER,
     WAVEC_SAMPLER,
-    WAVEC_SAMPLED_IMAGE,
+    WAVEC_SAMPLED_IMAGE, /* or an input attachment */
     WAVEC_STORAGE_IMAGE,
     WAVEC_COMBINED_IMAGE_SAMPLER /* the image, then the sampler; serves for either alone too */
 } wavec_descriptor_type;
@@ -204,11 +204,21 @@ typedef struct wavec_options {
      */
     void (*after_pass)(void *user, const char *pass, const char *dump);
     void *user;
+
+    /* For the stages other than compute: see wavec_graphics.h. If null, the state is inferred. */
+    const struct wavec_graphics_state *graphics;
 } wavec_options;
 
 /* Results -------------------------------------------------------------------------------------- */
 
-typedef enum wavec_stage { WAVEC_STAGE_COMPUTE } wavec_stage;
+typedef enum wavec_stage {
+    WAVEC_STAGE_COMPUTE,
+    WAVEC_STAGE_VERTEX,
+    WAVEC_STAGE_TESSELLATION_CONTROL,
+    WAVEC_STAGE_TESSELLATION_EVALUATION,
+    WAVEC_STAGE_GEOMETRY,
+    WAVEC_STAGE_FRAGMENT
+} wavec_stage;
 
 /* What the driver must put in a user SGPR. */
 typedef enum wavec_input_kind {
@@ -221,7 +231,18 @@ typedef enum wavec_input_kind {
     WAVEC_INPUT_GROUP_COUNT,  /* the dispatch's workgroups along axis `index` */
     /* Dword `index` of the scratch ring's 64-bit address. Any value will do without scratch. */
     WAVEC_INPUT_SCRATCH_ADDRESS,
-    WAVEC_INPUT_KERNEL_ARGUMENTS /* dword `index` of their 64-bit address */
+    WAVEC_INPUT_KERNEL_ARGUMENTS, /* dword `index` of their 64-bit address */
+
+    /* Of a draw. Each address is a low half, like a set's. */
+    WAVEC_INPUT_VERTEX_BUFFERS,   /* the address of their descriptors, by binding */
+    WAVEC_INPUT_RINGS,            /* that of the rings' descriptors, by wavec_ring */
+    WAVEC_INPUT_SAMPLE_POSITIONS, /* that of two floats from 0 to 1 for each sample */
+    WAVEC_INPUT_MAIN_SHADER,      /* that of the shader to which a prolog goes on */
+    WAVEC_INPUT_EPILOG,           /* that of the epilog */
+    WAVEC_INPUT_BASE_VERTEX,      /* the first vertex, or what is added to each index */
+    WAVEC_INPUT_BASE_INSTANCE,
+    WAVEC_INPUT_DRAW_INDEX,
+    WAVEC_INPUT_VIEW_INDEX
 } wavec_input_kind;
 
 typedef struct wavec_input {
@@ -247,7 +268,7 @@ typedef struct wavec_warning {
 
 /* Later versions may add fields at the end. */
 typedef struct wavec_shader {
-    wavec_stage stage;
+    wavec_stage stage; /* the later one, if two are merged */
 
     /* The code, then padding, then constant data. It runs at any multiple of 256 bytes. */
     const uint8_t *binary;
@@ -283,6 +304,9 @@ typedef struct wavec_shader {
     uint32_t statistic_count;
     const wavec_warning *warnings;
     uint32_t warning_count;
+
+    const struct wavec_graphics_info *graphics; /* what a draw needs; null for compute */
+    const struct wavec_shader *next;            /* the next hardware shader of a pipeline */
 } wavec_shader;
 
 /* Compiling ------------------------------------------------------------------------------------ */

@@ -4,7 +4,7 @@
 #include "api/sha256.h"
 
 /* Whoever adds an option must decide here whether it affects the code. */
-_Static_assert(sizeof(void *) != 8 || sizeof(wavec_options) == 112, "the key may lack an option");
+_Static_assert(sizeof(void *) != 8 || sizeof(wavec_options) == 120, "the key may lack an option");
 
 static void add_number(api_sha256 *hash, uint64_t number)
 {

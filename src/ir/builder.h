@@ -111,6 +111,13 @@ void ir_roll_back(ir_builder *b, ir_checkpoint checkpoint);
 typedef ir_value ir_lowering(ir_builder *b, const ir_inst *inst, const ir_value *srcs, void *user);
 
 void ir_rewrite(ir_function *f, ir_lowering *lower, void *user);
+
+/* The same, but into what a builder is building, where it stands: this is how two stages become
+ * one shader. The source's shared memory, scratch and constants are added to the builder's
+ * function, and `lower` sees accesses that have been moved to match. What it takes from scratch is
+ * kept. */
+void ir_splice(ir_builder *b, const ir_function *source, ir_lowering *lower, void *user);
+
 ir_value ir_build_copy(ir_builder *b, const ir_inst *inst, const ir_value *srcs);
 
 #endif

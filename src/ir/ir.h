@@ -121,11 +121,35 @@ typedef struct ir_barrier {
     bool orders_buffers, orders_shared; /* buffers include global memory */
 } ir_barrier;
 
+/* One component of an input or an output. See graphics.h. */
+typedef struct ir_io {
+    uint8_t slot, component;
+    uint8_t slot_count;           /* how many a source may choose among, from `slot` on; else 1 */
+    uint8_t number;               /* an ir_number */
+    uint8_t interpolation, place; /* an ir_interpolation and an ir_place */
+} ir_io;
+
+typedef struct ir_export {
+    uint8_t target; /* as the hardware numbers them */
+    bool done, valid_mask;
+    bool packed; /* two sources, each of two 16-bit channels */
+} ir_export;
+
+/* An access through a buffer descriptor that has a stride or a swizzle. */
+typedef struct ir_element {
+    uint32_t offset;
+    uint8_t format;        /* as the chip's typed accesses number them; 0 for plain bytes */
+    uint8_t access, scope; /* as in ir_memory */
+} ir_element;
+
 typedef union ir_imm {
     uint64_t bits;
     uint32_t index;
     ir_memory memory;
     ir_barrier barrier;
+    ir_io io;
+    ir_export export;
+    ir_element element;
     struct {
         uint32_t set, binding;
     } binding;
@@ -170,7 +194,35 @@ typedef enum ir_system_value_kind {
     IR_WORKGROUP_COUNT_Y,
     IR_WORKGROUP_COUNT_Z,
     IR_LOCAL_INDEX,
-    IR_SUBGROUP_ID
+    IR_SUBGROUP_ID,
+
+    IR_VERTEX_INDEX, /* as Vulkan has these two: with the base added */
+    IR_INSTANCE_INDEX,
+    IR_BASE_VERTEX,
+    IR_BASE_INSTANCE,
+    IR_DRAW_INDEX,
+    IR_VIEW_INDEX,
+    IR_PRIMITIVE_ID, /* in a fragment shader it is an input instead */
+    IR_INVOCATION_ID,
+    IR_PATCH_VERTICES,
+    IR_TESS_COORD_U,
+    IR_TESS_COORD_V,
+
+    IR_FRAG_COORD_X,
+    IR_FRAG_COORD_Y,
+    IR_FRAG_COORD_Z,
+    IR_FRAG_COORD_W,
+    IR_PIXEL_X, /* integers */
+    IR_PIXEL_Y,
+    IR_FRAGMENT_LAYER,
+    IR_SAMPLE_ID,
+    IR_SAMPLE_POSITION_X,
+    IR_SAMPLE_POSITION_Y,
+    IR_SAMPLE_MASK,
+    IR_SHADING_RATE,
+    IR_FRONT_FACING, /* these two are booleans */
+    IR_IS_COVERED,   /* the lane did not start as a helper */
+    IR_SYSTEM_VALUE_COUNT
 } ir_system_value_kind;
 
 /* A register that holds something when a wave starts. */
@@ -198,6 +250,7 @@ typedef ARRAY(ir_inst) ir_inst_array;
 
 struct ir_builder;
 struct ir_expr;
+struct ir_graphics;
 
 typedef struct ir_function {
     arena *arena, *scratch;
@@ -208,6 +261,7 @@ typedef struct ir_function {
     ir_inst_array spare_insts;
     u32_array spare_srcs;
 
+    struct ir_graphics *graphics; /* null in a compute shader */
     float_mode float_mode;
     uint32_t workgroup_size[3];
     uint32_t shared_bytes, scratch_bytes;

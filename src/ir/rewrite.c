@@ -27,7 +27,7 @@ typedef struct construct {
 } construct;
 
 typedef struct rewriter {
-    ir_builder builder;
+    ir_builder *builder;
     ir_function old;
     ir_value *map;   /* old values to new ones; for an opener, its place in `open` */
     uint8_t *unrest; /* by old value: for how many more steps its uses may meet a new rule */
@@ -73,7 +73,7 @@ static void find_trivial_phis(rewriter *r, ir_value end)
 
 static bool is_live(const rewriter *r)
 {
-    return r->builder.reachable && !r->in_untaken_arm;
+    return r->builder->reachable && !r->in_untaken_arm;
 }
 
 static void note_edge(rewriter *r, construct *target, ir_value from)
@@ -88,7 +88,7 @@ static void note_edge(rewriter *r, construct *target, ir_value from)
 /* What was known of the old value holds for the new one, however it is worked out now. */
 static void replace(rewriter *r, ir_value old, ir_value value, unsigned unrest)
 {
-    const ir_function *f = r->builder.function;
+    const ir_function *f = r->builder->function;
     const ir_inst *before = ir_def(&r->old, old);
     ir_inst *after = ir_def(f, value);
     r->map[old] = value;
@@ -105,17 +105,17 @@ static void copy_loop_phis(rewriter *r, ir_value loop)
 {
     IR_EACH_PHI (phi, &r->old, loop) {
         ir_value entry = r->map[ir_src(&r->old, phi, 0)];
-        replace(r, phi, r->same_as[phi] ? entry : ir_loop_phi(&r->builder, entry), 0);
+        replace(r, phi, r->same_as[phi] ? entry : ir_loop_phi(r->builder, entry), 0);
         /* Only the old phi has seen its back edge. */
         if (!r->same_as[phi])
-            ir_def(r->builder.function, r->map[phi])->flags |=
+            ir_def(r->builder->function, r->map[phi])->flags |=
                 ir_def(&r->old, phi)->flags & IR_LIKELY_DIVERGENT;
     }
 }
 
 static void copy_opener(rewriter *r, ir_value at)
 {
-    ir_builder *b = &r->builder;
+    ir_builder *b = r->builder;
     construct c = {KEPT, IR_NONE, 0, 0};
     uint64_t taken;
     if (!is_live(r)) {
@@ -140,7 +140,7 @@ static void copy_else(rewriter *r, ir_value at)
     construct *c = &ARRAY_LAST(&r->open);
     note_edge(r, c, at);
     if (c->fate == KEPT)
-        ir_begin_else(&r->builder);
+        ir_begin_else(r->builder);
     else if (c->fate != UNREACHED)
         r->in_untaken_arm = c->fate == ONLY_THEN;
 }
@@ -152,7 +152,7 @@ static void copy_phis(rewriter *r, const construct *c, ir_value end)
         const edge *e = &r->edges.items[c->last_edge];
         for (uint32_t i = c->edge_count; i--; e = &r->edges.items[e->earlier])
             r->srcs.items[i] = r->map[ir_src(&r->old, phi, e->index)];
-        replace(r, phi, ir_phi(&r->builder, r->srcs.items, c->edge_count), 0);
+        replace(r, phi, ir_phi(r->builder, r->srcs.items, c->edge_count), 0);
     }
 }
 
@@ -165,11 +165,11 @@ static void copy_end(rewriter *r, ir_value at)
     } else if (is_live(r)) {
         IR_EACH_PHI (phi, &r->old, opener) {
             if (!r->same_as[phi])
-                ir_set_back_edge(&r->builder, r->map[phi], r->map[ir_src(&r->old, phi, 1)]);
+                ir_set_back_edge(r->builder, r->map[phi], r->map[ir_src(&r->old, phi, 1)]);
         }
     }
     if (c->fate == KEPT)
-        ir_end(&r->builder);
+        ir_end(r->builder);
     else if (c->fate == ONLY_THEN)
         r->in_untaken_arm = false;
     if (c->edge_count)
@@ -188,32 +188,26 @@ static void copy_control(rewriter *r, ir_value at)
     } else if (is_live(r)) {
         construct *target = &r->open.items[r->map[inst->imm.opener]];
         note_edge(r, target, at);
-        ir_break(&r->builder, target->opener);
+        ir_break(r->builder, target->opener);
     }
 }
 
-static void begin_rewrite(rewriter *r, ir_function *f)
+static void begin_rewrite(rewriter *r)
 {
-    *r = (rewriter){.old = *f};
+    const ir_function *f = &r->old;
     r->map = ARENA_NEW(f->scratch, ir_value, f->insts.count);
     r->map[IR_NONE] = IR_NONE;
     r->unrest = ARENA_ZEROED(f->scratch, uint8_t, f->insts.count);
     r->edge_index = ir_number_edges(f);
     r->same_as = ARENA_ZEROED(f->scratch, ir_value, f->insts.count);
-    ir_builder_init_in(&r->builder, f, f->scratch, f->insts.count);
-    ir_set_aside(f);
-    f->srcs = f->spare_srcs;
-    f->spare_srcs = r->old.srcs;
-    f->srcs.count = 0;
-    ARRAY_RESERVE(f->arena, &f->srcs, r->old.srcs.count + 1);
 
     /* Constants go first, as a phi may name one that stands after it. */
     for (ir_value at = 1; at < r->old.insts.count; at++) {
         const ir_inst *inst = ir_def(&r->old, at);
         if (inst->op == ir_op_const)
-            r->map[at] = ir_const(&r->builder, inst->size, inst->imm.bits);
+            r->map[at] = ir_const(r->builder, inst->size, inst->imm.bits);
         else if (inst->op == ir_op_undef)
-            r->map[at] = ir_undef(&r->builder, inst->size);
+            r->map[at] = ir_undef(r->builder, inst->size);
         else if (inst->op == ir_op_end)
             find_trivial_phis(r, at);
     }
@@ -221,7 +215,7 @@ static void begin_rewrite(rewriter *r, ir_function *f)
 
 static void copy_value(rewriter *r, ir_value at, ir_lowering *lower, void *user)
 {
-    ir_builder *b = &r->builder;
+    ir_builder *b = r->builder;
     const ir_inst *inst = ir_def(&r->old, at);
     const ir_value *old_srcs = ir_srcs(&r->old, inst);
     ir_value srcs[IR_MAX_SIZE];
@@ -242,22 +236,81 @@ static void copy_value(rewriter *r, ir_value at, ir_lowering *lower, void *user)
         r->map[at] = value;
 }
 
-void ir_rewrite(ir_function *f, ir_lowering *lower, void *user)
+static void stream(ir_builder *b, const ir_function *old, ir_lowering *lower, void *user)
 {
-    arena_mark mark = arena_save(f->scratch);
-    rewriter r;
-    begin_rewrite(&r, f);
+    rewriter r = {.builder = b, .old = *old};
+    begin_rewrite(&r);
     for (ir_value at = 1; at < r.old.insts.count; at++) {
         const ir_inst *inst = ir_def(&r.old, at);
         if (ir_is_placeless(inst) || inst->op == ir_op_phi)
             continue;
-        r.builder.line = inst->line;
+        b->line = inst->line;
         if (ir_has_property(inst, IR_IS_CONTROL))
             copy_control(&r, at);
         else if (is_live(&r))
             copy_value(&r, at, lower, user);
     }
+    b->settled = NULL;
+    b->float_flags = 0;
+}
+
+void ir_rewrite(ir_function *f, ir_lowering *lower, void *user)
+{
+    arena_mark mark = arena_save(f->scratch);
+    ir_function old = *f;
+    ir_builder b;
+    ir_builder_init_in(&b, f, f->scratch, f->insts.count);
+    ir_set_aside(f);
+    f->srcs = f->spare_srcs;
+    f->spare_srcs = old.srcs;
+    f->srcs.count = 0;
+    ARRAY_RESERVE(f->arena, &f->srcs, old.srcs.count + 1);
+
+    stream(&b, &old, lower, user);
     f->needs_folding = false;
     f->is_legal = f->expand;
     arena_restore(f->scratch, mark);
+}
+
+typedef struct splicing {
+    uint32_t bases[IR_SPACE_PUSH + 1]; /* where the source's memory now lies, by space */
+    ir_lowering *lower;
+    void *user;
+} splicing;
+
+static ir_value move_access(ir_builder *b, const ir_inst *inst, const ir_value *srcs, void *user)
+{
+    const splicing *s = user;
+    ir_inst moved;
+    if (ir_has_property(inst, IR_IS_MEMORY) && s->bases[inst->imm.memory.space]) {
+        moved = *inst;
+        moved.imm.memory.offset += s->bases[inst->imm.memory.space];
+        inst = &moved;
+    }
+    return s->lower ? s->lower(b, inst, srcs, s->user) : ir_build_copy(b, inst, srcs);
+}
+
+/* Returns where the bytes start. */
+static uint32_t add_bytes(uint32_t *total, uint32_t bytes)
+{
+    uint32_t start = bytes ? align_up(*total, 16) : *total;
+    *total = start + bytes;
+    return start;
+}
+
+void ir_splice(ir_builder *b, const ir_function *source, ir_lowering *lower, void *user)
+{
+    ir_function *f = b->function;
+    splicing s = {.lower = lower, .user = user};
+    s.bases[IR_SPACE_SHARED] = add_bytes(&f->shared_bytes, source->shared_bytes);
+    f->scratch_bytes = MAX(f->scratch_bytes, source->scratch_bytes); /* they run in turn */
+    f->last_guard = MAX(f->last_guard, source->last_guard);
+    if (source->constants.count) {
+        while (f->constants.count % 16)
+            ARRAY_PUSH(f->arena, &f->constants, 0);
+        s.bases[IR_SPACE_CONSTANT] = f->constants.count;
+        ARRAY_EACH (const uint8_t, byte, &source->constants)
+            ARRAY_PUSH(f->arena, &f->constants, *byte);
+    }
+    stream(b, source, move_access, &s);
 }

@@ -11,6 +11,9 @@ typedef struct isa_launch {
     uint32_t workgroup_size; /* invocations */
     uint32_t lds_bytes;
     bool wgp_mode;
+    bool has_partial_waves; /* whatever the workgroup's size, as in every graphics stage */
+    bool is_pixel_shader;
+    uint8_t pixel_inputs;   /* whose attributes take LDS */
     bool uses_flat_scratch; /* which costs special SGPRs before GFX10 */
 } isa_launch;
 

@@ -205,7 +205,8 @@ static inline unsigned mir_mask_bytes(const mir_program *program)
 static inline bool mir_waves_are_full(const mir_program *program)
 {
     const isa_launch *launch = &program->launch;
-    return launch->workgroup_size && launch->workgroup_size % launch->wave_size == 0;
+    return !launch->has_partial_waves && launch->workgroup_size &&
+           launch->workgroup_size % launch->wave_size == 0;
 }
 
 /* An empty program, without blocks. */

@@ -16,6 +16,8 @@ typedef struct spirv_options {
     const void *bytes; /* in either byte order, at any alignment */
     size_t size;
     const char *entry; /* null: the only entry point, or else "main" */
+    wavec_stage stage; /* unless zero, only entry points of this stage count */
+    bool is_multiview; /* input attachments are read at the view's layer */
     const spirv_specialization *specializations;
     uint32_t specialization_count;
     bool unroll_loops;

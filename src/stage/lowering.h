@@ -25,7 +25,7 @@ typedef struct stage_lowering {
     stage_interface *interface;
 
     /* What the code uses. */
-    uint32_t system_values; /* a bit for each ir_system_value_kind */
+    uint64_t system_values; /* a bit for each ir_system_value_kind */
     uint32_t sets;
     uint64_t push_dwords;
     bool needs_push_address;

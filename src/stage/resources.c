@@ -49,7 +49,7 @@ void stage_survey(stage_lowering *s)
     stage_declare_bindings(s);
     ARRAY_EACH (const ir_inst, inst, &s->function->insts) {
         if (inst->op == ir_op_system_value)
-            s->system_values |= 1u << inst->imm.index;
+            s->system_values |= UINT64_C(1) << inst->imm.index;
         else if (inst->op == ir_op_descriptor || inst->op == ir_op_sampler)
             note_descriptor(s, inst);
         else if (inst->op == ir_op_load && inst->imm.memory.space == IR_SPACE_PUSH)

@@ -7,7 +7,8 @@
 #include "isa/code.h"
 
 enum {
-    STAGE_MAX_USER_SGPRS = 16,
+    STAGE_MAX_USER_SGPRS = 16, /* of compute, and of any stage before GFX9 */
+    STAGE_MAX_GRAPHICS_USER_SGPRS = 32,
     STAGE_MAX_INVOCATIONS = 1024,
     STAGE_BUFFER_ADDRESS_HIGH_MASK = 0xffff
 };
