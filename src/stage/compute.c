@@ -57,7 +57,7 @@ static void check_limits(const compute_lowering *c)
 
 static bool uses(const compute_lowering *c, unsigned system_value)
 {
-    return c->stage.system_values >> system_value & 1;
+    return stage_uses(&c->stage, system_value);
 }
 
 static bool is_one_wave(const compute_lowering *c)
@@ -176,17 +176,6 @@ static void add_local_ids(compute_lowering *c)
     s->interface->registers.vgprs = (uint16_t)count;
 }
 
-static ir_value read_bits(ir_builder *b, stage_argument argument, unsigned first, unsigned count)
-{
-    ir_value value = stage_read_argument(b, argument);
-    if (first == 0)
-        return ir_binary(b, ir_op_and, value, ir_u32(b, (uint32_t)low_bits(count)));
-    if (first + count == 32)
-        return ir_binary(b, ir_op_ushr, value, ir_u32(b, first));
-    ir_value offset = ir_u32(b, first);
-    return ir_ternary(b, ir_op_ubfe, value, offset, ir_u32(b, count));
-}
-
 static ir_value read_local_id(ir_builder *b, const compute_lowering *c, unsigned axis)
 {
     uint32_t size = b->function->workgroup_size[axis];
@@ -195,7 +184,7 @@ static ir_value read_local_id(ir_builder *b, const compute_lowering *c, unsigned
     if (!c->stage.options->chip->has_packed_local_ids || c->stage.interface->local_id_axes == 1)
         return stage_read_argument(b, c->local_id[axis]);
     /* No wider than the size needs, which makes the mask an inline constant and shows the range. */
-    return read_bits(b, c->local_id[0], axis * PACKED_ID_BITS, highest_bit(size - 1) + 1);
+    return stage_read_bits(b, c->local_id[0], axis * PACKED_ID_BITS, highest_bit(size - 1) + 1);
 }
 
 static ir_value build_local_index(ir_builder *b, const compute_lowering *c)
@@ -214,10 +203,10 @@ static ir_value read_subgroup_id(ir_builder *b, const compute_lowering *c)
     if (is_one_wave(c))
         return ir_u32(b, 0);
     if (chip->has_workgroup_ids_in_ttmp)
-        return read_bits(b, c->wave_info, 25, 5);
+        return stage_read_bits(b, c->wave_info, 25, 5);
     if (reads_wave_index(c))
-        return chip->generation >= GFX10_3 ? read_bits(b, c->wave_info, 20, 5)
-                                           : read_bits(b, c->wave_info, 6, 6);
+        return chip->generation >= GFX10_3 ? stage_read_bits(b, c->wave_info, 20, 5)
+                                           : stage_read_bits(b, c->wave_info, 6, 6);
     ir_value index = ir_unary(b, ir_op_read_first, build_local_index(b, c));
     return ir_binary(b, ir_op_ushr, index, ir_u32(b, lowest_bit(b->function->target.wave_size)));
 }
@@ -225,7 +214,7 @@ static ir_value read_subgroup_id(ir_builder *b, const compute_lowering *c)
 static ir_value read_workgroup_id(ir_builder *b, const compute_lowering *c, unsigned axis)
 {
     if (axis && c->stage.options->chip->has_workgroup_ids_in_ttmp)
-        return read_bits(b, c->workgroup_id[axis], 16 * (axis - 1), 16);
+        return stage_read_bits(b, c->workgroup_id[axis], 16 * (axis - 1), 16);
     return stage_read_argument(b, c->workgroup_id[axis]);
 }
 

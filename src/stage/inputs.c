@@ -22,6 +22,17 @@ ir_value stage_read_argument(ir_builder *b, stage_argument argument)
     return ir_build(b, ir_op_argument, b->function->arguments.items[index].size, NULL, 0, imm);
 }
 
+ir_value stage_read_bits(ir_builder *b, stage_argument argument, unsigned first, unsigned count)
+{
+    ir_value value = stage_read_argument(b, argument);
+    if (first == 0)
+        return ir_binary(b, ir_op_and, value, ir_u32(b, (uint32_t)low_bits(count)));
+    if (first + count == 32)
+        return ir_binary(b, ir_op_ushr, value, ir_u32(b, first));
+    ir_value offset = ir_u32(b, first);
+    return ir_ternary(b, ir_op_ubfe, value, offset, ir_u32(b, count));
+}
+
 stage_argument stage_add_user_sgprs(stage_lowering *s, wavec_input_kind kind, uint32_t index,
                                     unsigned dwords)
 {
@@ -29,7 +40,7 @@ stage_argument stage_add_user_sgprs(stage_lowering *s, wavec_input_kind kind, ui
     unsigned first = interface->user_sgpr_count;
     for (unsigned i = 0; i < dwords; i++)
         interface->user_sgprs[interface->user_sgpr_count++] = (wavec_input){kind, index + i};
-    return stage_add_argument(s, ISA_SGPR0 + first, 4 * dwords);
+    return stage_add_argument(s, ISA_SGPR0 + s->first_user_sgpr + first, 4 * dwords);
 }
 
 /* Whole addresses all come before the others, which keeps them in aligned pairs. */
@@ -47,7 +58,8 @@ static stage_argument add_address(stage_lowering *s, wavec_input_kind kind, uint
 
 void stage_add_resource_sgprs(stage_lowering *s, unsigned reserved)
 {
-    unsigned spare = STAGE_MAX_USER_SGPRS - s->interface->user_sgpr_count - reserved;
+    unsigned spare =
+        STAGE_MAX_USER_SGPRS + s->extra_user_sgprs - s->interface->user_sgpr_count - reserved;
     unsigned push_dwords = count_ones(s->push_dwords);
     bool has_push_constants = push_dwords || s->needs_push_address;
 

@@ -24,10 +24,12 @@ static const wavec_binding *search(const wavec_binding *bindings, uint32_t count
     return count ? bsearch(key, bindings, count, sizeof *key, compare_bindings) : NULL;
 }
 
-static void declare_named_bindings(stage_lowering *s)
+static void declare_named_bindings(stage_lowering *s, const ir_function *f)
 {
-    const ir_function *f = s->function;
+    uint32_t earlier = s->interface->binding_count;
     ARRAY(wavec_binding) named = {0};
+    for (uint32_t i = 0; i < earlier; i++)
+        ARRAY_PUSH(f->arena, &named, s->interface->bindings[i]);
     ARRAY_EACH (const ir_inst, inst, &f->insts) {
         if (inst->op != ir_op_descriptor && inst->op != ir_op_sampler)
             continue;
@@ -57,7 +59,8 @@ void stage_declare_bindings(stage_lowering *s)
                                      count * sizeof(wavec_binding));
         interface->binding_count = count;
     } else {
-        declare_named_bindings(s);
+        for (unsigned i = 0; stage_source(s, i); i++)
+            declare_named_bindings(s, stage_source(s, i));
     }
     interface->binding_is_used = ARENA_ZEROED(lasting, bool, interface->binding_count);
 }

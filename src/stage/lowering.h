@@ -23,6 +23,10 @@ typedef struct stage_lowering {
     ir_function *function;
     const stage_options *options;
     stage_interface *interface;
+    /* The stages that will be spliced into the function. With none, it has its own code. */
+    const ir_function *sources[2];
+    /* Of a merged shader, which has more user SGPRs, after those that the hardware fills. */
+    uint8_t first_user_sgpr, extra_user_sgprs;
 
     /* What the code uses. */
     uint64_t system_values; /* a bit for each ir_system_value_kind */
@@ -37,6 +41,19 @@ typedef struct stage_lowering {
     ARRAY(stage_known_descriptor) descriptors; /* in the order of their values */
 } stage_lowering;
 
+/* The functions whose code is to be lowered. Null past the last. */
+static inline const ir_function *stage_source(const stage_lowering *s, unsigned index)
+{
+    if (!s->sources[0])
+        return index ? NULL : s->function;
+    return index < COUNT_OF(s->sources) ? s->sources[index] : NULL;
+}
+
+static inline bool stage_uses(const stage_lowering *s, unsigned system_value)
+{
+    return s->system_values >> system_value & 1;
+}
+
 /* layout.c */
 
 /* Fills the interface's bindings, as yet without places. */
@@ -49,6 +66,7 @@ void stage_place_bindings(stage_lowering *s);
 
 stage_argument stage_add_argument(stage_lowering *s, unsigned reg, unsigned size);
 ir_value stage_read_argument(ir_builder *b, stage_argument argument);
+ir_value stage_read_bits(ir_builder *b, stage_argument argument, unsigned first, unsigned count);
 
 /* Takes the next user SGPRs, one for each dword. They hold `kind`, with indices from `index` on. */
 stage_argument stage_add_user_sgprs(stage_lowering *s, wavec_input_kind kind, uint32_t index,
@@ -67,6 +85,9 @@ ir_value stage_build_image(ir_builder *b, const isa_chip *chip, const ir_image *
 /* Notes what the code uses, and places the bindings. */
 void stage_survey(stage_lowering *s);
 
+/* Read-only memory at an address that an argument holds, whole or as its low half. */
+ir_value stage_load_table(ir_builder *b, const stage_lowering *s, stage_argument address,
+                          ir_value offset, unsigned size);
 ir_value stage_load_kernel_argument(ir_builder *b, const stage_lowering *s, uint32_t offset);
 
 /* An ir_lowering for descriptors, push constants and the accesses through them, which copies the

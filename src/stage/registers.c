@@ -42,7 +42,7 @@ static uint32_t encode_float_mode(float_mode mode)
            (mode.keep_denormals16_64 ? keep << 6 : 0);
 }
 
-static uint32_t encode_rsrc1(const code_program *code)
+uint32_t stage_encode_rsrc1(const code_program *code)
 {
     const isa_launch *launch = &code->launch;
     const isa_chip *chip = launch->chip;
@@ -52,12 +52,20 @@ static uint32_t encode_rsrc1(const code_program *code)
     if (chip->generation < GFX12)
         rsrc1 |= RSRC1_DX10_CLAMP;
     if (chip->generation >= GFX10_1)
-        return rsrc1 | RSRC1_MEM_ORDERED | (launch->wgp_mode ? STAGE_RSRC1_WGP_MODE : 0);
+        return rsrc1;
 
     uint32_t sgprs = isa_allocated_registers(launch, code->registers).sgprs;
     uint32_t blocks =
         chip->generation == GFX9 ? 2 * (div_round_up(sgprs, 16) - 1) : div_round_up(sgprs, 8) - 1;
     return rsrc1 | blocks << RSRC1_SGPRS_SHIFT;
+}
+
+static uint32_t encode_rsrc1(const code_program *code)
+{
+    uint32_t rsrc1 = stage_encode_rsrc1(code);
+    if (code->launch.chip->generation < GFX10_1)
+        return rsrc1;
+    return rsrc1 | RSRC1_MEM_ORDERED | (code->launch.wgp_mode ? STAGE_RSRC1_WGP_MODE : 0);
 }
 
 static uint32_t encode_rsrc2(const stage_interface *interface, const code_program *code)
@@ -74,6 +82,12 @@ static uint32_t encode_rsrc2(const stage_interface *interface, const code_progra
     return rsrc2;
 }
 
+uint32_t stage_count_prefetch_units(const isa_chip *chip, uint32_t code_bytes)
+{
+    uint32_t most = chip->generation >= GFX12 ? 255 : 63;
+    return MIN(div_round_up(code_bytes, PREFETCH_UNIT_BYTES), most);
+}
+
 static uint32_t encode_rsrc3(const code_program *code, uint32_t code_bytes)
 {
     const isa_chip *chip = code->launch.chip;
@@ -81,11 +95,10 @@ static uint32_t encode_rsrc3(const code_program *code, uint32_t code_bytes)
         return div_round_up(code->registers.vgprs, 4) - 1;
     if (chip->generation < GFX11)
         return 0;
-    uint32_t most = chip->generation >= GFX12 ? 255 : 63;
-    return MIN(div_round_up(code_bytes, PREFETCH_UNIT_BYTES), most) << RSRC3_PREFETCH_SHIFT;
+    return stage_count_prefetch_units(chip, code_bytes) << RSRC3_PREFETCH_SHIFT;
 }
 
-static uint32_t count_scratch_bytes_per_wave(const code_program *code)
+uint32_t stage_count_scratch_bytes_per_wave(const code_program *code)
 {
     const isa_chip *chip = code->launch.chip;
     uint32_t unit = chip->generation >= GFX11 ? 256 : 1024;
@@ -105,6 +118,6 @@ stage_registers stage_compute_registers(const stage_interface *interface, const 
         .rsrc1 = encode_rsrc1(code),
         .rsrc2 = encode_rsrc2(interface, code),
         .rsrc3 = encode_rsrc3(code, code_bytes),
-        .scratch_bytes_per_wave = count_scratch_bytes_per_wave(code),
+        .scratch_bytes_per_wave = stage_count_scratch_bytes_per_wave(code),
     };
 }

@@ -31,10 +31,10 @@ static bool find_push_offset(const ir_function *f, const ir_inst *load, ir_value
     return *first_byte <= 4u * STAGE_INLINE_PUSH_DWORDS - load->size;
 }
 
-static void note_push_load(stage_lowering *s, const ir_inst *load)
+static void note_push_load(stage_lowering *s, const ir_function *f, const ir_inst *load)
 {
     uint32_t first, end;
-    if (find_push_offset(s->function, load, ir_srcs(s->function, load)[1], &first)) {
+    if (find_push_offset(f, load, ir_srcs(f, load)[1], &first)) {
         end = first + load->size;
         s->push_dwords |= low_bits(div_round_up(end, 4)) & ~low_bits(first / 4);
     } else {
@@ -44,17 +44,23 @@ static void note_push_load(stage_lowering *s, const ir_inst *load)
     s->interface->push_constant_bytes = MAX(s->interface->push_constant_bytes, end);
 }
 
-void stage_survey(stage_lowering *s)
+static void note_uses(stage_lowering *s, const ir_function *f)
 {
-    stage_declare_bindings(s);
-    ARRAY_EACH (const ir_inst, inst, &s->function->insts) {
+    ARRAY_EACH (const ir_inst, inst, &f->insts) {
         if (inst->op == ir_op_system_value)
             s->system_values |= UINT64_C(1) << inst->imm.index;
         else if (inst->op == ir_op_descriptor || inst->op == ir_op_sampler)
             note_descriptor(s, inst);
         else if (inst->op == ir_op_load && inst->imm.memory.space == IR_SPACE_PUSH)
-            note_push_load(s, inst);
+            note_push_load(s, f, inst);
     }
+}
+
+void stage_survey(stage_lowering *s)
+{
+    stage_declare_bindings(s);
+    for (unsigned i = 0; stage_source(s, i); i++)
+        note_uses(s, stage_source(s, i));
     stage_place_bindings(s);
     for (uint32_t i = 0; i < s->interface->binding_count; i++) {
         const wavec_binding *binding = &s->interface->bindings[i];
@@ -89,6 +95,12 @@ static ir_value complete_address(ir_builder *b, const stage_lowering *s, ir_valu
 static ir_value read_address(ir_builder *b, const stage_lowering *s, stage_argument argument)
 {
     return complete_address(b, s, stage_read_argument(b, argument));
+}
+
+ir_value stage_load_table(ir_builder *b, const stage_lowering *s, stage_argument address,
+                          ir_value offset, unsigned size)
+{
+    return load_read_only(b, read_address(b, s, address), offset, size, (ir_memory){.align = 4});
 }
 
 ir_value stage_load_kernel_argument(ir_builder *b, const stage_lowering *s, uint32_t offset)
