@@ -34,7 +34,8 @@ typedef enum wavec_sim_status {
     WAVEC_SIM_RACE,
     WAVEC_SIM_DEADLOCK, /* a barrier that cannot complete */
     WAVEC_SIM_TRAP,
-    WAVEC_SIM_OUT_OF_BUDGET
+    WAVEC_SIM_OUT_OF_BUDGET,
+    WAVEC_SIM_BAD_EXPORT /* an export or a message that is missing, or that breaks a rule */
 } wavec_sim_status;
 
 typedef struct wavec_sim wavec_sim;

@@ -1,5 +1,5 @@
-/* The state of a run. A job is one dispatch; a core is one host thread, which runs one workgroup
- * at a time; a wave belongs to a core. */
+/* The state of a run. A job is one dispatch, or one stage of a draw; a core is one host thread,
+ * which runs one workgroup at a time; a wave belongs to a core. */
 #ifndef WAVEC_SIM_MACHINE_H
 #define WAVEC_SIM_MACHINE_H
 
@@ -14,10 +14,13 @@
 
 enum { SIM_MAX_LANES = 64 };
 
+typedef struct sim_stage sim_stage;
+
 typedef struct sim_job {
     const wavec_sim *device;
     const isa_chip *chip;
     wavec_sim_dispatch dispatch;
+    sim_stage *stage; /* of a draw, or null */
 
     /* What the register values say */
     uint32_t sgpr_count, vgpr_count, agpr_count, user_sgpr_count;
