@@ -58,7 +58,12 @@ WAVEC_SIM_API void wavec_sim_destroy(wavec_sim *device);
 #define WAVEC_SIM_SHARED_APERTURE UINT32_C(0x10000)
 #define WAVEC_SIM_PRIVATE_APERTURE UINT32_C(0x20000)
 
-enum { WAVEC_SIM_MAP_READ_ONLY = 1 << 0 };
+enum {
+    WAVEC_SIM_MAP_READ_ONLY = 1 << 0,
+    /* A part of a sparse image that has no memory, so `memory` is null. Image instructions read
+     * zeros there and write nothing; to any other access it is unmapped. */
+    WAVEC_SIM_MAP_NON_RESIDENT = 1 << 1
+};
 
 /* Makes the caller's memory appear at a GPU address until it is unmapped. Mappings may not overlap,
  * and one access may not span two. `memory` must have the same alignment as `address`, up to 8.

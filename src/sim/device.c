@@ -44,12 +44,24 @@ static size_t count_up_to(const wavec_sim *device, uint64_t address)
     return low;
 }
 
-const sim_mapping *sim_find_mapping(const wavec_sim *device, uint64_t address)
+static const sim_mapping *find_range(const wavec_sim *device, uint64_t address)
 {
     size_t count = count_up_to(device, address);
     if (count && sim_mapping_holds(&device->mappings[count - 1], address, 1))
         return &device->mappings[count - 1];
     return NULL;
+}
+
+const sim_mapping *sim_find_mapping(const wavec_sim *device, uint64_t address)
+{
+    const sim_mapping *mapping = find_range(device, address);
+    return mapping && mapping->memory ? mapping : NULL;
+}
+
+bool sim_is_non_resident(const wavec_sim *device, uint64_t address)
+{
+    const sim_mapping *mapping = find_range(device, address);
+    return mapping && !mapping->memory;
 }
 
 static bool make_room(wavec_sim *device)
@@ -68,16 +80,18 @@ static bool make_room(wavec_sim *device)
 wavec_sim_status wavec_sim_map(wavec_sim *device, uint64_t address, void *memory, size_t size,
                                uint32_t flags)
 {
-    if (!device || !memory || !size || flags & ~(uint32_t)WAVEC_SIM_MAP_READ_ONLY)
+    bool is_resident = !(flags & WAVEC_SIM_MAP_NON_RESIDENT);
+    if (!device || is_resident != (memory != NULL) || !size ||
+        flags & ~(uint32_t)(WAVEC_SIM_MAP_READ_ONLY | WAVEC_SIM_MAP_NON_RESIDENT))
         return WAVEC_SIM_INVALID_ARGUMENT;
     address = sim_virtual_address(address);
     uint64_t limit = address < WAVEC_SIM_SCRATCH_ADDRESS ? WAVEC_SIM_SCRATCH_ADDRESS : 1ull << 48;
     if (sim_is_in_scratch_ring(address) || address >= limit || size > limit - address)
         return WAVEC_SIM_INVALID_ARGUMENT;
-    if (((uintptr_t)memory ^ address) % 8)
+    if (is_resident && ((uintptr_t)memory ^ address) % 8)
         return WAVEC_SIM_INVALID_ARGUMENT;
     size_t index = count_up_to(device, address);
-    if (sim_find_mapping(device, address) || count_up_to(device, address + size - 1) != index)
+    if (find_range(device, address) || count_up_to(device, address + size - 1) != index)
         return WAVEC_SIM_INVALID_ARGUMENT;
     if (!make_room(device))
         return WAVEC_SIM_OUT_OF_MEMORY;

@@ -7,7 +7,7 @@
 
 typedef struct sim_mapping {
     uint64_t address, size;
-    uint8_t *memory;
+    uint8_t *memory; /* null if it is not resident */
     bool read_only;
 } sim_mapping;
 
@@ -33,6 +33,7 @@ static inline bool sim_is_in_scratch_ring(uint64_t address)
 
 /* The mapping that holds this byte, or null. */
 const sim_mapping *sim_find_mapping(const wavec_sim *device, uint64_t address);
+bool sim_is_non_resident(const wavec_sim *device, uint64_t address);
 
 static inline bool sim_mapping_holds(const sim_mapping *mapping, uint64_t address, uint64_t size)
 {

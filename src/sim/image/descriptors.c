@@ -199,6 +199,13 @@ wavec_sim_image sim_decode_image(const isa_chip *chip, const uint32_t words[8])
     };
 }
 
+static bool is_non_resident(const sim_core *core, uint64_t address)
+{
+    if (core->recent_mapping && sim_mapping_holds(core->recent_mapping, address, 1))
+        return false;
+    return sim_is_non_resident(core->job->device, address);
+}
+
 uint8_t *sim_find_texel(const sim_lookup *lookup, const uint32_t at[3], uint32_t level,
                         uint32_t layer, uint32_t sample, bool writes)
 {
@@ -217,9 +224,12 @@ uint8_t *sim_find_texel(const sim_lookup *lookup, const uint32_t at[3], uint32_t
     uint32_t bytes = wavec_sim_texel_bytes(image->format);
     uint64_t start =
         sim_subresource_offset(lookup->wave->chip, image, level, image->first_layer + layer);
-    return sim_translate(lookup->wave, (int)lookup->lane,
-                         image->address + start + (index * image->samples + sample) * bytes, bytes,
-                         writes);
+    uint64_t address = image->address + start + (index * image->samples + sample) * bytes;
+    if (is_non_resident(lookup->wave->core, address)) {
+        lookup->absent->lanes |= (uint64_t)1 << lookup->lane;
+        return memset(lookup->absent->zeros, 0, sizeof lookup->absent->zeros);
+    }
+    return sim_translate(lookup->wave, (int)lookup->lane, address, bytes, writes);
 }
 
 /* Samplers */

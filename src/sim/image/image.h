@@ -55,12 +55,19 @@ typedef struct sim_sampler {
 
 sim_sampler sim_decode_sampler(const isa_chip *chip, const uint32_t words[4]);
 
+/* What stands in for texels that are not resident. */
+typedef struct sim_absent_texels {
+    uint64_t lanes; /* that have touched one */
+    uint64_t zeros[2];
+} sim_absent_texels;
+
 /* One lane's use of an image. */
 typedef struct sim_lookup {
     sim_wave *wave;
     unsigned lane;
     const wavec_sim_image *image;
     const sim_sampler *sampler;
+    sim_absent_texels *absent;
     unsigned axes; /* that are filtered: a cube has two */
     bool is_cube, compares;
     float position[3], reference;

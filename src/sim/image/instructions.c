@@ -11,7 +11,8 @@ typedef struct image_run {
     wavec_sim_image image;
     sim_sampler sampler;
     isa_image_dim dim;
-    bool has_layer;
+    bool has_layer, has_explicit_lod;
+    sim_absent_texels *absent;
     unsigned axes;
     uint16_t address[16]; /* the VGPR of each dword */
 } image_run;
@@ -20,16 +21,33 @@ typedef struct image_run {
 typedef struct cursor {
     const image_run *run;
     unsigned lane, next;
+    bool has_half_left; /* of the last dword */
 } cursor;
 
 static uint32_t take(cursor *c)
 {
+    c->has_half_left = false;
     return sim_lanes(c->run->wave, c->run->address[c->next++])[c->lane];
+}
+
+static uint16_t take_half(cursor *c)
+{
+    bool is_high = c->has_half_left;
+    c->next -= is_high;
+    uint32_t dword = take(c);
+    c->has_half_left = !is_high;
+    return (uint16_t)(is_high ? dword >> 16 : dword);
+}
+
+/* With A16, coordinates and levels are packed in pairs. */
+static uint32_t take_index(cursor *c)
+{
+    return c->run->isa->mods.image.a16 ? take_half(c) : take(c);
 }
 
 static float take_float(cursor *c)
 {
-    return f32_from_bits(take(c));
+    return c->run->isa->mods.image.a16 ? f16_to_f32(take_half(c)) : f32_from_bits(take(c));
 }
 
 static const uint32_t *descriptor_words(sim_wave *wave, isa_operand operand)
@@ -61,9 +79,11 @@ static void find_address(image_run *r)
     }
 }
 
-static void begin_run(image_run *r, sim_wave *wave, const sim_inst *inst)
+static void begin_run(image_run *r, sim_wave *wave, const sim_inst *inst, sim_absent_texels *absent)
 {
     *r = (image_run){.wave = wave, .isa = inst->isa, .traits = isa_info(inst->isa[0].op)->traits};
+    r->absent = absent;
+    r->has_explicit_lod = sim_name_has(r->isa->op, "l") || sim_name_has(r->isa->op, "lz");
     r->image = sim_decode_image(wave->chip, descriptor_words(wave, r->isa->srcs[0]));
     if (r->image.width && !r->image.format.layout && sim_exec(wave))
         sim_fault(wave, WAVEC_SIM_BAD_INSTRUCTION, SIM_WHOLE_WAVE,
@@ -80,6 +100,7 @@ static sim_lookup new_lookup(const image_run *r, unsigned lane)
                         .lane = lane,
                         .image = &r->image,
                         .sampler = &r->sampler,
+                        .absent = r->absent,
                         .axes = r->axes,
                         .is_cube = r->dim == ISA_DIM_CUBE,
                         .compares = r->traits & ISA_WITH_COMPARE};
@@ -94,30 +115,42 @@ static sim_channel_registers channels_in(const image_run *r, isa_operand registe
 
 /* Accesses without a sampler */
 
-static uint8_t *locate(const image_run *r, unsigned lane, bool writes)
+static uint8_t *locate(const image_run *r, unsigned lane, unsigned later_sample, bool writes)
 {
-    cursor c = {r, lane, 0};
+    cursor c = {.run = r, .lane = lane};
     uint32_t at[3] = {0};
     for (unsigned axis = 0; axis < r->axes; axis++)
-        at[axis] = take(&c);
-    uint32_t layer = r->has_layer ? take(&c) : 0;
-    uint32_t sample = r->dim >= ISA_DIM_2D_MSAA ? take(&c) : 0;
-    uint32_t level = r->traits & ISA_WITH_LOD ? take(&c) : 0;
+        at[axis] = take_index(&c);
+    uint32_t layer = r->has_layer ? take_index(&c) : 0;
+    uint32_t sample = r->dim >= ISA_DIM_2D_MSAA ? take_index(&c) + later_sample : 0;
+    uint32_t level = r->traits & ISA_WITH_LOD ? take_index(&c) : 0;
     sim_lookup lookup = new_lookup(r, lane);
     return sim_find_texel(&lookup, at, level, layer, sample, writes);
 }
 
-static sim_texel fetch(const image_run *r, unsigned lane)
+static sim_texel fetch_sample(const image_run *r, unsigned lane, unsigned later_sample)
 {
-    const uint8_t *memory = locate(r, lane, false);
+    const uint8_t *memory = locate(r, lane, later_sample, false);
     sim_texel texel = memory ? sim_decode_texel(r->image.format, memory) : (sim_texel){{0}};
     return sim_select_channels(r->image.format, texel);
+}
+
+/* image_msaa_load gives one channel of four samples. */
+static sim_texel fetch(const image_run *r, unsigned lane)
+{
+    if (r->isa->op != image_msaa_load)
+        return fetch_sample(r, lane, 0);
+    sim_texel texel;
+    for (unsigned i = 0; i < 4; i++)
+        texel.channels[i] =
+            fetch_sample(r, lane, i).channels[lowest_bit(r->isa->mods.image.dmask | 8u)];
+    return texel;
 }
 
 static sim_texel describe(const image_run *r, unsigned lane)
 {
     const wavec_sim_image *image = &r->image;
-    uint32_t level = image->first_level + take(&(cursor){r, lane, 0});
+    uint32_t level = image->first_level + take_index(&(cursor){.run = r, .lane = lane});
     if (!image->width)
         return (sim_texel){{0}};
     sim_texel sizes = {{sim_level_extent(image->width, level),
@@ -131,10 +164,10 @@ static sim_texel describe(const image_run *r, unsigned lane)
 static void store(sim_wave *wave, const sim_inst *inst)
 {
     image_run r;
-    begin_run(&r, wave, inst);
+    begin_run(&r, wave, inst, &(sim_absent_texels){0});
     sim_channel_registers data = channels_in(&r, r.isa->srcs[3]);
     SIM_EACH_LANE (lane, sim_exec(wave)) {
-        uint8_t *memory = locate(&r, (unsigned)lane, true);
+        uint8_t *memory = locate(&r, (unsigned)lane, 0, true);
         if (memory)
             wavec_sim_pack_texel(r.image.format,
                                  sim_read_channels(wave, &data, (unsigned)lane).channels, memory);
@@ -145,14 +178,14 @@ static void store(sim_wave *wave, const sim_inst *inst)
 static void update(sim_wave *wave, const sim_inst *inst)
 {
     image_run r;
-    begin_run(&r, wave, inst);
+    begin_run(&r, wave, inst, &(sim_absent_texels){0});
     isa_operand data = r.isa->srcs[3], result = r.isa->defs[0];
     unsigned dwords = inst->access.bytes / 4u;
     if (r.image.width && wavec_sim_texel_bytes(r.image.format) != inst->access.bytes)
         sim_fault(wave, WAVEC_SIM_BAD_ADDRESS, SIM_WHOLE_WAVE,
                   "the atomic is not of the texel's size");
     SIM_EACH_LANE (lane, sim_exec(wave)) {
-        uint8_t *memory = locate(&r, (unsigned)lane, true);
+        uint8_t *memory = locate(&r, (unsigned)lane, 0, true);
         uint64_t value = sim_lane_value(wave, isa_reg(data.reg, dwords), (unsigned)lane),
                  expected = 0;
         if (data.dwords > dwords)
@@ -197,26 +230,28 @@ static void take_position(cursor *c, sim_lookup *lookup)
     }
 }
 
-/* With G16 a gradient's halves are packed in pairs, and the next starts a new dword. */
+/* A gradient's halves are packed in pairs, and what follows starts a new dword. GFX9 has no G16,
+ * and packs them with A16. */
 static void take_gradient(cursor *c, float *gradient)
 {
-    bool has_halves = c->run->traits & ISA_WITH_G16;
-    uint32_t bits = 0;
-    for (unsigned axis = 0; axis < c->run->axes; axis++) {
-        bits = has_halves && axis % 2 ? bits >> 16 : take(c);
-        gradient[axis] = has_halves ? f16_to_f32((uint16_t)bits) : f32_from_bits(bits);
-    }
+    bool has_halves =
+        c->run->traits & ISA_WITH_G16 ||
+        (c->run->isa->mods.image.a16 && !isa_has_op(c->run->wave->chip, image_sample_d_g16));
+    for (unsigned axis = 0; axis < c->run->axes; axis++)
+        gradient[axis] = has_halves ? f16_to_f32(take_half(c)) : f32_from_bits(take(c));
+    c->has_half_left = false;
 }
 
 static sample_request take_request(const image_run *r, unsigned lane)
 {
-    cursor c = {r, lane, 0};
+    cursor c = {.run = r, .lane = lane};
     sample_request request = {new_lookup(r, lane), 0, 0};
     uint32_t offsets = r->traits & ISA_WITH_OFFSET ? take(&c) : 0;
     for (unsigned axis = 0; axis < 3; axis++)
         request.lookup.offsets[axis] = (int32_t)sign_extend(offsets >> 8 * axis, 6);
     request.bias = r->traits & ISA_WITH_BIAS ? take_float(&c) : 0;
-    request.lookup.reference = r->traits & ISA_WITH_COMPARE ? take_float(&c) : 0;
+    c.has_half_left = false;
+    request.lookup.reference = r->traits & ISA_WITH_COMPARE ? f32_from_bits(take(&c)) : 0;
     for (unsigned direction = 0; direction < 2 && r->traits & ISA_WITH_GRADIENTS; direction++)
         take_gradient(&c, request.lookup.gradients[direction]);
     take_position(&c, &request.lookup);
@@ -242,7 +277,7 @@ static sim_texel sample(const image_run *r, unsigned lane)
         return (sim_texel){{0}};
     isa_op op = r->isa->op;
     sample_request request = take_request(r, lane);
-    bool is_explicit = sim_name_has(op, "l") || sim_name_has(op, "lz");
+    bool is_explicit = r->has_explicit_lod;
     if (!is_explicit && !(r->traits & ISA_WITH_GRADIENTS))
         take_gradients_from_quad(r, &request.lookup);
 
@@ -258,11 +293,12 @@ static sim_texel sample(const image_run *r, unsigned lane)
     return sim_sample(&request.lookup, lod);
 }
 
-/* No result is written before all are known, as it may lie where another lane's address does. */
+/* No result is written before all are known, as it may lie where another lane's address does.
+ * With TFE, a lane that misses gets only its status, and any other only its data. */
 static void load(sim_wave *wave, const sim_inst *inst)
 {
     image_run r;
-    begin_run(&r, wave, inst);
+    begin_run(&r, wave, inst, &(sim_absent_texels){0});
     bool samples = r.isa->srcs[2].reg != ISA_NONE;
     sim_texel texels[SIM_MAX_LANES];
     SIM_EACH_LANE (lane, sim_exec(wave))
@@ -270,8 +306,11 @@ static void load(sim_wave *wave, const sim_inst *inst)
                         : r.isa->op == image_get_resinfo ? describe
                                                          : fetch)(&r, (unsigned)lane);
     sim_channel_registers result = channels_in(&r, r.isa->defs[0]);
-    SIM_EACH_LANE (lane, sim_exec(wave))
+    uint64_t missed = r.isa->mods.memory.tfe ? r.absent->lanes : 0;
+    SIM_EACH_LANE (lane, sim_exec(wave) & ~missed)
         sim_write_channels(wave, &result, (unsigned)lane, texels[lane]);
+    SIM_EACH_LANE (lane, missed)
+        sim_lanes(wave, result.registers.reg + result.registers.dwords - 1u)[lane] = 1;
     sim_begin_texel_event(wave);
 }
 
@@ -294,9 +333,8 @@ void sim_prepare_image(sim_inst *inst)
 {
     const isa_inst *isa = inst->isa;
     const isa_image_mods *mods = &isa->mods.image;
-    bool is_rare = mods->a16 || mods->r128 || mods->lwe || isa->mods.memory.tfe ||
-                   inst->properties & ISA_BVH || sim_name_has(isa->op, "pck") ||
-                   sim_name_has(isa->op, "cd") || isa->op == image_msaa_load ||
+    bool is_rare = mods->r128 || mods->lwe || inst->properties & ISA_BVH ||
+                   sim_name_has(isa->op, "pck") || sim_name_has(isa->op, "cd") ||
                    isa->op == image_gather4h;
     inst->access = (sim_access){.writes = inst->properties & ISA_STORE, .halves = SIM_BOTH_HALVES};
     if (is_rare)

@@ -44,6 +44,7 @@ void sim_prepare_texel_buffer(sim_inst *inst)
 {
     const isa_memory_mods *mods = &inst->isa[0].mods.memory;
     inst->access = (sim_access){.writes = inst->properties & ISA_STORE, .halves = SIM_BOTH_HALVES};
-    if (!mods->tfe && !mods->lds && !(inst->properties & ISA_HIGH_HALF))
+    /* All of a buffer is resident, so the status that TFE asks for is never written. */
+    if (!mods->lds && !(inst->properties & ISA_HIGH_HALF))
         inst->execute = execute;
 }
