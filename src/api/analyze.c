@@ -64,7 +64,7 @@ wavec_status wavec_analyze_shader(wavec_context *context, const void *spirv, siz
     analyze_call call = {.input = {spirv, spirv_bytes}, .compile = compile, .options = options};
     wavec_status status = api_call(context, analyze_shader, &call);
     *analysis = call.analysis;
-    return api_name_failed_pass(status, &call.compilation);
+    return status;
 }
 
 static uint32_t count_invocations(wavec_context *context, const uint32_t size[3])

@@ -45,6 +45,22 @@ static void add_layout(api_sha256 *hash, const wavec_options *options)
     }
 }
 
+/* The keys hold nothing but dwords. */
+static void add_key(api_sha256 *hash, const void *key, size_t bytes)
+{
+    add_number(hash, key ? bytes : 0);
+    for (size_t i = 0; key && i < bytes / 4; i++)
+        add_number(hash, ((const uint32_t *)key)[i]);
+}
+
+static void add_graphics_state(api_sha256 *hash, const wavec_graphics_state *state)
+{
+    add_number(hash, (uint64_t)state->flags << 32 | state->view_mask);
+    add_number(hash, (uint64_t)state->primitive_vertices << 32 | state->samples);
+    add_key(hash, state->vertex, sizeof *state->vertex);
+    add_key(hash, state->color, sizeof *state->color);
+}
+
 typedef struct key_call {
     span spirv;
     const wavec_options *options;
@@ -71,6 +87,7 @@ static void make_key(wavec_context *context, void *user)
     add_string(&hash, options->skipped_passes);
     add_specializations(&hash, options);
     add_layout(&hash, options);
+    add_graphics_state(&hash, &c.state);
     api_sha256_add(&hash, call->spirv.chars, call->spirv.length);
     api_sha256_end(&hash, call->key);
 }

@@ -29,24 +29,49 @@ static void describe_interface(const stage_interface *interface, wavec_shader *s
     shader->group_count_offset = interface->group_count_offset;
 }
 
+static void describe_dispatch(const compilation *c, wavec_shader *shader)
+{
+    stage_registers registers =
+        stage_compute_registers(&c->interface, &c->code, shader->code_bytes);
+    shader->rsrc1 = registers.rsrc1;
+    shader->rsrc2 = registers.rsrc2;
+    shader->rsrc3 = registers.rsrc3;
+    shader->scratch_bytes_per_wave = registers.scratch_bytes_per_wave;
+    memcpy(shader->workgroup_size, c->function.workgroup_size, sizeof shader->workgroup_size);
+}
+
+static void describe_draw(const compilation *c, wavec_shader *shader)
+{
+    wavec_graphics_info *info = ARENA_NEW(c->code.arena, wavec_graphics_info, 1);
+    *info = (wavec_graphics_info){
+        .hardware_stage = c->shader->hardware_stage,
+        .stages = c->shader->stages,
+        .rings = c->shader->rings,
+        .linkage = c->shader->linkage,
+    };
+    shader->stage = c->shader->source;
+    shader->graphics = info;
+    if (info->hardware_stage == WAVEC_HARDWARE_PS)
+        stage_describe_fragment(c->pipeline, c->shader, &c->interface, &c->code, shader, info);
+    else
+        stage_describe_geometry(c->pipeline, c->shader, &c->interface, &c->code, shader, info);
+}
+
 static wavec_shader *describe_shader(const compilation *c, const code_binary *binary)
 {
-    stage_registers registers = stage_compute_registers(&c->interface, &c->code, binary->code_size);
     wavec_shader *shader = ARENA_NEW(c->code.arena, wavec_shader, 1);
     *shader = (wavec_shader){
-        .stage = WAVEC_STAGE_COMPUTE,
         .binary = binary->bytes.items,
         .binary_bytes = binary->bytes.count,
         .code_bytes = binary->code_size,
         .wave_size = c->code.launch.wave_size,
-        .rsrc1 = registers.rsrc1,
-        .rsrc2 = registers.rsrc2,
-        .rsrc3 = registers.rsrc3,
         .lds_bytes = c->code.launch.lds_bytes,
-        .scratch_bytes_per_wave = registers.scratch_bytes_per_wave,
     };
-    memcpy(shader->workgroup_size, c->function.workgroup_size, sizeof shader->workgroup_size);
     describe_interface(&c->interface, shader);
+    if (c->shader)
+        describe_draw(c, shader);
+    else
+        describe_dispatch(c, shader);
     return shader;
 }
 
@@ -87,13 +112,13 @@ static void add_extras(compilation *c, wavec_shader *shader)
         api_find_warnings(c, shader);
 }
 
-const wavec_shader *api_compile(compilation *c)
+wavec_shader *api_compile_shader(compilation *c)
 {
-    api_run_pipeline(c);
-    c->last_pass = "encode";
+    api_run_passes_on_shader(c);
+    c->context->last_pass = "encode";
     code_binary binary = code_encode(&c->code);
     if (c->options.after_pass)
-        c->options.after_pass(c->options.user, c->last_pass, NULL);
+        c->options.after_pass(c->options.user, c->context->last_pass, NULL);
     if (c->options.flags & WAVEC_VERIFY)
         verify_binary(c, &binary);
 
@@ -101,6 +126,12 @@ const wavec_shader *api_compile(compilation *c)
     wavec_shader *shader = describe_shader(c, &binary);
     add_extras(c, shader);
     return shader;
+}
+
+const wavec_shader *api_compile(compilation *c)
+{
+    api_run_passes_on_module(c);
+    return c->function.graphics ? api_compile_stages(c, 1) : api_compile_shader(c);
 }
 
 typedef struct compile_call {
@@ -124,5 +155,5 @@ wavec_status wavec_compile(wavec_context *context, const void *spirv, size_t spi
     compile_call call = {.spirv = {spirv, spirv_bytes}, .options = options};
     wavec_status status = api_call(context, compile, &call);
     *shader = call.shader;
-    return api_name_failed_pass(status, &call.compilation);
+    return status;
 }

@@ -2,6 +2,7 @@
 
 #include "base/bits.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 
 const char *wavec_version(void)
@@ -38,6 +39,14 @@ const char *wavec_error(const wavec_context *context)
     return context ? context->failure.message : "there is no context";
 }
 
+void api_prefix_error(wavec_context *context, const char *place)
+{
+    failure *f = &context->failure;
+    char cause[sizeof f->message];
+    memcpy(cause, f->message, sizeof cause);
+    snprintf(f->message, sizeof f->message, "%.40s: %.460s", place, cause);
+}
+
 wavec_status api_call(wavec_context *context, void (*work)(wavec_context *context, void *user),
                       void *user)
 {
@@ -46,8 +55,12 @@ wavec_status api_call(wavec_context *context, void (*work)(wavec_context *contex
     arena_reset(&context->arena);
     arena_reset(&context->scratch);
     context->failure.message[0] = '\0';
-    if (setjmp(context->failure.unwind))
+    context->last_pass = NULL;
+    if (setjmp(context->failure.unwind)) {
+        if (context->failure.status == WAVEC_INTERNAL_ERROR && context->last_pass)
+            api_prefix_error(context, context->last_pass);
         return context->failure.status;
+    }
     work(context, user);
     return WAVEC_OK;
 }

@@ -9,11 +9,15 @@ struct wavec_context {
     arena arena; /* holds a call's results until the next call */
     arena scratch;
     failure failure;
+    const char *last_pass; /* that was started, to name it in an internal error */
 };
 
 /* Empties the arenas and calls `work`. Returns what it fails with, or WAVEC_OK. */
 wavec_status api_call(wavec_context *context, void (*work)(wavec_context *context, void *user),
                       void *user);
+
+/* Says where the last error arose. */
+void api_prefix_error(wavec_context *context, const char *place);
 
 /* Copies a struct that starts with its size. Fields that the caller's version lacks become zero,
  * and those that ours lacks must be zero. Fails on a null or unsized struct. */

@@ -19,6 +19,8 @@ static void translate(compilation *c)
         .bytes = c->input.chars,
         .size = c->input.length,
         .entry = options->entry,
+        .stage = c->stage,
+        .is_multiview = c->state.view_mask != 0,
         .specializations = constants,
         .specialization_count = options->specialization_count,
         .unroll_loops = options->level != WAVEC_O0,
@@ -29,18 +31,20 @@ static void translate(compilation *c)
     c->form = WAVEC_FORM_IR;
 }
 
-static void lower_stage(compilation *c)
+static stage_options describe_resources(const compilation *c, const spirv_reflection *reflection)
 {
+    wavec_binding *declared =
+        ARENA_NEW(&c->context->arena, wavec_binding, reflection->resources.count);
     stage_options options = {
         .chip = c->chip,
         .abi = c->options.abi,
+        .declared = declared,
+        .push_constant_bytes = reflection->push_constant_bytes,
         .layout = c->options.bindings,
         .layout_count = c->options.binding_count,
         .address_high = c->options.address_high,
     };
-    wavec_binding *declared =
-        ARENA_NEW(&c->context->arena, wavec_binding, c->reflection.resources.count);
-    ARRAY_EACH (const spirv_resource, resource, &c->reflection.resources) {
+    ARRAY_EACH (const spirv_resource, resource, &reflection->resources) {
         declared[options.declared_count++] = (wavec_binding){
             .set = resource->set,
             .binding = resource->binding,
@@ -48,14 +52,25 @@ static void lower_stage(compilation *c)
             .count = resource->count,
         };
     }
-    options.declared = declared;
-    options.push_constant_bytes = c->reflection.push_constant_bytes;
-    stage_lower_compute(&c->function, &options, &c->interface);
+    return options;
+}
+
+static void lower_stage(compilation *c)
+{
+    if (c->function.graphics && !c->shader)
+        api_link_alone(c);
+    stage_options options = describe_resources(c, c->shader ? c->resources : &c->reflection);
+    if (!c->shader)
+        stage_lower_compute(&c->function, &options, &c->interface);
+    else if (c->shader->hardware_stage == WAVEC_HARDWARE_PS)
+        stage_lower_fragment(c->pipeline, c->shader, &options, &c->function, &c->interface);
+    else
+        stage_lower_geometry(c->pipeline, c->shader, &options, &c->function, &c->interface);
 }
 
 static void select_all(compilation *c)
 {
-    isa_launch launch = stage_compute_launch(&c->function, c->chip);
+    isa_launch launch = c->shader ? c->shader->launch : stage_compute_launch(&c->function, c->chip);
     mir_program_init(&c->program, &c->context->arena, &c->context->scratch, &launch);
     c->program.starve_registers = c->options.flags & WAVEC_STARVE_REGISTERS;
     select_instructions(&c->function, &c->program);
@@ -80,7 +95,8 @@ const api_pass api_passes[] = {
     {"remove-dead-code", .on_ir = opt_remove_dead_code},
     {"infer-read-only", .on_ir = opt_infer_read_only, .optional = true},
     {"nest-breaks", .on_ir = opt_nest_breaks, .optional = true},
-    {"begin-legalizing", .on_ir = opt_legalize_from_now_on},
+
+    {"begin-legalizing", .on_ir = opt_legalize_from_now_on, .follows_linking = true},
     {"lower-stage", .on_compilation = lower_stage, .takes = WAVEC_FORM_IR},
     {"legalize", .on_ir = opt_legalize},
     {"remove-dead-code", .on_ir = opt_remove_dead_code},

@@ -6,17 +6,23 @@
 #include "api/context.h"
 #include "mir/mir.h"
 #include "spirv/spirv.h"
-#include "stage/stage.h"
+#include "stage/graphics.h"
 #include "wavec_passes.h"
 
 typedef struct compilation {
     wavec_context *context;
     wavec_options options;
     const isa_chip *chip;
+    wavec_graphics_state state;
     span input;
+    wavec_stage stage; /* of the entry point to take, or zero for any */
     bool keeps_sources;
-    const char *last_pass; /* that was started */
-    wavec_form form;       /* which of the following holds the program */
+    wavec_form form; /* which of the function, the program and the code holds the shader */
+
+    /* Of a graphics stage, once it is linked. */
+    stage_pipeline *pipeline;
+    stage_shader *shader;
+    const spirv_reflection *resources; /* of all the stages */
 
     spirv_reflection reflection;
     ir_function function;
@@ -35,6 +41,7 @@ typedef struct api_pass {
     void (*on_compilation)(compilation *c);
     wavec_form takes;
     bool optional;
+    bool follows_linking; /* from here on, passes see a hardware shader and not a module */
     void (*check)(const mir_program *program); /* further to the validator */
 } api_pass;
 
@@ -45,18 +52,35 @@ extern const uint32_t api_pass_count;
 void api_begin_compilation(compilation *c, wavec_context *context, const void *input,
                            size_t input_bytes, const wavec_options *options);
 
-/* From SPIR-V, or from a function that the caller has built, to finished code. */
-void api_run_pipeline(compilation *c);
+/* Starts again with an empty function. */
+void api_begin_function(compilation *c, unsigned wave_size);
 
-/* Runs the pipeline, encodes, and describes the result as the options ask. */
+/* From SPIR-V, or from a function that the caller has built, to where stages are linked. */
+void api_run_passes_on_module(compilation *c);
+
+/* From there to finished code. */
+void api_run_passes_on_shader(compilation *c);
+
+/* Runs the latter, encodes, and describes the result as the options ask. */
+wavec_shader *api_compile_shader(compilation *c);
+
+/* All of it, for one module. The compilation is left as that of the first hardware shader. */
 const wavec_shader *api_compile(compilation *c);
+
+/* graphics.c */
+
+/* Checks the options' graphics state, and fills the compilation's. */
+void api_read_graphics_state(compilation *c);
+
+/* Links the modules, each of a graphics stage, and compiles every hardware shader. */
+const wavec_shader *api_compile_stages(compilation *modules, uint32_t count);
+
+/* Makes a module that is compiled pass by pass the first hardware shader of a pipeline. */
+void api_link_alone(compilation *c);
 
 /* The statistics that machine code cannot tell. */
 analysis_statistics api_compiler_statistics(const compilation *c, const wavec_shader *shader);
 byte_array api_write_object(const compilation *c, const wavec_shader *shader);
 void api_find_warnings(const compilation *c, wavec_shader *shader);
-
-/* Adds the pass to the message of an internal error. Returns the status. */
-wavec_status api_name_failed_pass(wavec_status status, const compilation *c);
 
 #endif

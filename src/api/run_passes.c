@@ -5,8 +5,6 @@
 #include "mir/text.h"
 #include "select/select.h"
 
-#include <stdio.h>
-
 static const char *const form_names[] = {"SPIR-V", "ir", "mir", "assembly"};
 
 /* Takes the next name off a list. False at its end. */
@@ -85,6 +83,15 @@ static const char *find_wrong_option(const wavec_options *o)
     return NULL;
 }
 
+void api_begin_function(compilation *c, unsigned wave_size)
+{
+    wavec_context *context = c->context;
+    ir_target target = select_describe_target(c->chip, wave_size);
+    ir_function_init(&c->function, &context->arena, &context->scratch, &target);
+    c->function.robust_buffers = c->options.flags & WAVEC_ROBUST_BUFFERS;
+    c->code = (code_program){.arena = &context->arena, .scratch = &context->scratch};
+}
+
 void api_begin_compilation(compilation *c, wavec_context *context, const void *input,
                            size_t input_bytes, const wavec_options *options)
 {
@@ -94,13 +101,10 @@ void api_begin_compilation(compilation *c, wavec_context *context, const void *i
     if (wrong)
         fail_with(&context->failure, WAVEC_INVALID_ARGUMENT, "%s", wrong);
     check_pass_names(c);
+    api_read_graphics_state(c);
 
     c->chip = api_chip(c->options.target);
-    unsigned wave_size = c->chip->has_wave32 && c->options.wave_size == 32 ? 32 : 64;
-    ir_target target = select_describe_target(c->chip, wave_size);
-    ir_function_init(&c->function, &context->arena, &context->scratch, &target);
-    c->function.robust_buffers = c->options.flags & WAVEC_ROBUST_BUFFERS;
-    c->code = (code_program){.arena = &context->arena, .scratch = &context->scratch};
+    api_begin_function(c, c->chip->has_wave32 && c->options.wave_size == 32 ? 32 : 64);
 }
 
 static void print_program(const compilation *c, text *out)
@@ -134,7 +138,7 @@ static void report_pass(const compilation *c, const api_pass *pass)
 
 static void run_pass(compilation *c, const api_pass *pass)
 {
-    c->last_pass = pass->name;
+    c->context->last_pass = pass->name;
     arena_reset(&c->context->scratch);
     if (pass->on_ir)
         pass->on_ir(&c->function);
@@ -154,25 +158,31 @@ static void run_pass(compilation *c, const api_pass *pass)
     }
 }
 
-void api_run_pipeline(compilation *c)
+static void run_passes(compilation *c, const api_pass *pass, const api_pass *end)
 {
-    const api_pass *first = api_passes + (c->form != WAVEC_FORM_SPIRV);
-    for (const api_pass *pass = first; pass < api_passes + api_pass_count; pass++) {
+    for (; pass < end; pass++) {
         if (!pass->optional ||
             (c->options.level != WAVEC_O0 && !is_listed(c->options.skipped_passes, pass->name)))
             run_pass(c, pass);
     }
 }
 
-wavec_status api_name_failed_pass(wavec_status status, const compilation *c)
+static const api_pass *first_pass_after_linking(void)
 {
-    if (status == WAVEC_INTERNAL_ERROR && c->last_pass) {
-        failure *f = &c->context->failure;
-        char cause[sizeof f->message];
-        memcpy(cause, f->message, sizeof cause);
-        snprintf(f->message, sizeof f->message, "%.40s: %.460s", c->last_pass, cause);
-    }
-    return status;
+    const api_pass *pass = api_passes;
+    while (!pass->follows_linking)
+        pass++;
+    return pass;
+}
+
+void api_run_passes_on_module(compilation *c)
+{
+    run_passes(c, api_passes + (c->form != WAVEC_FORM_SPIRV), first_pass_after_linking());
+}
+
+void api_run_passes_on_shader(compilation *c)
+{
+    run_passes(c, first_pass_after_linking(), api_passes + api_pass_count);
 }
 
 bool wavec_describe_pass(uint32_t index, wavec_pass_info *info)
@@ -243,7 +253,7 @@ wavec_status wavec_run_passes(wavec_context *context, const void *input, size_t 
     wavec_status status = api_call(context, run_named_passes, &call);
     *output = call.output;
     /* Until a pass has run, what a validator refuses is the caller's text. */
-    if (status == WAVEC_INTERNAL_ERROR && !call.compilation.last_pass)
+    if (status == WAVEC_INTERNAL_ERROR && !context->last_pass)
         return WAVEC_INVALID_INPUT;
-    return api_name_failed_pass(status, &call.compilation);
+    return status;
 }

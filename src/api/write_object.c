@@ -81,8 +81,18 @@ static object_function describe_kernel(const compilation *c, const wavec_shader 
 byte_array api_write_object(const compilation *c, const wavec_shader *shader)
 {
     arena *a = &c->context->arena;
-    object_shader described = {c->chip,           shader->binary,     shader->binary_bytes,
-                               c->code.registers, c->program.spilled, describe_kernel(c, shader)};
+    object_shader described = {
+        .chip = c->chip,
+        .binary = shader->binary,
+        .binary_bytes = shader->binary_bytes,
+        .registers = c->code.registers,
+        .spilled = c->program.spilled,
+        .kernel = describe_kernel(c, shader),
+    };
+    if (shader->graphics) {
+        described.graphics_registers = (const uint32_t(*)[2])shader->graphics->registers;
+        described.graphics_register_count = shader->graphics->register_count;
+    }
     if (c->options.format == WAVEC_FORMAT_ELF)
         return object_write_elf(a, &described);
 

@@ -2,7 +2,11 @@
 
 #include "base/bits.h"
 
-enum { ADDRESSABLE_VGPRS = 256, WORKGROUPS_PER_CU = 16 };
+enum {
+    ADDRESSABLE_VGPRS = 256,
+    WORKGROUPS_PER_CU = 16,
+    PIXEL_INPUT_BYTES = 48 /* four components at three vertices, for a wave of one primitive */
+};
 
 /* VCC, XNACK_MASK and FLAT_SCRATCH lie after the wave's own SGPRs, in that order. */
 static unsigned special_sgprs(const isa_launch *launch)
@@ -47,9 +51,10 @@ static unsigned fit_workgroups(const isa_launch *launch, unsigned waves)
     unsigned simds = simds_per_workgroup(launch), group_waves = waves_per_workgroup(launch);
     unsigned groups = waves * simds / group_waves;
 
-    if (launch->lds_bytes)
-        groups =
-            MIN(groups, chip->max_lds_bytes * cus / align_up(launch->lds_bytes, chip->lds_granule));
+    unsigned lds_bytes = align_up(launch->lds_bytes, chip->lds_granule) +
+                         align_up(launch->pixel_inputs * PIXEL_INPUT_BYTES, chip->lds_granule);
+    if (lds_bytes)
+        groups = MIN(groups, chip->max_lds_bytes * cus / lds_bytes);
     if (group_waves > 1)
         groups = MIN(groups, WORKGROUPS_PER_CU * cus);
     return div_round_up(groups * group_waves, simds);

@@ -144,6 +144,9 @@ typedef struct object_shader {
     /* Its address, and its descriptor's entry offset, are left zero. Its size is that of the code.
      */
     object_function kernel;
+    /* Of a graphics stage: the address and the value of each register that it sets. */
+    const uint32_t (*graphics_registers)[2];
+    uint32_t graphics_register_count;
 } object_shader;
 
 /* An amdgcn-mesa-mesa3d object, with the register values in .AMDGPU.config. */

@@ -18,20 +18,32 @@ const char *object_target_id(arena *a, const object_file *file)
     return text_string(&id);
 }
 
+static void add_register(arena *a, u32_array *config, uint32_t address, uint32_t value)
+{
+    ARRAY_PUSH(a, config, address);
+    ARRAY_PUSH(a, config, value);
+}
+
 static byte_array list_registers(arena *a, const object_shader *shader)
 {
     const object_descriptor *descriptor = &shader->kernel.descriptor;
+    bool is_compute = !shader->graphics_register_count;
     uint32_t scratch_units = div_round_up(descriptor->scratch_bytes * shader->kernel.wave_size,
                                           object_scratch_unit(shader->chip));
-    uint32_t pairs[][2] = {{ELF_CONFIG_RSRC1, descriptor->rsrc1},
-                           {ELF_CONFIG_RSRC2, descriptor->rsrc2},
-                           {ELF_CONFIG_TMPRING_SIZE, scratch_units << ELF_TMPRING_WAVE_SIZE_SHIFT},
-                           {ELF_CONFIG_SPILLED_SGPRS, shader->spilled.sgprs},
-                           {ELF_CONFIG_SPILLED_VGPRS, shader->spilled.vgprs},
-                           {ELF_CONFIG_RSRC3, descriptor->rsrc3}};
-    bool has_rsrc3 = shader->chip->column >= ISA_COLUMN_CDNA;
-    uint32_t size = (uint32_t)(sizeof pairs - (has_rsrc3 ? 0 : sizeof *pairs));
-    return (byte_array){memcpy(arena_alloc(a, size), pairs, size), size, size};
+    u32_array config = {0};
+    for (uint32_t i = 0; i < shader->graphics_register_count; i++)
+        add_register(a, &config, shader->graphics_registers[i][0], shader->graphics_registers[i][1]);
+    if (is_compute) {
+        add_register(a, &config, ELF_CONFIG_RSRC1, descriptor->rsrc1);
+        add_register(a, &config, ELF_CONFIG_RSRC2, descriptor->rsrc2);
+    }
+    add_register(a, &config, is_compute ? ELF_CONFIG_TMPRING_SIZE : ELF_CONFIG_GRAPHICS_TMPRING_SIZE,
+                 scratch_units << ELF_TMPRING_WAVE_SIZE_SHIFT);
+    add_register(a, &config, ELF_CONFIG_SPILLED_SGPRS, shader->spilled.sgprs);
+    add_register(a, &config, ELF_CONFIG_SPILLED_VGPRS, shader->spilled.vgprs);
+    if (is_compute && shader->chip->column >= ISA_COLUMN_CDNA)
+        add_register(a, &config, ELF_CONFIG_RSRC3, descriptor->rsrc3);
+    return (byte_array){(uint8_t *)config.items, 4 * config.count, 4 * config.count};
 }
 
 static object_symbol entry_symbol(const object_shader *shader, uint32_t address, uint32_t section)

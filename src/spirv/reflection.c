@@ -11,13 +11,12 @@
 typedef struct declared {
     spirv_resource resource;
     uint32_t id;
-    bool is_used;
 } declared;
 
 static declared describe(const spirv_variable *variable)
 {
     const spirv_type *type = variable->type;
-    spirv_resource resource = {variable->set, variable->binding, 1, WAVEC_STORAGE_BUFFER};
+    spirv_resource resource = {variable->set, variable->binding, 1, .kind = WAVEC_STORAGE_BUFFER};
 
     if (type->kind == SPIRV_ARRAY)
         resource.count = type->length && type->descriptors ? type->descriptors : type->length;
@@ -27,7 +26,8 @@ static declared describe(const spirv_variable *variable)
         resource.kind = spirv_descriptor_type(type);
     else if (spirv_is_uniform_buffer(variable))
         resource.kind = WAVEC_UNIFORM_BUFFER;
-    return (declared){resource, variable->id, variable->address_pass != 0};
+    resource.is_used = variable->address_pass != 0;
+    return (declared){resource, variable->id};
 }
 
 /* By set and binding, and then those that are used first. */
@@ -40,8 +40,8 @@ static int compare(const void *left, const void *right)
         return x->resource.set < y->resource.set ? -1 : 1;
     if (x->resource.binding != y->resource.binding)
         return x->resource.binding < y->resource.binding ? -1 : 1;
-    if (x->is_used != y->is_used)
-        return x->is_used ? -1 : 1;
+    if (x->resource.is_used != y->resource.is_used)
+        return x->resource.is_used ? -1 : 1;
     return x->id < y->id ? -1 : 1;
 }
 
@@ -60,14 +60,13 @@ static bool has_sampler(wavec_descriptor_type kind)
     return kind == WAVEC_SAMPLER || kind == WAVEC_COMBINED_IMAGE_SAMPLER;
 }
 
-static void merge(const spirv_translator *t, spirv_resource *kept, const declared *alias)
+static void merge(arena *a, spirv_resource *kept, spirv_resource other)
 {
-    spirv_resource other = alias->resource;
-
     if (family_of(kept->kind) != family_of(other.kind)) {
-        if (alias->is_used)
-            spirv_unsupported(t, "descriptors of different kinds at one binding, as at %u:%u,",
-                              other.set, other.binding);
+        if (other.is_used)
+            fail_with(a->failure, WAVEC_UNSUPPORTED,
+                      "descriptors of different kinds at one binding, as at %u:%u, are not supported",
+                      other.set, other.binding);
         return;
     }
     kept->count = kept->count && other.count ? MAX(kept->count, other.count) : 0;
@@ -75,6 +74,32 @@ static void merge(const spirv_translator *t, spirv_resource *kept, const declare
         kept->kind = WAVEC_COMBINED_IMAGE_SAMPLER;
     else
         kept->kind = MAX(kept->kind, other.kind);
+}
+
+static void list_resources(arena *a, declared *all, uint32_t count, spirv_reflection *reflection)
+{
+    qsort(all, count, sizeof *all, compare);
+    for (uint32_t i = 0; i < count; i++) {
+        spirv_resource resource = all[i].resource;
+        if (i && all[i - 1].resource.set == resource.set &&
+            all[i - 1].resource.binding == resource.binding)
+            merge(a, &ARRAY_LAST(&reflection->resources), resource);
+        else
+            ARRAY_PUSH(a, &reflection->resources, resource);
+    }
+}
+
+void spirv_add_reflection(arena *a, spirv_reflection *total, const spirv_reflection *other)
+{
+    declared *all = ARENA_NEW(a, declared, total->resources.count + other->resources.count);
+    uint32_t count = 0;
+    ARRAY_EACH (const spirv_resource, resource, &total->resources)
+        all[count++] = (declared){*resource, 0};
+    ARRAY_EACH (const spirv_resource, resource, &other->resources)
+        all[count++] = (declared){*resource, 1};
+    total->resources.count = 0;
+    list_resources(a, all, count, total);
+    total->push_constant_bytes = MAX(total->push_constant_bytes, other->push_constant_bytes);
 }
 
 void spirv_reflect(spirv_translator *t)
@@ -93,13 +118,5 @@ void spirv_reflect(spirv_translator *t)
             (storage == SpvStorageClassUniformConstant && variable->type->descriptors))
             all[count++] = describe(variable);
     }
-    qsort(all, count, sizeof *all, compare);
-    for (uint32_t i = 0; i < count; i++) {
-        spirv_resource resource = all[i].resource;
-        if (i && all[i - 1].resource.set == resource.set &&
-            all[i - 1].resource.binding == resource.binding)
-            merge(t, &ARRAY_LAST(&reflection->resources), &all[i]);
-        else
-            ARRAY_PUSH(t->f->arena, &reflection->resources, resource);
-    }
+    list_resources(t->f->arena, all, count, reflection);
 }

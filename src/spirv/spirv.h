@@ -29,6 +29,7 @@ typedef struct spirv_resource {
     uint32_t set, binding;
     uint32_t count; /* of descriptors; 0 for a runtime array */
     wavec_descriptor_type kind;
+    bool is_used;
 } spirv_resource;
 
 /* ir_inst.line has the line in its low bits, and above them the index of its source file. */
@@ -47,5 +48,8 @@ typedef struct spirv_reflection {
 
 /* Fills an empty function. Fails with WAVEC_INVALID_INPUT or WAVEC_UNSUPPORTED. */
 void spirv_translate(const spirv_options *options, ir_function *f, spirv_reflection *reflection);
+
+/* Adds the bindings and push constants of another stage of one pipeline. */
+void spirv_add_reflection(arena *a, spirv_reflection *total, const spirv_reflection *other);
 
 #endif

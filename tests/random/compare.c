@@ -102,7 +102,7 @@ static bool simulate(trial *t)
 static bool passes(wavec_context *context, trial *t)
 {
     prepare(t);
-    if (api_name_failed_pass(api_call(context, interpret_and_compile, t), &t->compilation)) {
+    if (api_call(context, interpret_and_compile, t)) {
         snprintf(t->problem, sizeof t->problem, "%s", wavec_error(context));
         return false;
     }
