@@ -98,8 +98,8 @@ static void add_report(request *r, const wavec_analysis *analysis)
 {
     cli_report report = {
         .analysis = analysis,
-        .statistics = {r->input.path, analysis->shader ? "compute" : NULL, analysis->kernel,
-                       analysis->target, analysis->wave_size, .items = analysis->statistics,
+        .statistics = {r->input.path, analysis->shader, analysis->kernel, analysis->target,
+                       analysis->wave_size, .items = analysis->statistics,
                        .count = analysis->statistic_count},
         .waves_are_given = r->options.waves_per_simd != 0,
         .sources = r->assembly.text ? &r->assembly : analysis->sources,

@@ -11,12 +11,14 @@ typedef enum output_format { FORMAT_RAW, FORMAT_ELF, FORMAT_HSACO, FORMAT_ASM } 
 
 static const char *const format_names[] = {"raw", "elf", "hsaco", "asm", NULL};
 static const char *const format_extensions[] = {".bin", ".o", ".hsaco", ".s"};
-static const char *const shader_extensions[] = {".spv", ".comp", ".hlsl", NULL};
+static const char *const shader_extensions[] = {".spv",  ".comp", ".vert", ".tesc", ".tese",
+                                                ".geom", ".frag", ".hlsl", NULL};
 
 static const cli_option own_options[] = {
     {"format", "elf|hsaco|raw|asm",
      "by default what -o's extension says, else elf; asm without -o"},
     {"o", "FILE|DIR/", "where the output goes"},
+    {"pipeline", NULL, "the files are the stages of one graphics pipeline"},
     {"j", "N", "compile this many files at once"},
     {"verify", NULL, "run every validator, and the checker on the final bytes"},
     {"warn", NULL, "warn of spills, scratch arrays, non-uniform descriptors, occupancy cliffs"},
@@ -44,51 +46,110 @@ static char *output_path(const request *r, const cli_found_file *file)
                       (int)stem, file->name, format_extensions[r->format]);
 }
 
-static void write_output(const request *r, const cli_found_file *file, const wavec_shader *shader)
+/* Takes the path over. */
+static char *add_stage_to_path(char *path, const wavec_shader *shader)
 {
-    char *path = output_path(r, file);
-    if (r->output_is_folder)
-        cli_make_parents(path);
-    if (r->format == FORMAT_ASM)
-        cli_write_file(path, shader->listing, strlen(shader->listing));
-    else if (r->format == FORMAT_RAW)
-        cli_write_file(path, shader->binary, shader->binary_bytes);
-    else
-        cli_write_file(path, shader->object, shader->object_bytes);
+    const char *dot = strrchr(cli_base_name(path), '.');
+    int stem = (int)(dot ? (size_t)(dot - path) : strlen(path));
+    char *named = cli_format("%.*s.%s%s", stem, path, cli_name_stage(shader).hardware, path + stem);
     free(path);
+    return named;
+}
+
+static cli_output choose_bytes(output_format format, const wavec_shader *shader, const char *path)
+{
+    if (format == FORMAT_ASM)
+        return (cli_output){path, shader->listing, strlen(shader->listing)};
+    if (format == FORMAT_RAW)
+        return (cli_output){path, shader->binary, shader->binary_bytes};
+    return (cli_output){path, shader->object, shader->object_bytes};
+}
+
+static void print_listings(const request *r, const wavec_shader *shaders)
+{
+    if (r->format != FORMAT_ASM)
+        cli_fail(CLI_USAGE, "several hardware shaders cannot share the standard output");
+    for (const wavec_shader *shader = shaders; shader; shader = shader->next) {
+        cli_stage_names names = cli_name_stage(shader);
+        printf("; %s, as %s\n%s%s", names.name, names.hardware, shader->listing,
+               shader->next ? "\n" : "");
+    }
+}
+
+static void write_outputs(const request *r, const cli_found_file *file, const wavec_shader *shaders)
+{
+    if (shaders->next && !strcmp(r->output, "-")) {
+        print_listings(r, shaders);
+        return;
+    }
+    cli_output outputs[CLI_MAX_HARDWARE_SHADERS];
+    size_t count = 0;
+    for (const wavec_shader *shader = shaders; shader; shader = shader->next) {
+        char *path = output_path(r, file);
+        outputs[count++] =
+            choose_bytes(r->format, shader, shaders->next ? add_stage_to_path(path, shader) : path);
+    }
+    if (r->output_is_folder)
+        cli_make_parents(outputs[0].path);
+    cli_write_files(outputs, count);
+    while (count)
+        free((char *)outputs[--count].path);
+}
+
+static cli_statistics gather_statistics(const request *r, const char *name,
+                                        const wavec_shader *shader)
+{
+    cli_statistics statistics = {
+        .file = name,
+        .shader = shader,
+        .target = r->options.target,
+        .wave_size = shader->wave_size,
+        .items = shader->statistics,
+        .count = shader->statistic_count,
+    };
+    memcpy(statistics.workgroup_size, shader->workgroup_size, sizeof shader->workgroup_size);
+    return statistics;
+}
+
+static bool meets_budgets(const request *r, const char *name, const wavec_shader *shaders)
+{
+    bool meets = true;
+    for (const wavec_shader *shader = shaders; shader; shader = shader->next) {
+        cli_statistics statistics = gather_statistics(r, name, shader);
+        cli_print_warnings(name, shader);
+        meets &= cli_meets_budget(r->arguments, &statistics);
+    }
+    return meets;
+}
+
+static int compile_together(const request *r, const cli_found_file *files, size_t count)
+{
+    cli_modules modules =
+        cli_read_modules(files, count, r->arguments, r->options.flags & WAVEC_WANT_WARNINGS);
+    wavec_context *context = cli_create_context();
+    double compile_us = 0;
+    if (r->statistics == CLI_STATS_TEXT || r->statistics == CLI_STATS_JSON)
+        compile_us = cli_time_compile(context, &modules, r->options, r->repeats);
+    if (cli_value(r->arguments, "time-passes"))
+        cli_time_passes(context, &modules, r->options, r->repeats);
+
+    const wavec_shader *shaders = cli_compile_modules(context, &modules, &r->options);
+    bool is_wanted = meets_budgets(r, modules.name, shaders);
+    if (r->output && is_wanted)
+        write_outputs(r, files, shaders);
+    for (const wavec_shader *shader = shaders; shader; shader = shader->next) {
+        cli_statistics statistics = gather_statistics(r, modules.name, shader);
+        statistics.compile_us = compile_us;
+        cli_print_statistics(&statistics, r->statistics, shader == shaders);
+    }
+    wavec_destroy_context(context);
+    cli_free_modules(&modules);
+    return is_wanted ? CLI_SUCCESS : CLI_BAD_INPUT;
 }
 
 static int compile_file(const cli_found_file *file, void *user)
 {
-    const request *r = user;
-    cli_input input = cli_read_input(file->path);
-    cli_need_spirv(&input, r->arguments, r->options.flags & WAVEC_WANT_WARNINGS);
-    wavec_context *context = cli_create_context();
-
-    cli_statistics statistics = {
-        .file = file->path, .stage = "compute", .target = r->options.target};
-    if (r->statistics == CLI_STATS_TEXT || r->statistics == CLI_STATS_JSON)
-        statistics.compile_us = cli_time_compile(context, &input, r->options, r->repeats);
-    if (cli_value(r->arguments, "time-passes"))
-        cli_time_passes(context, &input, r->options, r->repeats);
-
-    const wavec_shader *shader;
-    cli_check(context,
-              wavec_compile(context, input.bytes.data, input.bytes.size, &r->options, &shader),
-              file->path);
-    statistics.wave_size = shader->wave_size;
-    memcpy(statistics.workgroup_size, shader->workgroup_size, sizeof shader->workgroup_size);
-    statistics.items = shader->statistics;
-    statistics.count = shader->statistic_count;
-
-    cli_print_warnings(file->path, shader);
-    bool meets_budget = cli_meets_budget(r->arguments, &statistics);
-    if (r->output && meets_budget)
-        write_output(r, file, shader);
-    cli_print_statistics(&statistics, r->statistics, true);
-    wavec_destroy_context(context);
-    free(input.bytes.data);
-    return meets_budget ? CLI_SUCCESS : CLI_BAD_INPUT;
+    return compile_together(user, file, 1);
 }
 
 static output_format default_format(const request *r)
@@ -159,6 +220,19 @@ static void check_outputs_differ(const request *r, const cli_file_list *files)
     free(paths);
 }
 
+static int compile_apart(request *r, const cli_file_list *files)
+{
+    if (r->output_is_folder)
+        check_outputs_differ(r, files);
+    return cli_run_batch(&(cli_batch){
+        .files = files,
+        .parallel_jobs = cli_number(r->arguments, "j", 1, 256, 1),
+        .has_header = r->statistics == CLI_STATS_CSV || r->statistics == CLI_STATS_RGA,
+        .job = compile_file,
+        .user = r,
+    });
+}
+
 static int run(const cli_arguments *arguments)
 {
     cli_file_list files = cli_list_files(arguments, shader_extensions);
@@ -168,18 +242,11 @@ static int run(const cli_arguments *arguments)
         .statistics = cli_read_statistics_format(arguments),
         .repeats = (uint32_t)cli_number(arguments, "repeat", 1, UINT32_MAX, 1),
     };
-    choose_output(&r, files.count);
+    bool is_pipeline = cli_value(arguments, "pipeline");
+    choose_output(&r, is_pipeline ? 1 : files.count);
     ask_for_results(&r);
-    if (r.output_is_folder)
-        check_outputs_differ(&r, &files);
-
-    int status = cli_run_batch(&(cli_batch){
-        .files = &files,
-        .parallel_jobs = cli_number(arguments, "j", 1, 256, 1),
-        .has_header = r.statistics == CLI_STATS_CSV || r.statistics == CLI_STATS_RGA,
-        .job = compile_file,
-        .user = &r,
-    });
+    int status =
+        is_pipeline ? compile_together(&r, files.items, files.count) : compile_apart(&r, &files);
     cli_free_compile_options(&r.options);
     cli_free_file_list(&files);
     return status;
@@ -189,9 +256,12 @@ const cli_command cli_compile_command = {
     .name = "compile",
     .summary = "compile SPIR-V, GLSL or HLSL to machine code",
     .usage = "FILE|FOLDER... --target T [OPTION]...",
-    .details = "A folder stands for the .spv, .comp and .hlsl files under it.\n\n"
-               "  wavec compile blur.comp --target gfx1100\n"
-               "  wavec compile shaders/ --target navi21 -j 8 --stats=csv > after.csv",
+    .details =
+        "A folder stands for the SPIR-V, GLSL and HLSL files under it. Where there are several\n"
+        "hardware shaders, each file's name gets the stage before its extension: out.ps.o.\n\n"
+        "  wavec compile blur.comp --target gfx1100\n"
+        "  wavec compile --pipeline sky.vert sky.frag --target gfx900 --layout sky.json\n"
+        "  wavec compile shaders/ --target navi21 -j 8 --stats=csv > after.csv",
     .options = {cli_target_options, own_options, cli_shader_options, cli_source_options,
                 cli_statistics_options, cli_debug_options},
     .run = run,

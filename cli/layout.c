@@ -1,55 +1,12 @@
 /* Reads the file of --layout. docs/abi.md has its schema. */
 #include "files.h"
+#include "graphics_state.h"
 #include "options.h"
 
-#include <jansson.h>
 #include <stdlib.h>
 #include <string.h>
 
-/* An object of the file, and the words that lead to it: "bindings[2]." */
-typedef struct place {
-    const char *path;
-    char prefix[40];
-    json_t *object;
-} place;
-
-_Noreturn static void refuse(const place *at, const char *key, const char *reason)
-{
-    cli_fail(CLI_BAD_INPUT, "%s: %s%s %s", at->path, at->prefix, key, reason);
-}
-
-static void check_keys(const place *at, const char *const *known)
-{
-    const char *key;
-    json_t *value;
-    json_object_foreach (at->object, key, value) {
-        const char *const *match = known;
-        while (*match && strcmp(*match, key) != 0)
-            match++;
-        if (!*match)
-            refuse(at, key, "is not a key of a layout");
-    }
-}
-
-/* JSON has no hexadecimal numbers, so a string may hold one. A negative default means none. */
-static uint32_t read_number(const place *at, const char *key, int64_t absent)
-{
-    json_t *value = json_object_get(at->object, key);
-    if (!value && absent < 0)
-        refuse(at, key, "is missing");
-    if (!value)
-        return (uint32_t)absent;
-    const char *text = json_string_value(value);
-    uint64_t number;
-    if (text && cli_scan_number(&text, UINT32_MAX, &number) && !*text)
-        return (uint32_t)number;
-    double real = json_is_number(value) ? json_number_value(value) : -1;
-    if (real < 0 || real > UINT32_MAX || real != (uint32_t)real)
-        refuse(at, key, "must be a whole number from 0 to 4294967295");
-    return (uint32_t)real;
-}
-
-static wavec_descriptor_type read_type(const place *at)
+static wavec_descriptor_type read_type(const cli_fields *at)
 {
     static const char *const names[] = {"uniform_buffer",
                                         "storage_buffer",
@@ -66,24 +23,22 @@ static wavec_descriptor_type read_type(const place *at)
         if (!strcmp(name, names[type]))
             return type;
     }
-    refuse(at, "type", "must name a type of descriptor, such as \"storage_buffer\"");
+    cli_refuse_field(at, "type", "must name a type of descriptor, such as \"storage_buffer\"");
 }
 
-static wavec_binding read_binding(const char *path, json_t *object, size_t index)
+static wavec_binding read_binding(const cli_fields *at)
 {
-    static const char *const keys[] = {"set", "binding", "type", "count", "offset", "stride", NULL};
-    place at = {.path = path, .object = object};
-    if (!json_is_object(object))
-        cli_fail(CLI_BAD_INPUT, "%s: bindings[%zu] must be an object", path, index);
-    snprintf(at.prefix, sizeof at.prefix, "bindings[%zu].", index);
-    check_keys(&at, keys);
+    static const char *const keys[] = {"set",    "binding",         "type", "count", "offset",
+                                       "stride", "partially_bound", NULL};
+    cli_check_fields(at, keys);
     wavec_binding binding = {0};
-    binding.set = read_number(&at, "set", -1);
-    binding.binding = read_number(&at, "binding", -1);
-    binding.type = read_type(&at);
-    binding.count = read_number(&at, "count", 1);
-    binding.offset = read_number(&at, "offset", -1);
-    binding.stride = read_number(&at, "stride", wavec_descriptor_bytes(binding.type));
+    binding.set = cli_number_field(at, "set", CLI_REQUIRED);
+    binding.binding = cli_number_field(at, "binding", CLI_REQUIRED);
+    binding.type = read_type(at);
+    binding.count = cli_number_field(at, "count", 1);
+    binding.offset = cli_number_field(at, "offset", CLI_REQUIRED);
+    binding.stride = cli_number_field(at, "stride", wavec_descriptor_bytes(binding.type));
+    binding.flags = cli_flag_field(at, "partially_bound") ? WAVEC_PARTIALLY_BOUND : 0;
     return binding;
 }
 
@@ -102,20 +57,24 @@ static json_t *parse_file(const char *path)
 
 void cli_read_layout(const char *path, wavec_options *options)
 {
-    static const char *const keys[] = {"address_high", "bindings", NULL};
-    place top = {.path = path, .object = parse_file(path)};
-    check_keys(&top, keys);
-    options->address_high = read_number(&top, "address_high", 0);
+    static const char *const keys[] = {"address_high", "bindings", "graphics", NULL};
+    cli_fields top = {.path = path, .object = parse_file(path)};
+    cli_check_fields(&top, keys);
+    options->address_high = cli_number_field(&top, "address_high", 0);
 
-    json_t *list = json_object_get(top.object, "bindings");
-    if (list && !json_is_array(list))
-        refuse(&top, "bindings", "must be an array");
-    if (list) {
-        wavec_binding *bindings = cli_allocate(json_array_size(list), sizeof *bindings);
-        for (size_t i = 0; i < json_array_size(list); i++)
-            bindings[i] = read_binding(path, json_array_get(list, i), i);
+    if (cli_has_field(&top, "bindings")) {
+        size_t count = cli_count_items(&top, "bindings");
+        wavec_binding *bindings = cli_allocate(count, sizeof *bindings);
+        for (size_t i = 0; i < count; i++) {
+            cli_fields item = cli_enter_item(&top, "bindings", i);
+            bindings[i] = read_binding(&item);
+        }
         options->bindings = bindings;
-        options->binding_count = (uint32_t)json_array_size(list);
+        options->binding_count = (uint32_t)count;
+    }
+    if (cli_has_field(&top, "graphics")) {
+        cli_fields graphics = cli_enter_field(&top, "graphics");
+        options->graphics = cli_read_graphics_state(&graphics);
     }
     json_decref(top.object);
 }

@@ -12,7 +12,8 @@ const cli_option cli_target_options[] = {
 const cli_option cli_shader_options[] = {
     {"entry", "NAME", "the entry point, if there are several"},
     {"spec", "ID=VALUE", "set a specialisation constant"},
-    {"layout", "FILE.json", "where the descriptors lie; packed by default"},
+    {"layout", "FILE.json",
+     "where the descriptors lie, and the graphics state; inferred by default"},
     {"robust", NULL, "check every buffer access against its range, as robustBufferAccess does"},
     {"abi", "vulkan|hsa", "how resources reach the shader; vulkan by default"},
     {"O", "0|2|3", "how much to optimise; 2 by default"},
@@ -109,4 +110,5 @@ void cli_free_compile_options(wavec_options *options)
 {
     free((void *)options->specializations);
     free((void *)options->bindings);
+    free((void *)options->graphics);
 }

@@ -25,7 +25,8 @@ void cli_free_compile_options(wavec_options *options);
 /* An after_pass function. */
 void cli_print_dump(void *user, const char *pass, const char *dump);
 
-/* layout.c: sets the bindings and the high half of addresses from a JSON file. */
+/* layout.c: sets the bindings, the high half of addresses and the graphics state from a JSON file.
+ */
 void cli_read_layout(const char *path, wavec_options *options);
 
 #endif

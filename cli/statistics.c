@@ -1,6 +1,7 @@
 #include "statistics.h"
 
 #include "json.h"
+#include "modules.h"
 #include "options.h"
 
 #include <inttypes.h>
@@ -101,8 +102,8 @@ void cli_print_heading(FILE *out, const cli_statistics *s)
     fprintf(out, "%s: ", s->file);
     if (s->kernel)
         fprintf(out, "%s, ", s->kernel);
-    if (s->stage)
-        fprintf(out, "%s, ", s->stage);
+    if (s->shader)
+        fprintf(out, "%s, ", cli_name_stage(s->shader).name);
     fprintf(out, "%s, wave%u\n", cli_target_name(s->target), s->wave_size);
 }
 
@@ -121,8 +122,11 @@ static void print_json(const cli_statistics *s)
     json_object_set_new(object, "file", cli_json_text(s->file));
     if (s->kernel)
         json_object_set_new(object, "kernel", cli_json_text(s->kernel));
-    if (s->stage)
-        json_object_set_new(object, "stage", json_string(s->stage));
+    if (s->shader)
+        json_object_set_new(object, "stage", json_string(cli_name_stage(s->shader).name));
+    if (s->shader && s->shader->graphics)
+        json_object_set_new(object, "hardware_stage",
+                            json_string(cli_name_stage(s->shader).hardware));
     json_object_set_new(object, "target", json_string(cli_target_name(s->target)));
     json_object_set_new(object, "wave_size", json_integer(s->wave_size));
     for (uint32_t i = 0; i < s->count; i++)
@@ -159,7 +163,7 @@ static void print_csv(const cli_statistics *s, bool with_header)
     }
     print_csv_text(cli_target_name(s->target));
     print_csv_text(s->file);
-    print_csv_text(s->kernel ? s->kernel : s->stage ? "Compute Shader" : "Shader");
+    print_csv_text(s->kernel ? s->kernel : s->shader ? cli_name_stage(s->shader).title : "Shader");
     printf("%u", s->wave_size);
     for (uint32_t i = 0; i < s->count; i++)
         printf(",%" PRIu64, s->items[i].value);

@@ -16,8 +16,8 @@ typedef enum cli_statistics_format {
 
 typedef struct cli_statistics {
     const char *file;
-    const char *stage;  /* null if unknown */
-    const char *kernel; /* null unless the file may hold several */
+    const wavec_shader *shader; /* null if the code came from elsewhere */
+    const char *kernel;         /* null unless the file may hold several */
     const wavec_target *target;
     uint32_t wave_size;
     uint32_t workgroup_size[3]; /* zero if unknown */

@@ -2,7 +2,7 @@
 
 #include <time.h>
 
-enum { MAX_PASSES = 128 };
+enum { MAX_PASSES = 512 };
 
 typedef struct pass_times {
     const char *names[MAX_PASSES];
@@ -25,22 +25,14 @@ static void leave_out_extras(wavec_options *options)
     options->after_pass = NULL;
 }
 
-static void compile(wavec_context *context, const cli_input *spirv, const wavec_options *options)
-{
-    const wavec_shader *shader;
-    cli_check(context,
-              wavec_compile(context, spirv->bytes.data, spirv->bytes.size, options, &shader),
-              spirv->path);
-}
-
-double cli_time_compile(wavec_context *context, const cli_input *spirv, wavec_options options,
+double cli_time_compile(wavec_context *context, const cli_modules *modules, wavec_options options,
                         uint32_t repeats)
 {
     leave_out_extras(&options);
     double fastest = 0;
     for (uint32_t i = 0; i < repeats; i++) {
         double start = microseconds();
-        compile(context, spirv, &options);
+        cli_compile_modules(context, modules, &options);
         double spent = microseconds() - start;
         fastest = !i || spent < fastest ? spent : fastest;
     }
@@ -61,7 +53,7 @@ static void note_pass(void *user, const char *pass, const char *dump)
     times->start = microseconds();
 }
 
-void cli_time_passes(wavec_context *context, const cli_input *spirv, wavec_options options,
+void cli_time_passes(wavec_context *context, const cli_modules *modules, wavec_options options,
                      uint32_t repeats)
 {
     pass_times times = {0};
@@ -71,13 +63,13 @@ void cli_time_passes(wavec_context *context, const cli_input *spirv, wavec_optio
     for (uint32_t i = 0; i < repeats; i++) {
         times.count = 0;
         times.start = microseconds();
-        compile(context, spirv, &options);
+        cli_compile_modules(context, modules, &options);
     }
 
     double total = 0;
     for (size_t i = 0; i < times.count; i++)
         total += times.fastest[i];
-    fprintf(stderr, "%s:\n", spirv->path);
+    fprintf(stderr, "%s:\n", modules->name);
     for (size_t i = 0; i < times.count; i++)
         fprintf(stderr, "  %-24s%12.1f us %5.1f%%\n", times.names[i], times.fastest[i],
                 100 * times.fastest[i] / total);

@@ -20,6 +20,8 @@ typedef struct wavec_attribute {
     uint32_t binding, offset;
     uint32_t per_instance; /* 0 or 1 */
     uint32_t divisor;      /* of the instance; 0 gives every one the first's */
+    /* A power of two that divides the buffer's address and stride; 0 for the size of a channel. */
+    uint32_t alignment;
 } wavec_attribute;
 
 /* Strides are in the buffers' descriptors. */
@@ -111,9 +113,9 @@ typedef struct wavec_graphics_info {
     /* Set these before a draw, and then those of a prolog or an epilog. */
     const wavec_register *registers;
     uint32_t register_count;
-    /* The addresses of the registers that take the code's address from bit 8 on (the next one takes
-     * it from bit 40 on), and the first of wavec_shader.user_sgprs. */
-    uint32_t program_register, user_data_register;
+    /* The addresses of the registers that take the code's address from bit 8 on, the same from bit
+     * 40 on, and the first of wavec_shader.user_sgprs. */
+    uint32_t program_register, program_high_register, user_data_register;
 
     uint32_t rings; /* a bit for each wavec_ring that it uses */
     wavec_linkage linkage;
@@ -134,7 +136,8 @@ typedef struct wavec_module {
 } wavec_module;
 
 /* Compiles stages together, in any order. The result is the first hardware shader of a list.
- * Stages that are absent count as compiled elsewhere. */
+ * Stages that are absent count as compiled elsewhere. If one of several modules is at fault, the
+ * error starts with "module N: ". */
 WAVEC_API wavec_status wavec_compile_pipeline(wavec_context *context, const wavec_module *modules,
                                               uint32_t module_count, const wavec_options *options,
                                               const wavec_shader **shaders);
@@ -148,11 +151,14 @@ WAVEC_API wavec_status wavec_build_epilog(wavec_context *context, const wavec_li
                                           const wavec_color_key *key, const wavec_options *options,
                                           const wavec_shader **epilog);
 
+#define WAVEC_MAX_CONNECTING_REGISTERS 40
+
 /* The registers that lead the outputs of the last shader before the rasteriser to the inputs of a
- * fragment shader, however the two were compiled. Returns how many there are. */
+ * fragment shader, however the two were compiled. Set them after the shaders' own. Returns how many
+ * there are. */
 WAVEC_API uint32_t wavec_connect_varyings(const wavec_target *target, const wavec_linkage *outputs,
                                           const wavec_linkage *inputs,
-                                          wavec_register registers[WAVEC_MAX_VARYINGS]);
+                                          wavec_register registers[WAVEC_MAX_CONNECTING_REGISTERS]);
 
 /* Descriptors ---------------------------------------------------------------------------------- */
 

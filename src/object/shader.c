@@ -32,12 +32,14 @@ static byte_array list_registers(arena *a, const object_shader *shader)
                                           object_scratch_unit(shader->chip));
     u32_array config = {0};
     for (uint32_t i = 0; i < shader->graphics_register_count; i++)
-        add_register(a, &config, shader->graphics_registers[i][0], shader->graphics_registers[i][1]);
+        add_register(a, &config, shader->graphics_registers[i][0],
+                     shader->graphics_registers[i][1]);
     if (is_compute) {
         add_register(a, &config, ELF_CONFIG_RSRC1, descriptor->rsrc1);
         add_register(a, &config, ELF_CONFIG_RSRC2, descriptor->rsrc2);
     }
-    add_register(a, &config, is_compute ? ELF_CONFIG_TMPRING_SIZE : ELF_CONFIG_GRAPHICS_TMPRING_SIZE,
+    add_register(a, &config,
+                 is_compute ? ELF_CONFIG_TMPRING_SIZE : ELF_CONFIG_GRAPHICS_TMPRING_SIZE,
                  scratch_units << ELF_TMPRING_WAVE_SIZE_SHIFT);
     add_register(a, &config, ELF_CONFIG_SPILLED_SGPRS, shader->spilled.sgprs);
     add_register(a, &config, ELF_CONFIG_SPILLED_VGPRS, shader->spilled.vgprs);

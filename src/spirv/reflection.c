@@ -64,9 +64,10 @@ static void merge(arena *a, spirv_resource *kept, spirv_resource other)
 {
     if (family_of(kept->kind) != family_of(other.kind)) {
         if (other.is_used)
-            fail_with(a->failure, WAVEC_UNSUPPORTED,
-                      "descriptors of different kinds at one binding, as at %u:%u, are not supported",
-                      other.set, other.binding);
+            fail_with(
+                a->failure, WAVEC_UNSUPPORTED,
+                "descriptors of different kinds at one binding, as at %u:%u, are not supported",
+                other.set, other.binding);
         return;
     }
     kept->count = kept->count && other.count ? MAX(kept->count, other.count) : 0;
