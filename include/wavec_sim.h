@@ -126,6 +126,8 @@ typedef struct wavec_sim_report {
     uint32_t wave; /* in its workgroup */
     int32_t lane;  /* -1 if the fault is the whole wave's */
     char message[512];
+
+    uint64_t samples_passed; /* of a draw: through every test, as an occlusion query counts */
 } wavec_sim_report;
 
 /* Runs every workgroup to its end, or until the first fault. The report may be null. */

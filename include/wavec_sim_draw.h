@@ -74,6 +74,7 @@ typedef struct wavec_sim_draw {
     float depth_bias, depth_bias_slope, depth_bias_clamp;
     uint32_t samples, sample_mask;
     bool alpha_to_coverage;
+    bool shades_samples;      /* each by itself, even without PS_ITER_SAMPLE */
     uint32_t shading_rate;    /* as the built-in has it */
     bool uses_primitive_rate; /* in its place */
 

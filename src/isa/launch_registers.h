@@ -35,6 +35,49 @@ enum { ISA_TF_INTEGER, ISA_TF_POWER_OF_TWO, ISA_TF_FRACTIONAL_ODD, ISA_TF_FRACTI
 enum { ISA_TF_TO_POINTS, ISA_TF_TO_LINES, ISA_TF_TO_CLOCKWISE, ISA_TF_TO_ANTICLOCKWISE };
 enum { ISA_EXPORTS_ONE_COMPONENT = 1, ISA_EXPORTS_FOUR_COMPONENTS = 4 };
 enum { ISA_PRIM_TYPE_PATCH = 9 };
+enum { ISA_INPUT_IS_SPECIAL = 0x20 };
+enum { ISA_AT_CENTER, ISA_AT_CENTROID, ISA_AT_SAMPLE };
+enum { ISA_LATE_Z, ISA_EARLY_Z_THEN_LATE_Z };
+
+/* What a pixel wave may start with in VGPRs, in this order. Barycentrics take two, the pull model
+ * three, and the others one. */
+typedef enum isa_pixel_input {
+    ISA_PERSP_SAMPLE,
+    ISA_PERSP_CENTER,
+    ISA_PERSP_CENTROID,
+    ISA_PERSP_PULL_MODEL,
+    ISA_LINEAR_SAMPLE,
+    ISA_LINEAR_CENTER,
+    ISA_LINEAR_CENTROID,
+    ISA_LINE_STIPPLE,
+    ISA_POS_X,
+    ISA_POS_Y,
+    ISA_POS_Z,
+    ISA_POS_W,
+    ISA_FRONT_FACE,
+    ISA_ANCILLARY,
+    ISA_SAMPLE_COVERAGE,
+    ISA_POS_FIXED,
+    ISA_PIXEL_INPUT_COUNT
+} isa_pixel_input;
+
+static inline unsigned isa_pixel_input_vgprs(isa_pixel_input input)
+{
+    return input == ISA_PERSP_PULL_MODEL ? 3 : input < ISA_LINE_STIPPLE ? 2 : 1;
+}
+
+typedef enum isa_export_format {
+    ISA_EXPORT_ZERO,
+    ISA_EXPORT_32_R,
+    ISA_EXPORT_32_GR,
+    ISA_EXPORT_32_AR,
+    ISA_EXPORT_FP16,
+    ISA_EXPORT_UNORM16,
+    ISA_EXPORT_SNORM16,
+    ISA_EXPORT_UINT16,
+    ISA_EXPORT_SINT16,
+    ISA_EXPORT_32_ABGR
+} isa_export_format;
 
 /* In bytes; 0 if the chip lacks the register. */
 uint32_t isa_register_address(const isa_chip *chip, isa_register reg);
