@@ -142,9 +142,10 @@ static void order_sources(const ir_function *f, ir_expr *e)
 
 static bool is_repeatable(ir_op op, ir_imm imm)
 {
-    if (op != ir_op_load)
+    if (op != ir_op_load && op != ir_op_load_element)
         return ir_op_table[op].properties & IR_IS_PURE;
-    return (imm.memory.access & (IR_ACCESS_READ_ONLY | IR_ACCESS_VOLATILE)) == IR_ACCESS_READ_ONLY;
+    unsigned access = op == ir_op_load ? imm.memory.access : imm.element.access;
+    return (access & (IR_ACCESS_READ_ONLY | IR_ACCESS_VOLATILE)) == IR_ACCESS_READ_ONLY;
 }
 
 static ir_value build(ir_builder *b, ir_expr *e)
@@ -271,7 +272,7 @@ ir_value ir_build(ir_builder *b, ir_op op, unsigned size, const ir_value *srcs, 
     default: break;
     }
     ir_expr e = {op, size, count, {0}, imm};
-    if (count > COUNT_OF(e.src)) /* an image access, which no rule looks at */
+    if (count > COUNT_OF(e.src)) /* an access that no rule looks at */
         return append(b, &e, srcs);
     for (unsigned i = 0; i < count; i++)
         e.src[i] = srcs[i];

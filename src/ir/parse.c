@@ -185,6 +185,22 @@ static void parse_memory(parser *p, ir_op op, ir_memory *memory)
     }
 }
 
+static void parse_element(parser *p, ir_element *element)
+{
+    element->offset = accept_key(p, "offset") ? parse_number(p, UINT32_MAX) : 0;
+    element->format = accept_key(p, "format") ? parse_number(p, INT8_MAX) : 0;
+    element->scope = parse_scope(p, "scope");
+    element->access = parse_bits(p, ir_access_names);
+}
+
+static void parse_export(parser *p, ir_export *export)
+{
+    export->target = parse_field(p, "target", 63);
+    export->done = scan_accept(&p->s, "done");
+    export->valid_mask = scan_accept(&p->s, "valid_mask");
+    export->packed = scan_accept(&p->s, "packed");
+}
+
 static void parse_barrier(parser *p, ir_barrier *barrier)
 {
     barrier->execution_scope = parse_scope(p, "execution");
@@ -221,6 +237,10 @@ static void parse_attributes(parser *p, ir_inst *inst)
     case ir_op_store:
     case ir_op_atomic: parse_memory(p, inst->op, &imm->memory); break;
     case ir_op_barrier: parse_barrier(p, &imm->barrier); break;
+    case ir_op_load_element:
+    case ir_op_store_element: parse_element(p, &imm->element); break;
+    case ir_op_export: parse_export(p, &imm->export); break;
+    case ir_op_send_message: imm->index = parse_field(p, "message", UINT16_MAX); break;
     case ir_op_swizzle:
         imm->swizzle.keep = parse_field(p, "keep", UINT8_MAX);
         imm->swizzle.set = parse_field(p, "set", UINT8_MAX);

@@ -122,6 +122,24 @@ static void print_memory(printer *p, const ir_inst *inst)
         print_number(p, "guard", memory.guard);
 }
 
+static void print_element(printer *p, ir_element element)
+{
+    if (element.offset)
+        print_number(p, "offset", element.offset);
+    if (element.format)
+        print_number(p, "format", element.format);
+    if (element.scope)
+        print_named(p, "scope", ir_scope_names[element.scope]);
+    print_bits(p, ir_access_names, element.access);
+}
+
+static void print_export(printer *p, ir_export export)
+{
+    static const char *const names[] = {"done", "valid_mask", "packed", NULL};
+    print_number(p, "target", export.target);
+    print_bits(p, names, export.done | export.valid_mask << 1 | export.packed << 2);
+}
+
 static void print_barrier(printer *p, ir_barrier barrier)
 {
     static const char *const names[] = {"acquire", "release", "buffers", "shared", NULL};
@@ -156,6 +174,10 @@ static void print_attributes(printer *p, const ir_inst *inst)
     case ir_op_store:
     case ir_op_atomic: print_memory(p, inst); break;
     case ir_op_barrier: print_barrier(p, inst->imm.barrier); break;
+    case ir_op_load_element:
+    case ir_op_store_element: print_element(p, inst->imm.element); break;
+    case ir_op_export: print_export(p, inst->imm.export); break;
+    case ir_op_send_message: print_number(p, "message", inst->imm.index); break;
     case ir_op_swizzle:
         print_number(p, "keep", inst->imm.swizzle.keep);
         print_number(p, "set", inst->imm.swizzle.set);

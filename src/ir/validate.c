@@ -39,6 +39,30 @@ static const char *check_access(const ir_function *f, const ir_inst *inst, const
     return is_power_of_two(memory.align) && memory.align <= 16 ? NULL : "bad alignment";
 }
 
+/* Exports, messages and element accesses, most of whose sources are a word or nothing. */
+static const char *check_hand_over(const ir_function *f, const ir_inst *inst)
+{
+    const ir_value *srcs = ir_srcs(f, inst);
+    bool is_element = inst->op >= ir_op_load_element;
+    for (uint32_t i = 0; i < inst->src_count; i++) {
+        if (srcs[i] >= f->insts.count)
+            return "a source is not a value";
+        if (srcs[i] && ir_size(f, srcs[i]) != 4 && !(is_element && i % 4 == 0))
+            return "a source must have 32 bits, or be none";
+    }
+    if (!inst->size == (inst->op == ir_op_load_element))
+        return "the result has the wrong size";
+    if (inst->op == ir_op_export && inst->imm.export.packed && (srcs[2] || srcs[3]))
+        return "a packed export has only two sources";
+    if (!is_element)
+        return NULL;
+    if (ir_size(f, srcs[0]) != 16)
+        return "the descriptor must have 128 bits";
+    unsigned size = inst->size ? inst->size : ir_size(f, srcs[4]);
+    bool fits = size % 4 ? size < 3 && !inst->imm.element.format : size && size <= 16;
+    return fits ? NULL : "an element is up to four words, or a plain byte or two";
+}
+
 static const char *check_parts(const ir_function *f, const ir_inst *inst)
 {
     unsigned byte = 0;
@@ -135,6 +159,8 @@ static const char *check_inst(const ir_function *f, const ir_inst *inst)
     const ir_op_info *info = &ir_op_table[inst->op];
     if (info->src_count == IR_ANY_SOURCES ? !inst->src_count : inst->src_count != info->src_count)
         return "wrong number of sources";
+    if (inst->op >= ir_op_export && inst->op <= ir_op_store_element)
+        return check_hand_over(f, inst);
     unsigned sizes[4] = {0};
     for (uint32_t i = 0; i < inst->src_count; i++) {
         ir_value src = ir_srcs(f, inst)[i];

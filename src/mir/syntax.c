@@ -41,6 +41,8 @@ unsigned mir_attribute_groups(const mir_inst *inst)
                (inst->flags & MIR_DPP16 ? MIR_OF_DPP16 : 0) |
                (inst->flags & MIR_DPP8 ? MIR_OF_DPP8 : 0);
     }
+    if (format == ISA_EXP)
+        return MIR_OF_EXPORT;
     if (format == ISA_MIMG)
         return MIR_OF_IMAGE;
     bool memory = format == ISA_SMEM || format == ISA_DS || isa_format_is_vmem(format);

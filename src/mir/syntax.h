@@ -12,8 +12,9 @@ typedef enum mir_attribute_group {
     MIR_OF_DPP8 = 1 << 3,
     MIR_OF_MEMORY = 1 << 4,
     MIR_OF_IMAGE = 1 << 5,
-    MIR_OF_OTHERS = 1 << 6,
-    MIR_OF_ALL = (1 << 7) - 1
+    MIR_OF_EXPORT = 1 << 6,
+    MIR_OF_OTHERS = 1 << 7,
+    MIR_OF_ALL = (1 << 8) - 1
 } mir_attribute_group;
 
 /* X(name, member of mir_inst, group, how it prints). A member that is zero does not print. */
@@ -55,6 +56,10 @@ typedef enum mir_attribute_group {
     X(a16, mods.image.a16, MIR_OF_IMAGE, "")                                                       \
     X(d16, mods.image.d16, MIR_OF_IMAGE, "")                                                       \
     X(lwe, mods.image.lwe, MIR_OF_IMAGE, "")                                                       \
+    X(target, mods.exp.target, MIR_OF_EXPORT, ":%d")                                               \
+    X(compressed, mods.exp.compressed, MIR_OF_EXPORT, "")                                          \
+    X(done, mods.exp.done, MIR_OF_EXPORT, "")                                                      \
+    X(valid_mask, mods.exp.valid_mask, MIR_OF_EXPORT, "")                                          \
     X(imm, mods.words[0], MIR_OF_OTHERS, ":%d")                                                    \
     X(imm1, mods.words[1], MIR_OF_OTHERS, ":%d")                                                   \
     X(imm2, mods.words[2], MIR_OF_OTHERS, ":%d")                                                   \

@@ -129,7 +129,7 @@ mir_operand sel_load(selector *s, ir_value value)
     return sel_from_dwords(s, value, (mir_list){g.dwords, g.dword_count});
 }
 
-static mir_operand data_piece(selector *s, ir_value data, unsigned byte, unsigned bytes)
+mir_operand sel_store_data(selector *s, ir_value data, unsigned byte, unsigned bytes)
 {
     mir_operand part = sel_piece(s, data, byte, bytes);
     if (mir_is_temp(part) && sel_is_scalar(part))
@@ -149,7 +149,7 @@ void sel_store(selector *s, ir_value value)
         mir_inst *store = new_piece(s, &access, p, byte);
         unsigned parts = p.paired ? 2 : 1, part_bytes = p.bytes / parts;
         for (unsigned i = 0; i < parts; i++, byte += part_bytes)
-            mir_srcs(store)[sel_data_slot(&access) + i] = data_piece(s, data, byte, part_bytes);
+            mir_srcs(store)[sel_data_slot(&access) + i] = sel_store_data(s, data, byte, part_bytes);
         /* GFX6 can corrupt its cache with a narrow store that stays there. */
         if (s->chip->generation == GFX6 && p.bytes < 4 && access.path == SEL_BUFFER)
             store->mods.memory.cache |= ISA_GLC;

@@ -63,6 +63,7 @@ static mir_operand select_value(selector *s, ir_value value, const ir_inst *inst
     case ir_op_sext: return sel_extend(s, value);
     case ir_op_select: return sel_select(s, value);
     case ir_op_load: return sel_load(s, value);
+    case ir_op_load_element: return sel_load_element(s, value);
     case ir_op_matrix_mad: return sel_matrix_mad(s, value);
     case ir_op_clock: return sel_clock(s, inst->imm.index);
     case ir_op_atomic: return sel_atomic(s, value);
@@ -89,6 +90,9 @@ static void select_instruction(selector *s, ir_value value)
     case ir_op_undef:
     case ir_op_phi: /* made with their edges */ break;
     case ir_op_store: sel_store(s, value); break;
+    case ir_op_store_element: sel_store_element(s, inst); break;
+    case ir_op_export: sel_export(s, inst); break;
+    case ir_op_send_message: sel_send_message(s, inst); break;
     case ir_op_barrier: sel_barrier(s, inst->imm.barrier); break;
     default:
         if (ir_has_property(inst, IR_IS_CONTROL))

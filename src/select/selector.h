@@ -151,6 +151,7 @@ mir_operand sel_test(selector *s, ir_value condition, bool *inverted);
 /* memory.c, atomic.c, barrier.c */
 mir_operand sel_load(selector *s, ir_value value);
 void sel_store(selector *s, ir_value value);
+mir_operand sel_store_data(selector *s, ir_value data, unsigned byte, unsigned bytes);
 mir_operand sel_atomic(selector *s, ir_value value);
 void sel_barrier(selector *s, ir_barrier barrier);
 
@@ -166,6 +167,12 @@ static inline unsigned sel_hardware_scope(ir_scope scope)
 /* image.c */
 mir_operand sel_image(selector *s, ir_value value);
 mir_operand sel_cube(selector *s, ir_value value);
+
+/* hand_over.c */
+void sel_export(selector *s, const ir_inst *inst);
+void sel_send_message(selector *s, const ir_inst *inst);
+mir_operand sel_load_element(selector *s, ir_value value);
+void sel_store_element(selector *s, const ir_inst *inst);
 
 /* matrix.c, clock.c */
 unsigned sel_matrix_unit(const isa_chip *chip);
