@@ -7,6 +7,7 @@
 
 #include "base/bits.h"
 #include "base/half.h"
+#include "spirv/float8.h"
 
 #include <ctype.h>
 #include <errno.h>
@@ -72,6 +73,8 @@ static uint64_t specialized_bits(spirv_translator *t, const spirv_type *type)
         if (given->id != spec_id)
             continue;
         bits = given->bits;
+        if (given->number && spirv_is_float8(type->kind))
+            spirv_unsupported(t, "numbers in text for 8-bit floats, as for constant %u,", spec_id);
         if (given->number && !parse_number(given->number, type, &bits))
             fail_with(t->arena->failure, WAVEC_INVALID_INPUT,
                       "specialisation constant %u is %s of %u bits, which \"%.64s\" is not",

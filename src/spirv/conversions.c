@@ -3,6 +3,7 @@
 
 #include "base/half.h"
 #include "spirv/expressions.h"
+#include "spirv/float8.h"
 
 #define SMALLEST_NORMAL_HALF 0x1p-14
 #define BEYOND_LARGEST_HALF 65536.0
@@ -68,6 +69,8 @@ static ir_value quantize(ir_builder *b, ir_value x)
 
 ir_value spirv_to_single(ir_builder *b, const spirv_type *from, ir_value x)
 {
+    if (spirv_is_float8(from->scalar_kind))
+        return spirv_widen_float8(b, from->scalar_kind, x);
     if (from->scalar_kind != SPIRV_BFLOAT)
         return ir_convert(b, ir_op_f2f, 4, x);
     return ir_concat(b, (ir_value[]){ir_const(b, 2, 0), x}, 2);
@@ -91,6 +94,17 @@ ir_value spirv_from_single(ir_builder *b, const spirv_type *to, ir_value x)
     return to_bfloat(b, x, false);
 }
 
+static ir_value to_float8(spirv_translator *t, spirv_type_kind kind, ir_value x)
+{
+    uint32_t mode = SpvFPRoundingModeRTE, unused;
+    spirv_find_decoration(t, t->inst[2], SpvDecorationFPRoundingMode, &mode);
+    if (mode != SpvFPRoundingModeRTE)
+        spirv_unsupported(t, "rounding modes other than RTE to 8 bits");
+    bool saturates =
+        spirv_find_decoration(t, t->inst[2], SPIRV_DECORATION_SATURATED_FLOAT8, &unused);
+    return spirv_narrow_to_float8(t->b, kind, x, saturates);
+}
+
 ir_value spirv_convert_number(spirv_translator *t, const spirv_type *from, const spirv_type *to,
                               ir_value x)
 {
@@ -110,8 +124,10 @@ ir_value spirv_convert_number(spirv_translator *t, const spirv_type *from, const
         rows[row].to_float != (to->scalar_kind != SPIRV_INT))
         spirv_invalid(t, "the conversion does not suit its types");
 
-    if (from->scalar_kind == SPIRV_BFLOAT)
+    if (from->scalar_kind != SPIRV_INT && from->scalar_kind != SPIRV_FLOAT)
         x = spirv_to_single(t->b, from, x);
+    if (spirv_is_float8(to->scalar_kind))
+        return to_float8(t, to->scalar_kind, ir_convert(t->b, rows[row].op, 4, x));
     if (to->scalar_kind == SPIRV_BFLOAT) {
         spirv_find_decoration(t, t->inst[2], SpvDecorationFPRoundingMode, &mode);
         return to_bfloat(t->b, ir_convert(t->b, rows[row].op, 4, x), mode == SpvFPRoundingModeRTZ);

@@ -36,6 +36,8 @@ typedef enum spirv_type_kind {
     SPIRV_VOID,
     SPIRV_BOOL,
     SPIRV_INT,
+    SPIRV_E4M3, /* these two 8-bit floats are only converted */
+    SPIRV_E5M2,
     SPIRV_BFLOAT, /* has no arithmetic but dot and matrix products */
     SPIRV_FLOAT,
     SPIRV_VECTOR,

@@ -36,16 +36,23 @@ static spirv_type opaque_type(spirv_type_kind kind, const char *what)
     return (spirv_type){.kind = kind, .leaves = NOT_A_VALUE, .align = 1, .unsupported = what};
 }
 
+static spirv_type_kind encoded_float_kind(const spirv_translator *t, uint32_t width)
+{
+    uint32_t encoding = t->inst[3];
+    if (width == 16 && encoding == SPIRV_ENCODING_BFLOAT16)
+        return SPIRV_BFLOAT;
+    if (width != 8 || (encoding != SPIRV_ENCODING_E4M3 && encoding != SPIRV_ENCODING_E5M2))
+        spirv_unsupported(t, "%u-bit floats in encoding %u", width, encoding);
+    return encoding == SPIRV_ENCODING_E4M3 ? SPIRV_E4M3 : SPIRV_E5M2;
+}
+
 static spirv_type number_type(const spirv_translator *t, spirv_type_kind kind)
 {
     uint32_t width = spirv_word(t, 2);
+    if (kind == SPIRV_FLOAT && spirv_length(t->inst) > 3)
+        kind = encoded_float_kind(t, width);
     if (!is_power_of_two(width) || width > 64 || width < (kind == SPIRV_FLOAT ? 16 : 8))
         spirv_unsupported(t, "%u-bit %s", width, kind == SPIRV_FLOAT ? "floats" : "integers");
-    if (kind == SPIRV_FLOAT && spirv_length(t->inst) > 3) {
-        if (width != 16 || t->inst[3] != SPIRV_ENCODING_BFLOAT16)
-            spirv_unsupported(t, "floats in encoding %u", t->inst[3]);
-        kind = SPIRV_BFLOAT;
-    }
 
     spirv_type type = scalar_type(kind, width / 8);
     type.is_signed = kind == SPIRV_INT && spirv_word(t, 3);
