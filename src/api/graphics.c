@@ -95,6 +95,7 @@ static linked_stages *link_stages(compilation *modules, uint32_t count)
 
     context->last_pass = "link";
     arena_reset(&context->scratch);
+    opt_link_stages(p->functions, p->state.flags & WAVEC_NO_FRAGMENT_SHADER);
     plan_shaders(p);
     return linked;
 }

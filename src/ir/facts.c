@@ -1,6 +1,8 @@
 /* Upper bounds and known zero bits, carried forward one instruction at a time. */
 #include "ir/facts.h"
 
+#include "ir/graphics.h"
+
 /* Vulkan drivers for this hardware allow no more workgroups along Y and Z. */
 enum { MAX_WORKGROUPS_YZ = 65535 };
 
@@ -48,22 +50,41 @@ static ir_bounds of_shift(const ir_function *f, ir_inst *inst, ir_bounds x, ir_v
     return shifted;
 }
 
-static ir_bounds of_system_value(const ir_function *f, ir_inst *inst)
+static bool varies_by_lane(ir_system_value_kind kind)
+{
+    if (kind < IR_VERTEX_INDEX)
+        return kind <= IR_LOCAL_ID_Z || kind == IR_LOCAL_INDEX;
+    return (kind < IR_BASE_VERTEX || kind > IR_VIEW_INDEX) && kind != IR_PATCH_VERTICES;
+}
+
+static uint32_t last_invocation(const ir_graphics *graphics)
+{
+    if (!graphics)
+        return UINT32_MAX;
+    return (graphics->invocations ? graphics->invocations : graphics->output_vertices) - 1u;
+}
+
+static ir_bounds of_system_value(const ir_function *f, const ir_inst *inst)
 {
     const uint32_t *size = f->workgroup_size;
     uint32_t invocations = size[0] * size[1] * size[2];
     switch (inst->imm.index) {
     case IR_LOCAL_ID_X:
     case IR_LOCAL_ID_Y:
-    case IR_LOCAL_ID_Z:
-        inst->flags |= IR_LIKELY_DIVERGENT;
-        return up_to(size[inst->imm.index - IR_LOCAL_ID_X] - 1);
-    case IR_LOCAL_INDEX: inst->flags |= IR_LIKELY_DIVERGENT; return up_to(invocations - 1);
+    case IR_LOCAL_ID_Z: return up_to(size[inst->imm.index - IR_LOCAL_ID_X] - 1);
+    case IR_LOCAL_INDEX: return up_to(invocations - 1);
     case IR_SUBGROUP_ID: return up_to((invocations - 1) / f->target.wave_size);
     case IR_WORKGROUP_ID_Y:
     case IR_WORKGROUP_ID_Z: return up_to(MAX_WORKGROUPS_YZ - 1);
     case IR_WORKGROUP_COUNT_Y:
     case IR_WORKGROUP_COUNT_Z: return up_to(MAX_WORKGROUPS_YZ);
+    case IR_INVOCATION_ID: return up_to(last_invocation(f->graphics));
+    case IR_PATCH_VERTICES: return up_to(IR_MAX_PATCH_VERTICES);
+    case IR_VIEW_INDEX: return up_to(31);
+    case IR_SAMPLE_ID: return up_to(15);
+    case IR_PIXEL_X:
+    case IR_PIXEL_Y:
+    case IR_SAMPLE_MASK: return up_to(UINT16_MAX);
     default: return anything;
     }
 }
@@ -174,6 +195,8 @@ static bool is_likely_divergent(const ir_function *f, const ir_inst *inst, ir_va
         if (inst->op == ir_op_atomic ||
             (inst->op == ir_op_load && inst->imm.memory.space == IR_SPACE_SCRATCH))
             return true;
+    } else if (inst->op == ir_op_system_value) {
+        return varies_by_lane(inst->imm.index);
     } else if (inst->op == ir_op_argument) {
         return inst->imm.index < f->arguments.count && f->arguments.items[inst->imm.index].per_lane;
     }

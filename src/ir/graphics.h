@@ -19,7 +19,7 @@
 #ifndef WAVEC_IR_GRAPHICS_H
 #define WAVEC_IR_GRAPHICS_H
 
-#include "ir/ir.h"
+#include "ir/builder.h"
 
 /* A slot has four components. */
 typedef enum ir_io_slot {
@@ -35,7 +35,8 @@ typedef enum ir_io_slot {
     IR_IO_VIEWPORT,
     IR_IO_PRIMITIVE_ID,
     IR_IO_SHADING_RATE,
-    /* What only a fragment shader reads, by `interpolate`. */
+    /* What only a fragment shader reads, by `interpolate`. Until it is linked, an evaluation shader
+     * that does not know its domain has its third coordinate as an input from the second. */
     IR_IO_POINT_COORD,
     IR_IO_BARYCENTRIC,
     /* What only it writes. */
@@ -77,6 +78,12 @@ typedef enum ir_spacing {
 typedef enum ir_winding { IR_NO_WINDING, IR_CLOCKWISE, IR_COUNTER_CLOCKWISE } ir_winding;
 typedef enum ir_depth_promise { IR_DEPTH_ANY, IR_DEPTH_LESS, IR_DEPTH_GREATER } ir_depth_promise;
 
+enum {
+    IR_MAX_PATCH_VERTICES = 32,
+    IR_MAX_GEOMETRY_INVOCATIONS = 127,
+    IR_MAX_EMITTED_VERTICES = 1024
+};
+
 /* The entry point's stage and modes. What it does not state is zero. */
 typedef struct ir_graphics {
     uint8_t stage;                          /* a wavec_stage */
@@ -101,5 +108,28 @@ typedef struct ir_io_usage {
 } ir_io_usage;
 
 void ir_find_io_usage(const ir_function *f, ir_io_usage *usage);
+
+/* What the other two leave of 1 in a triangle, and otherwise 0. */
+ir_value ir_build_third_tess_coord(ir_builder *b, ir_primitive domain);
+
+/* Whether it has imm.io. */
+static inline bool ir_is_io(const ir_inst *inst)
+{
+    return inst->op >= ir_op_input && inst->op <= ir_op_store_output;
+}
+
+/* Whether it is one of the operations that this file describes. */
+static inline bool ir_is_stage_op(const ir_inst *inst)
+{
+    return inst->op >= ir_op_input && inst->op <= ir_op_keep_lanes;
+}
+
+/* For the validator: returns what is wrong with such an operation, or null. */
+const char *ir_check_stage_op(const ir_function *f, const ir_inst *inst);
+
+static inline unsigned ir_system_value_size(ir_system_value_kind kind)
+{
+    return kind == IR_FRONT_FACING || kind == IR_IS_COVERED ? IR_BOOL : 4;
+}
 
 #endif

@@ -68,6 +68,8 @@ const char *ir_describe_image(arena *a, const ir_inst *inst)
     describe_bits(&out, slot_names, form.slots);
     text_printf(&out, "%s%s%s", form.has_integers ? " integers" : "", form.is_array ? " array" : "",
                 form.has_halves ? " halves" : "");
+    if (form.is_sparse)
+        text_append(&out, " sparse");
     if (form.component)
         text_printf(&out, " component=%u", form.component);
     if (form.scope)
@@ -104,8 +106,11 @@ void ir_parse_image(scanner *s, ir_inst *inst)
     form.has_integers = scan_accept(s, "integers");
     form.is_array = scan_accept(s, "array");
     form.has_halves = scan_accept(s, "halves");
-    if (scan_accept(s, "component="))
-        form.component = (uint8_t)MIN(scan_integer(s), UINT8_MAX);
+    form.is_sparse = scan_accept(s, "sparse");
+    if (scan_accept(s, "component=")) {
+        uint64_t component = scan_integer(s);
+        form.component = (uint8_t)MIN(component, INT8_MAX);
+    }
     if (scan_accept(s, "scope="))
         form.scope = (uint8_t)parse_name(s, ir_scope_names, "a scope");
     form.access = (uint8_t)parse_bits(s, ir_access_names);
@@ -129,7 +134,7 @@ static bool has_right_data(const ir_function *f, const ir_image *image)
     if (image->form.kind == IR_IMAGE_STORE)
         return holds_channels(image, ir_size(f, data)) && !expected;
     if (image->form.kind != IR_IMAGE_ATOMIC)
-        return holds_channels(image, image->size) && !data && !expected;
+        return holds_channels(image, image->size - 4 * image->form.is_sparse) && !data && !expected;
     bool compares = image->form.atomic_op == IR_ATOMIC_COMPARE_EXCHANGE;
     return (image->size == 4 || image->size == 8) && has_size(f, data, image->size) &&
            has_size(f, expected, compares ? image->size : 0);

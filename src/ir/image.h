@@ -63,7 +63,9 @@ typedef struct ir_image_form {
     uint32_t is_array : 1;     /* of a SIZE, which has no LAYER to show it */
     uint32_t has_halves : 1;   /* each channel has 16 bits, not 32 */
     uint8_t access, scope;     /* as in ir_memory */
-    uint8_t atomic_op, component;
+    uint8_t atomic_op;
+    uint8_t component : 7;
+    uint8_t is_sparse : 1; /* a word follows the channels, and is 0 if the texels are resident */
 } ir_image_form;
 
 typedef struct ir_image {

@@ -3,6 +3,7 @@
 #include "ir/append.h"
 #include "ir/attributes.h"
 #include "ir/facts.h"
+#include "ir/graphics_text.h"
 #include "ir/image.h"
 #include "ir/matrix.h"
 #include "ir/text.h"
@@ -228,6 +229,10 @@ static void parse_attributes(parser *p, ir_inst *inst)
     case ir_op_image_read:
     case ir_op_image_store:
     case ir_op_image_atomic: ir_parse_image(&p->s, inst); break;
+    case ir_op_input:
+    case ir_op_interpolate:
+    case ir_op_load_output:
+    case ir_op_store_output: ir_parse_io(&p->s, &imm->io); break;
     case ir_op_sampler:
     case ir_op_descriptor:
         imm->binding.set = parse_field(p, "set", UINT32_MAX);
@@ -323,6 +328,8 @@ static void parse_directive(parser *p)
                 scan_expect(s, ",");
             f->workgroup_size[i] = parse_number(p, 1024);
         }
+    } else if (scan_accept(s, "stage")) {
+        ir_parse_stage(s, f);
     } else if (scan_accept(s, "float32")) {
         f->float_mode.round32 = parse_one_of(p, ir_rounding_names, "a rounding mode");
         f->float_mode.keep_denormals32 = scan_accept(s, "denormals");

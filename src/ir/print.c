@@ -1,6 +1,7 @@
 /* Prints the text form. Values and labels are numbered afresh and constants are written in place,
  * so two functions that differ only in numbering print alike. */
 #include "ir/attributes.h"
+#include "ir/graphics_text.h"
 #include "ir/image.h"
 #include "ir/text.h"
 
@@ -25,6 +26,8 @@ static void print_float_mode(text *out, const char *name, unsigned round, bool k
 static void print_header(const ir_function *f, text *out)
 {
     const uint32_t *size = f->workgroup_size;
+    if (f->graphics)
+        ir_print_stage(f->graphics, out);
     if (size[0] != 1 || size[1] != 1 || size[2] != 1)
         text_printf(out, ".workgroup_size %u, %u, %u\n", size[0], size[1], size[2]);
     print_float_mode(out, "float32", f->float_mode.round32, f->float_mode.keep_denormals32);
@@ -165,6 +168,10 @@ static void print_attributes(printer *p, const ir_inst *inst)
     case ir_op_image_read:
     case ir_op_image_store:
     case ir_op_image_atomic: print_word(p, ir_describe_image(p->out->arena, inst)); break;
+    case ir_op_input:
+    case ir_op_interpolate:
+    case ir_op_load_output:
+    case ir_op_store_output: print_word(p, ir_describe_io(p->out->arena, inst->imm.io)); break;
     case ir_op_sampler:
     case ir_op_descriptor:
         print_number(p, "set", inst->imm.binding.set);

@@ -1,4 +1,5 @@
 /* Checks all that ir.h and ops.def promise: structure, sizes, and dominance of every use. */
+#include "ir/graphics.h"
 #include "ir/image.h"
 #include "ir/matrix.h"
 #include "ir/text.h"
@@ -101,7 +102,7 @@ static bool has_right_sizes(const ir_function *f, const ir_inst *inst, const uns
     case ir_op_argument:
         return inst->imm.index < f->arguments.count &&
                f->arguments.items[inst->imm.index].size == size;
-    case ir_op_system_value: return size == 4;
+    case ir_op_system_value: return size == ir_system_value_size(inst->imm.index);
     case ir_op_descriptor: return (size == 16 || size == 32) && s[0] == 4;
     case ir_op_sampler: return size == 16 && s[0] == 4;
     case ir_op_matrix_mad: return ir_is_valid_matrix_mad(&f->target, inst, s);
@@ -161,6 +162,8 @@ static const char *check_inst(const ir_function *f, const ir_inst *inst)
         return "wrong number of sources";
     if (inst->op >= ir_op_export && inst->op <= ir_op_store_element)
         return check_hand_over(f, inst);
+    if (ir_is_stage_op(inst))
+        return ir_check_stage_op(f, inst);
     unsigned sizes[4] = {0};
     for (uint32_t i = 0; i < inst->src_count; i++) {
         ir_value src = ir_srcs(f, inst)[i];

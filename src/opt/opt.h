@@ -24,6 +24,10 @@ void opt_merge_accesses(ir_function *f);
 void opt_pack_halves(ir_function *f);
 void opt_simplify_uniform_operations(ir_function *f);
 
+/* Takes the functions of a pipeline by wavec_stage, null where one is absent, with their dead code
+ * removed, and leaves them so. Even a lone graphics shader needs it. */
+void opt_link_stages(ir_function *const functions[6], bool has_no_fragment_shader);
+
 /* Sets IR_DIVERGENT and IR_ESCAPES, in place. Any pass that rebuilds the function outdates them. */
 void opt_analyze_divergence(ir_function *f);
 

@@ -11,7 +11,7 @@ enum {
     BUFFER_MEMORY = SpvMemorySemanticsUniformMemoryMask | SpvMemorySemanticsImageMemoryMask |
                     SpvMemorySemanticsCrossWorkgroupMemoryMask |
                     SpvMemorySemanticsAtomicCounterMemoryMask,
-    SHARED_MEMORY = SpvMemorySemanticsWorkgroupMemoryMask
+    SHARED_MEMORY = SpvMemorySemanticsWorkgroupMemoryMask | SpvMemorySemanticsOutputMemoryMask
 };
 
 ir_scope spirv_scope_operand(spirv_translator *t, uint32_t word)
@@ -23,7 +23,7 @@ ir_scope spirv_scope_operand(spirv_translator *t, uint32_t word)
     case SpvScopeQueueFamily:
     case SpvScopeDevice:
     case SpvScopeCrossDevice: return IR_SCOPE_DEVICE;
-    default: spirv_invalid(t, "a compute shader has no such scope");
+    default: spirv_invalid(t, "this stage has no such scope");
     }
 }
 
@@ -51,10 +51,18 @@ void spirv_translate_barrier(spirv_translator *t)
     bool is_control = spirv_opcode(t->inst) == SpvOpControlBarrier;
     ir_scope execution = is_control ? spirv_scope_operand(t, 1) : IR_SCOPE_INVOCATION;
     ir_scope memory = spirv_scope_operand(t, 1 + is_control);
+    uint32_t semantics = spirv_constant_operand(t, 2 + is_control);
+    bool is_patch = t->stage == WAVEC_STAGE_TESSELLATION_CONTROL;
 
     if (execution == IR_SCOPE_DEVICE)
         spirv_invalid(t, "a barrier cannot wait for more than a workgroup");
-    spirv_barrier(t, execution, memory, spirv_constant_operand(t, 2 + is_control));
+    if (execution == IR_SCOPE_WORKGROUP && t->stage != WAVEC_STAGE_COMPUTE && !is_patch)
+        spirv_invalid(t, "this stage has no workgroup to wait for");
+    if (execution == IR_SCOPE_WORKGROUP && is_patch) { /* it orders outputs without being asked */
+        memory = MAX(memory, IR_SCOPE_WORKGROUP);
+        semantics |= SpvMemorySemanticsAcquireReleaseMask | SpvMemorySemanticsOutputMemoryMask;
+    }
+    spirv_barrier(t, execution, memory, semantics);
 }
 
 void spirv_translate_clock(spirv_translator *t)

@@ -23,7 +23,8 @@ static spirv_variable *local_variable(const spirv_translator *t, uint32_t root)
         return NULL;
     spirv_variable *variable = t->ids[root].variable;
     bool is_local = variable->storage_class == SpvStorageClassFunction ||
-                    variable->storage_class == SpvStorageClassPrivate;
+                    variable->storage_class == SpvStorageClassPrivate ||
+                    variable->storage_class == SpvStorageClassOutput;
     return is_local ? variable : NULL;
 }
 
@@ -63,6 +64,7 @@ static void note_effects(spirv_translator *t, uint32_t function)
     case SpvOpInBoundsAccessChain:
     case SpvOpCopyObject: note_derived_pointer(t); break;
     case SpvOpStore: note_write(t, spirv_word(t, 1), spirv_word(t, 2)); break;
+    case SpvOpDemoteToHelperInvocation: t->has_demotion = true; break;
     case SpvOpCopyMemory: note_write(t, spirv_word(t, 1), 0); break;
     case SpvOpExtInst:
         if (spirv_id_at(t, spirv_word(t, 3))->kind == SPIRV_ID_GLSL_SET &&

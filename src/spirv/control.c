@@ -141,6 +141,8 @@ static uint32_t walk_conditional(spirv_translator *t, uint32_t label, uint32_t u
     spirv_note_test(t, block, condition);
     if (!spirv_is_flowing(t))
         return 0;
+    if (t->alive_slot)
+        condition = spirv_discard_in_line(t, condition);
     if (!block->merge || spirv_opcode(block->merge) != SpvOpSelectionMerge)
         return walk_fork(t, label, condition, until);
 
@@ -239,7 +241,9 @@ static uint32_t walk_terminator(spirv_translator *t, uint32_t label, uint32_t un
     case SpvOpReturnValue: pass_result(t); break;
     case SpvOpReturn:
     case SpvOpUnreachable: break; /* no invocation gets there, so any way out will do */
-    default: spirv_invalid(t, "a compute shader cannot end a block this way");
+    case SpvOpKill:
+    case SpvOpTerminateInvocation: spirv_discard(t); return 0;
+    default: spirv_invalid(t, "this stage cannot end a block this way");
     }
     spirv_leave(t, t->return_target);
     return 0;
@@ -250,6 +254,8 @@ uint32_t spirv_walk_block(spirv_translator *t, uint32_t label, uint32_t until)
 {
     const spirv_block *block = t->ids[label].block;
 
+    if (t->alive_slot)
+        spirv_keep_lanes(t);
     for (spirv_inst inst = block->first; inst != block->terminator; inst += spirv_length(inst)) {
         t->inst = inst;
         spirv_spend(t, 1);

@@ -36,6 +36,7 @@ static void decorate(spirv_translator *t, uint32_t id, spirv_decoration decorati
     ARRAY_PUSH(t->arena, &t->decorations, decoration);
     info->decorations = t->decorations.count;
     t->module_qualifiers |= qualifier;
+    t->has_invariant_output |= decoration.kind == SpvDecorationInvariant;
     if (decoration.member != SPIRV_NO_MEMBER)
         return;
 

@@ -33,6 +33,32 @@ static _Noreturn void fail_to_find(const spirv_translator *t, const char *name)
               "no entry point is named \"%.64s\"; the module has %s", name, used ? names : "none");
 }
 
+/* Returns -1 for a model that is not supported. */
+static int stage_of(spirv_inst entry)
+{
+    if (entry[1] == SpvExecutionModelGLCompute)
+        return WAVEC_STAGE_COMPUTE;
+    return entry[1] <= SpvExecutionModelFragment ? WAVEC_STAGE_VERTEX + (int)entry[1] : -1;
+}
+
+static void keep_only_stage(spirv_translator *t, wavec_stage stage)
+{
+    static const char *const names[] = {
+        "compute",  "vertex",  "tessellation control", "tessellation evaluation",
+        "geometry", "fragment"};
+    uint32_t count = 0;
+
+    ARRAY_EACH (spirv_inst, entry, &t->entry_points) {
+        spirv_word_of(t, *entry, 1);
+        if (stage_of(*entry) == (int)stage)
+            t->entry_points.items[count++] = *entry;
+    }
+    t->entry_points.count = count;
+    if (!count)
+        fail_with(t->arena->failure, WAVEC_INVALID_INPUT, "the module has no %s shader",
+                  (size_t)stage < COUNT_OF(names) ? names[stage] : "such");
+}
+
 /* Stages may share a name, and then the compute shader is meant. */
 static spirv_inst find_entry_point(const spirv_translator *t)
 {
@@ -50,20 +76,15 @@ static spirv_inst find_entry_point(const spirv_translator *t)
     return found;
 }
 
-static const char *stage_name(uint32_t model)
+static const char *unsupported_stage_name(uint32_t model)
 {
     switch (model) {
-    case SpvExecutionModelVertex: return "vertex";
-    case SpvExecutionModelTessellationControl:
-    case SpvExecutionModelTessellationEvaluation: return "tessellation";
-    case SpvExecutionModelGeometry: return "geometry";
-    case SpvExecutionModelFragment: return "fragment";
     case SpvExecutionModelKernel: return "OpenCL";
     case SpvExecutionModelTaskNV:
     case SpvExecutionModelTaskEXT: return "task";
     case SpvExecutionModelMeshNV:
     case SpvExecutionModelMeshEXT: return "mesh";
-    default: return "ray tracing and other non-compute";
+    default: return "ray tracing";
     }
 }
 
@@ -103,7 +124,10 @@ static void apply_mode(spirv_translator *t, shared_controls *shared)
     case SpvExecutionModeDerivativeGroupQuadsNV:
     case SpvExecutionModeDerivativeGroupLinearNV:
         spirv_unsupported(t, "derivatives in compute shaders");
-    default: break; /* hints, and guarantees of reconvergence that always hold here */
+    default:
+        if (t->f->graphics)
+            spirv_apply_graphics_mode(t);
+        break; /* or else a hint, or a guarantee of reconvergence that always holds here */
     }
 }
 
@@ -150,14 +174,24 @@ static void settle_workgroup_size(spirv_translator *t)
 
 uint32_t spirv_prepare_entry_point(spirv_translator *t)
 {
+    if (t->options->stage)
+        keep_only_stage(t, t->options->stage);
     spirv_inst entry = find_entry_point(t);
     uint32_t function = spirv_word_of(t, entry, 2);
 
-    if (entry[1] != SpvExecutionModelGLCompute)
-        spirv_unsupported(t, "%s shaders", stage_name(entry[1]));
+    if (stage_of(entry) < 0)
+        spirv_unsupported(t, "%s shaders", unsupported_stage_name(entry[1]));
+    t->stage = (wavec_stage)stage_of(entry);
+    if (t->stage != WAVEC_STAGE_COMPUTE) {
+        t->f->graphics = ARENA_NEW(t->f->arena, ir_graphics, 1);
+        *t->f->graphics = (ir_graphics){.stage = (uint8_t)t->stage};
+    }
     apply_modes(t, function);
-    t->inst = entry;
-    settle_workgroup_size(t);
+    t->inst = t->entry_point = entry;
+    if (t->f->graphics)
+        spirv_settle_graphics_modes(t);
+    else
+        settle_workgroup_size(t);
 
     size_t capacity = 4 * (size_t)spirv_length(entry);
     char *name = arena_alloc(t->f->arena, capacity);

@@ -239,6 +239,9 @@ void spirv_translate_glsl(spirv_translator *t)
     case GLSLstd450FindILsb:
     case GLSLstd450FindSMsb:
     case GLSLstd450FindUMsb: translate_find_bit(t, function); break;
+    case GLSLstd450InterpolateAtCentroid:
+    case GLSLstd450InterpolateAtSample:
+    case GLSLstd450InterpolateAtOffset: spirv_translate_interpolation(t, function); break;
     case GLSLstd450Ldexp: translate_ldexp(t); break;
     case GLSLstd450Modf: translate_split(t, true, false); break;
     case GLSLstd450ModfStruct: translate_split(t, true, true); break;
@@ -246,6 +249,6 @@ void spirv_translate_glsl(spirv_translator *t)
     case GLSLstd450FrexpStruct: translate_split(t, false, true); break;
     default:
         if (!spirv_translate_packing(t, function) && !spirv_translate_geometry(t, function))
-            spirv_invalid(t, "a compute shader has no GLSL.std.450 function %u", function);
+            spirv_invalid(t, "there is no GLSL.std.450 function %u", function);
     }
 }

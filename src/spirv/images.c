@@ -1,8 +1,9 @@
 /* Images, texel buffers and samplers.
  *
  * The value of an image or a sampler is its descriptor, and a sampled image has both. Each
- * instruction fills in the slots of an ir_image. A compute shader has no derivatives, so where the
- * level of detail is implicit it is 0. */
+ * instruction fills in the slots of an ir_image. Only a fragment shader has derivatives: in other
+ * stages an implicit level of detail is 0. An input attachment is an array of 2D images, which is
+ * read at the fragment's own pixel and layer. */
 #include "spirv/translator.h"
 
 #include "base/bits.h"
@@ -54,8 +55,13 @@ spirv_type spirv_handle_type(spirv_translator *t)
                                     .has_integers = inner->kind == SPIRV_INT,
                                     .has_64_bits = inner->scalar_size == 8,
                                     .is_signed = inner->is_signed};
-    if (dim > SpvDimCube && dim != SpvDimBuffer)
-        type.unsupported = "rectangle images and input attachments";
+    if (dim == SpvDimSubpassData) {
+        type.image.dim = IR_DIM_2D;
+        type.image.is_attachment = true;
+        type.image.is_array = type.image.is_storage = false;
+    } else if (dim > SpvDimCube && dim != SpvDimBuffer) {
+        type.unsupported = "rectangle images";
+    }
     return type;
 }
 
@@ -76,6 +82,8 @@ void spirv_load_handle(spirv_translator *t, const spirv_pointer *p, ir_value *le
     ir_imm imm = {.binding = {p->variable->set, p->variable->binding}};
     ir_value index = spirv_pointer_offset(t, p);
 
+    if (p->index)
+        spirv_stop_discarded(t);
     for (uint32_t i = 0; i < type->leaves; i++) {
         bool is_sampler = i || type->kind == SPIRV_SAMPLER;
         if (is_sampler && type->image.dim == IR_DIM_BUFFER)
@@ -131,7 +139,7 @@ static request new_request(spirv_translator *t, ir_image_kind kind, const spirv_
 {
     static const uint8_t axes[] = {
         [IR_DIM_1D] = 1, [IR_DIM_2D] = 2, [IR_DIM_3D] = 3, [IR_DIM_CUBE] = 3, [IR_DIM_BUFFER] = 1};
-    bool samples = kind == IR_IMAGE_SAMPLE || kind == IR_IMAGE_GATHER;
+    bool samples = kind == IR_IMAGE_SAMPLE || kind == IR_IMAGE_GATHER || kind == IR_IMAGE_LOD;
     spirv_image_type image = type->image;
 
     if (type->kind != SPIRV_SAMPLED_IMAGE && (samples || type->kind != SPIRV_IMAGE))
@@ -140,6 +148,7 @@ static request new_request(spirv_translator *t, ir_image_kind kind, const spirv_
         spirv_unsupported(t, "%s", type->unsupported);
     if ((samples && (image.dim == IR_DIM_BUFFER || image.has_samples || image.has_64_bits)) ||
         (image.has_samples && image.dim != IR_DIM_2D) ||
+        (image.is_attachment && (kind != IR_IMAGE_FETCH || t->stage != WAVEC_STAGE_FRAGMENT)) ||
         (image.is_array && (image.dim == IR_DIM_3D || image.dim == IR_DIM_BUFFER)) ||
         (kind == IR_IMAGE_GATHER && image.dim != IR_DIM_2D && image.dim != IR_DIM_CUBE))
         spirv_invalid(t, "such an image does not allow this");
@@ -181,6 +190,15 @@ static void read_words(spirv_translator *t, uint32_t word, spirv_type_kind kind,
         words[i] = ir_convert(t->b, kind == SPIRV_INT ? ir_op_sext : ir_op_f2f, 4, x.leaves[i]);
 }
 
+static void move_to_fragment(spirv_translator *t, ir_value *slots)
+{
+    for (unsigned axis = 0; axis < 2; axis++)
+        slots[IR_SLOT_X + axis] = ir_binary(t->b, ir_op_iadd, slots[IR_SLOT_X + axis],
+                                            spirv_system_value(t, IR_PIXEL_X + axis));
+    slots[IR_SLOT_LAYER] =
+        spirv_system_value(t, t->options->is_multiview ? IR_VIEW_INDEX : IR_FRAGMENT_LAYER);
+}
+
 /* Where a cube is not sampled, its third coordinate counts the faces of all its layers. */
 static void read_coordinates(spirv_translator *t, request *r, uint32_t word, bool projects)
 {
@@ -192,6 +210,8 @@ static void read_coordinates(spirv_translator *t, request *r, uint32_t word, boo
     read_words(t, word, samples ? SPIRV_FLOAT : SPIRV_INT, r->axes + has_layer + projects, all);
     memcpy(slots + IR_SLOT_X, all, r->axes * sizeof *all);
     slots[IR_SLOT_LAYER] = has_layer ? all[r->axes] : IR_NONE;
+    if (r->type.is_attachment)
+        move_to_fragment(t, slots);
     if (!projects)
         return;
 
@@ -240,6 +260,11 @@ static uint32_t read_image_operand(spirv_translator *t, request *r, uint32_t bit
         spirv_invalid(t, "only sampling takes gradients or a least level");
     switch (bit) {
     case SpvImageOperandsBiasMask:
+        if (kind != SPIRV_FLOAT)
+            spirv_invalid(t, "only sampling takes a bias");
+        read_words(t, word, kind, 1,
+                   slots + (t->stage == WAVEC_STAGE_FRAGMENT ? IR_SLOT_BIAS : IR_SLOT_LOD));
+        return 1;
     case SpvImageOperandsLodMask: read_words(t, word, kind, 1, slots + IR_SLOT_LOD); return 1;
     case SpvImageOperandsGradMask:
         read_words(t, word, kind, r->axes, slots + IR_SLOT_DDX);
@@ -278,11 +303,14 @@ static void read_image_operands(spirv_translator *t, request *r, uint32_t word)
 
     for (; mask; mask &= mask - 1)
         word += read_image_operand(t, r, mask & -mask, word);
-    if (!slots[IR_SLOT_SAMPLE] == r->type.has_samples || (slots[IR_SLOT_LOD] && slots[IR_SLOT_DDX]))
+    if (!slots[IR_SLOT_SAMPLE] == r->type.has_samples ||
+        !!slots[IR_SLOT_LOD] + !!slots[IR_SLOT_DDX] + !!slots[IR_SLOT_BIAS] > 1)
         spirv_invalid(t, "the image operands do not suit the image or each other");
     if (r->type.has_samples || r->type.dim == IR_DIM_BUFFER)
         slots[IR_SLOT_LOD] = IR_NONE;
-    if (!slots[IR_SLOT_SAMPLER] || slots[IR_SLOT_DDX])
+    if (!slots[IR_SLOT_SAMPLER] || slots[IR_SLOT_DDX] || slots[IR_SLOT_BIAS] ||
+        (t->stage == WAVEC_STAGE_FRAGMENT && r->image.form.kind == IR_IMAGE_SAMPLE &&
+         !slots[IR_SLOT_LOD]))
         return;
 
     if (!slots[IR_SLOT_LOD])
@@ -305,27 +333,48 @@ static ir_value convert_channel(ir_builder *b, const request *r, unsigned size, 
 /* A gather gives the texel at its offset last. */
 static ir_value gather_apart(ir_builder *b, request *r)
 {
-    ir_value texels[CHANNELS];
+    ir_value parts[CHANNELS + 1];
+    parts[CHANNELS] = ir_u32(b, 0);
     for (unsigned i = 0; i < CHANNELS; i++) {
         for (unsigned axis = 0; axis < 2; axis++)
             r->image.slots[IR_SLOT_OFFSET_X + axis] =
                 ir_convert(b, ir_op_sext, 4, r->offsets[2 * i + axis]);
-        texels[i] = ir_extract(b, ir_build_image(b, &r->image), 12, 4);
+        ir_value four = ir_build_image(b, &r->image);
+        parts[i] = ir_extract(b, four, 12, 4);
+        if (r->image.form.is_sparse)
+            parts[CHANNELS] = ir_binary(b, ir_op_or, parts[CHANNELS], ir_extract(b, four, 16, 4));
     }
-    return ir_concat(b, texels, CHANNELS);
+    return ir_concat(b, parts, CHANNELS + r->image.form.is_sparse);
+}
+
+/* A sparse read gives a structure of the residency code and the texel. */
+static const spirv_type *texel_type(const spirv_translator *t, const request *r, bool is_one)
+{
+    const spirv_type *type = spirv_result_type(t);
+    if (r->image.form.is_sparse) {
+        if (type->kind != SPIRV_STRUCT || type->length != 2 || type->members[1].first_leaf != 1 ||
+            type->members[0].type->scalar_size != 4)
+            spirv_invalid(t, "the result has the wrong type");
+        type = type->members[1].type;
+    }
+    if (type->scalar_kind != (r->type.has_integers ? SPIRV_INT : SPIRV_FLOAT) ||
+        type->leaves > (is_one ? 1 : CHANNELS))
+        spirv_invalid(t, "the result has the wrong type");
+    return type;
 }
 
 static void finish_read(spirv_translator *t, request *r)
 {
     ir_builder *b = t->b;
-    spirv_type *type = spirv_numeric_result(t, r->type.has_integers ? SPIRV_INT : SPIRV_FLOAT);
     bool is_one = r->image.slots[IR_SLOT_REFERENCE] && r->image.form.kind == IR_IMAGE_SAMPLE;
+    const spirv_type *type = texel_type(t, r, is_one);
+    unsigned channel_bytes = is_one ? 4 : 4 * CHANNELS;
 
-    if (type->leaves > (is_one ? 1 : CHANNELS))
-        spirv_invalid(t, "the result has the wrong type");
-    r->image.size = is_one ? 4 : 4 * CHANNELS;
+    r->image.size = channel_bytes + 4 * r->image.form.is_sparse;
     ir_value texel = r->offsets ? gather_apart(b, r) : ir_build_image(b, &r->image);
-    ir_value *result = spirv_new_result(t, type);
+    ir_value *result = spirv_new_result(t, spirv_result_type(t));
+    if (r->image.form.is_sparse)
+        *result++ = ir_extract(b, texel, channel_bytes, 4);
     for (uint32_t i = 0; i < type->leaves; i++) {
         ir_value channel = !r->type.has_64_bits ? ir_extract(b, texel, 4 * i, 4)
                            : i                  ? ir_const(b, 8, i == CHANNELS - 1)
@@ -339,6 +388,7 @@ static void translate_read(spirv_translator *t, ir_image_kind kind, bool compare
     request r = request_on(t, kind, 3);
     uint32_t word = 5;
 
+    r.image.form.is_sparse = spirv_opcode(t->inst) >= SpvOpImageSparseSampleImplicitLod;
     if (compares)
         read_words(t, word++, SPIRV_FLOAT, 1, r.image.slots + IR_SLOT_REFERENCE);
     else if (kind == IR_IMAGE_GATHER)
@@ -346,6 +396,12 @@ static void translate_read(spirv_translator *t, ir_image_kind kind, bool compare
     read_coordinates(t, &r, 4, projects);
     read_image_operands(t, &r, word);
     finish_read(t, &r);
+}
+
+static ir_value build_write(spirv_translator *t, const ir_image *image)
+{
+    spirv_guard guard = spirv_begin_guard(t, spirv_is_alive(t));
+    return spirv_end_guard(t, guard, ir_build_image(t->b, image));
 }
 
 static void translate_write(spirv_translator *t)
@@ -361,7 +417,26 @@ static void translate_write(spirv_translator *t)
     for (uint32_t i = 0; i < count; i++)
         channels[i] = convert_channel(t->b, &r, r.type.has_64_bits ? 8 : 4, texel.leaves[i]);
     r.image.slots[IR_SLOT_DATA] = ir_concat(t->b, channels, count);
-    ir_build_image(t->b, &r.image);
+    build_write(t, &r.image);
+}
+
+static void translate_lod_query(spirv_translator *t)
+{
+    if (t->stage != WAVEC_STAGE_FRAGMENT)
+        spirv_unsupported(t, "derivatives outside fragment shaders");
+    request r = request_on(t, IR_IMAGE_LOD, 3);
+    spirv_type *type = spirv_numeric_result(t, SPIRV_FLOAT);
+
+    if (type->leaves != 2)
+        spirv_invalid(t, "the result has the wrong type");
+    read_words(t, 4, SPIRV_FLOAT, r.axes, r.image.slots + IR_SLOT_X);
+    r.image.form.has_integers = false;
+    r.image.size = 8;
+    ir_value levels = ir_build_image(t->b, &r.image);
+    ir_value *result = spirv_new_result(t, type);
+    for (uint32_t i = 0; i < 2; i++)
+        result[i] =
+            ir_convert(t->b, ir_op_f2f, type->scalar_size, ir_extract(t->b, levels, 4 * i, 4));
 }
 
 static void translate_query(spirv_translator *t, ir_image_kind kind, bool has_level)
@@ -423,8 +498,9 @@ ir_value spirv_access_texel(spirv_translator *t, ir_op op, const spirv_pointer *
     image.size = op == ir_op_load ? 4 * CHANNELS : op == ir_op_store ? IR_VOID : size;
     for (unsigned i = 0; i < count; i++)
         image.slots[IR_SLOT_DATA + i] = data[i];
-    ir_value result = ir_build_image(t->b, &image);
-    return op == ir_op_load ? ir_extract(t->b, result, 0, size) : result;
+    if (op != ir_op_load)
+        return build_write(t, &image);
+    return ir_extract(t->b, ir_build_image(t->b, &image), 0, size);
 }
 
 static void translate_pairing(spirv_translator *t, bool joins)
@@ -449,26 +525,31 @@ bool spirv_translate_image(spirv_translator *t)
     uint32_t opcode = spirv_opcode(t->inst);
 
     /* The eight ways of sampling count in binary: explicit, then Dref, then Proj. */
-    if (opcode >= SpvOpImageSampleImplicitLod && opcode <= SpvOpImageSampleProjDrefExplicitLod) {
-        uint32_t way = opcode - SpvOpImageSampleImplicitLod;
+    uint32_t way =
+        MIN(opcode - SpvOpImageSampleImplicitLod, opcode - SpvOpImageSparseSampleImplicitLod);
+    if (way < 8) {
         translate_read(t, IR_IMAGE_SAMPLE, way & 2, way & 4);
         return true;
     }
-    if (opcode >= SpvOpImageSparseSampleImplicitLod && opcode <= SpvOpImageSparseRead)
-        spirv_unsupported(t, "sparse images");
-    if (opcode == SpvOpImageQueryLod || (opcode >= SpvOpDPdx && opcode <= SpvOpFwidthCoarse))
-        spirv_unsupported(t, "derivatives in compute shaders");
 
     switch (opcode) {
     case SpvOpSampledImage:
     case SpvOpImage: translate_pairing(t, opcode == SpvOpSampledImage); break;
+    case SpvOpImageSparseFetch:
+    case SpvOpImageSparseRead:
     case SpvOpImageFetch:
     case SpvOpImageRead: translate_read(t, IR_IMAGE_FETCH, false, false); break;
+    case SpvOpImageSparseGather:
     case SpvOpImageGather: translate_read(t, IR_IMAGE_GATHER, false, false); break;
+    case SpvOpImageSparseDrefGather:
     case SpvOpImageDrefGather: translate_read(t, IR_IMAGE_GATHER, true, false); break;
+    case SpvOpImageSparseTexelsResident:
+        spirv_set_scalar_result(t, with_int(t->b, ir_op_ieq, spirv_index_operand(t, 3), 0));
+        break;
     case SpvOpImageWrite: translate_write(t); break;
     case SpvOpImageQuerySizeLod: translate_query(t, IR_IMAGE_SIZE, true); break;
     case SpvOpImageQuerySize: translate_query(t, IR_IMAGE_SIZE, false); break;
+    case SpvOpImageQueryLod: translate_lod_query(t); break;
     case SpvOpImageQueryLevels: translate_query(t, IR_IMAGE_LEVELS, false); break;
     case SpvOpImageQuerySamples: translate_query(t, IR_IMAGE_SAMPLES, false); break;
     case SpvOpImageTexelPointer: translate_texel_pointer(t); break;

@@ -56,6 +56,8 @@ static void translate_calculation(spirv_translator *t)
     t->b->float_flags = float_flags(t);
     if (opcode == SpvOpExtInst || opcode == SPIRV_OP_EXT_INST_WITH_FORWARD_REFS)
         translate_extended(t);
+    else if (opcode >= SpvOpDPdx && opcode <= SpvOpFwidthCoarse)
+        spirv_translate_derivative(t);
     else if (!(t->has_cooperative_types && spirv_translate_cooperative(t)) &&
              !spirv_translate_arithmetic(t) && !spirv_translate_composite(t) &&
              !spirv_translate_conversion(t) && !spirv_translate_product(t) &&
@@ -99,6 +101,12 @@ void spirv_translate_instruction(spirv_translator *t)
     case SpvOpAtomicFAddEXT:
     case SpvOpAtomicFMinEXT:
     case SpvOpAtomicFMaxEXT: spirv_translate_atomic(t); break;
+    case SpvOpEmitVertex:
+    case SpvOpEndPrimitive:
+    case SpvOpEmitStreamVertex:
+    case SpvOpEndStreamPrimitive: spirv_translate_emission(t); break;
+    case SpvOpDemoteToHelperInvocation:
+    case SpvOpIsHelperInvocationEXT: spirv_translate_helper(t); break;
     case SpvOpReadClockKHR: spirv_translate_clock(t); break;
     default:
         if (opcode >= SpvOpAtomicLoad && opcode <= SpvOpAtomicXor)

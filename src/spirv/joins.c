@@ -187,6 +187,29 @@ bool spirv_can_fall_out(const spirv_translator *t, uint32_t target)
     return true;
 }
 
+bool spirv_is_in_loop(const spirv_translator *t)
+{
+    ARRAY_EACH (const spirv_target, target, &t->targets) {
+        if (target->kind == SPIRV_LOOP)
+            return true;
+    }
+    return false;
+}
+
+spirv_guard spirv_begin_guard(spirv_translator *t, ir_value condition)
+{
+    return condition && condition != ir_bool(t->b, true) ? ir_begin_if(t->b, condition) : IR_NONE;
+}
+
+ir_value spirv_end_guard(spirv_translator *t, spirv_guard guard, ir_value result)
+{
+    unsigned size = ir_size(t->f, result);
+    if (!guard)
+        return result;
+    ir_end(t->b);
+    return size ? ir_phi(t->b, (ir_value[]){result, ir_undef(t->b, size)}, 2) : IR_NONE;
+}
+
 /* Where only the ends of blocks lie in the way, the walk unwinds to the target and needs no break.
  * That lets the builder dissolve the blocks. */
 void spirv_leave(spirv_translator *t, uint32_t target)

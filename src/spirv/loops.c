@@ -159,6 +159,12 @@ static void carry_slots(spirv_translator *t, uint32_t first, uint32_t count)
     }
 }
 
+static void list_slots(spirv_translator *t, uint32_t first, uint32_t count)
+{
+    ARRAY_PUSH(t->arena, &t->worklist, first);
+    ARRAY_PUSH(t->arena, &t->worklist, count);
+}
+
 /* Puts on the worklist the first slot, and the number of slots, of all that may be written. */
 static void list_carried(spirv_translator *t, const spirv_loop *loop)
 {
@@ -171,15 +177,16 @@ static void list_carried(spirv_translator *t, const spirv_loop *loop)
             continue;
         spirv_type *type = spirv_result_type(t);
         uint32_t first = spirv_slots_of(t, spirv_word(t, 2), type, t->function);
-        ARRAY_PUSH(t->arena, &t->worklist, first);
-        ARRAY_PUSH(t->arena, &t->worklist, type->leaves);
+        list_slots(t, first, type->leaves);
     }
+    if (t->alive_slot && t->has_demotion)
+        list_slots(t, t->alive_slot, 1);
+    if (t->count_slot)
+        list_slots(t, t->count_slot, 2);
     ARRAY_EACH (uint32_t, root, &loop->roots) {
         const spirv_variable *variable = spirv_promoted_variable(t, *root);
-        if (variable && first_visit(t, variable->id, visit)) {
-            ARRAY_PUSH(t->arena, &t->worklist, variable->address);
-            ARRAY_PUSH(t->arena, &t->worklist, variable->type->leaves);
-        }
+        if (variable && first_visit(t, variable->id, visit))
+            list_slots(t, variable->address, variable->type->leaves);
     }
 }
 
@@ -187,6 +194,7 @@ static void build_loop(spirv_translator *t, const spirv_loop *loop)
 {
     uint32_t first_carried = t->carried.count;
 
+    spirv_stop_discarded(t);
     list_carried(t, loop);
     t->ids[loop->merge].block->target = 1 + spirv_begin_loop(t);
     for (uint32_t i = 0; i < t->worklist.count; i += 2)

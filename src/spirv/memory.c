@@ -57,6 +57,12 @@ static spirv_table *table_of(spirv_translator *t, const spirv_pointer *p)
     return is_table ? spirv_constant_table(t, p->variable->stored_id) : NULL;
 }
 
+static bool may_fault(const spirv_translator *t, const spirv_pointer *p)
+{
+    bool is_checked = p->space == IR_SPACE_BUFFER && t->f->target.checks_scalar_loads;
+    return p->space == IR_SPACE_GLOBAL || (p->index && !is_checked);
+}
+
 ir_value spirv_access(spirv_translator *t, ir_op op, unsigned size, const spirv_pointer *p,
                       ir_memory access, const ir_value *data, unsigned count)
 {
@@ -78,7 +84,12 @@ ir_value spirv_access(spirv_translator *t, ir_op op, unsigned size, const spirv_
         imm.memory.offset += spirv_table_address(t, table);
     for (unsigned i = 0; i < count; i++)
         srcs[2 + i] = data[i];
-    return ir_build(t->b, op, size, srcs, 2 + count, imm);
+
+    bool is_seen = op != ir_op_load && p->space != IR_SPACE_SCRATCH;
+    if (!is_seen && may_fault(t, p))
+        spirv_stop_discarded(t);
+    spirv_guard guard = spirv_begin_guard(t, is_seen ? spirv_is_alive(t) : IR_NONE);
+    return spirv_end_guard(t, guard, ir_build(t->b, op, size, srcs, 2 + count, imm));
 }
 
 static bool is_one_access(const spirv_pointer *p)
@@ -134,8 +145,10 @@ static void load_once(spirv_translator *t, const spirv_pointer *p, ir_memory acc
 void spirv_load(spirv_translator *t, const spirv_pointer *p, ir_memory access, ir_value *leaves)
 {
     spirv_spend(t, 1);
-    if (p->space >= SPIRV_IN_SLOTS) {
+    if (p->space == SPIRV_IN_SLOTS) {
         spirv_load_promoted(t, p, leaves);
+    } else if (p->space == SPIRV_IN_INTERFACE) {
+        spirv_load_interface(t, p, leaves);
     } else if (p->space == SPIRV_IN_DESCRIPTORS && is_one_access(p)) {
         spirv_load_handle(t, p, leaves);
     } else if (is_one_access(p)) {
@@ -166,8 +179,10 @@ void spirv_store(spirv_translator *t, const spirv_pointer *p, ir_memory access,
                  const ir_value *leaves)
 {
     spirv_spend(t, 1);
-    if (p->space >= SPIRV_IN_SLOTS) {
+    if (p->space == SPIRV_IN_SLOTS) {
         spirv_store_promoted(t, p, leaves);
+    } else if (p->space == SPIRV_IN_INTERFACE) {
+        spirv_store_interface(t, p, leaves);
     } else if (is_one_access(p)) {
         store_once(t, p, access, leaves);
     } else {
@@ -241,6 +256,8 @@ void spirv_translate_store(spirv_translator *t)
 
     /* A store to a part is of interest to unrolling. */
     if (!value->pointer && plain_slot(known, value->type) && value->type == known->variable->type) {
+        for (uint32_t i = 0; i < known->variable->io_count; i++)
+            spirv_note_output(t, &known->variable->io[i]);
         spirv_write_slots(t, known->variable->address, value->leaves, value->type->leaves);
         return;
     }

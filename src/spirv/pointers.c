@@ -11,7 +11,7 @@
 
 static bool is_promoted(const spirv_pointer *p)
 {
-    return p->space == SPIRV_IN_SLOTS || p->space == SPIRV_IN_BUILT_IN;
+    return p->space == SPIRV_IN_SLOTS || p->space == SPIRV_IN_INTERFACE;
 }
 
 static bool awaits_descriptor(const spirv_pointer *p)
@@ -240,6 +240,9 @@ static void step(spirv_translator *t, spirv_pointer *p, uint32_t word)
     if (awaits_descriptor(p)) {
         p->qualifiers |= t->ids[t->inst[word]].qualifiers & SPIRV_NON_UNIFORM;
         p->base = spirv_descriptor(t, p->variable, index);
+        p->pointee = type->element;
+    } else if (spirv_awaits_vertex(p)) {
+        p->base = index;
         p->pointee = type->element;
     } else if (type->kind == SPIRV_COOPERATIVE && is_promoted(p)) {
         p->cooperative = p->pointee;

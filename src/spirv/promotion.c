@@ -19,11 +19,7 @@ static ir_value read_leaf(spirv_translator *t, const spirv_pointer *p, uint64_t 
     if (leaf >= variable->type->leaves)
         return IR_NONE;
 
-    ir_value value = p->space == SPIRV_IN_SLOTS
-                         ? spirv_read_slot(t, variable->address + (uint32_t)leaf)
-                         : spirv_built_in(t, variable->built_in, (uint32_t)leaf);
-    if (p->space == SPIRV_IN_BUILT_IN && size != 4)
-        spirv_invalid(t, "the built-in is not made of 32-bit integers");
+    ir_value value = spirv_read_slot(t, variable->address + (uint32_t)leaf);
     return size_of(t->b, value) == size ? value : IR_NONE;
 }
 
@@ -37,16 +33,16 @@ uint32_t spirv_select_cost(const spirv_type *type)
     return type->has_wide_leaves ? type->bytes / 4 : type->leaves;
 }
 
+/* Outputs are few, and must end up in registers anyway. */
 static bool is_cheap(const spirv_pointer *p)
 {
-    return (p->max_index + 1ull) * spirv_select_cost(p->pointee) <= SPIRV_MAX_SELECTS ||
+    return p->variable->io ||
+           (p->max_index + 1ull) * spirv_select_cost(p->pointee) <= SPIRV_MAX_SELECTS ||
            spirv_select_cost(p->variable->type) <= SPIRV_MAX_SELECTS;
 }
 
 static void ask_for_scratch(spirv_translator *t, const spirv_pointer *p)
 {
-    if (p->space != SPIRV_IN_SLOTS)
-        spirv_invalid(t, "the built-in is too large");
     p->variable->needs_scratch = true;
     t->needs_another_pass = true;
 }
@@ -148,8 +144,6 @@ void spirv_store_promoted(spirv_translator *t, const spirv_pointer *p, const ir_
 {
     const spirv_variable *variable = p->variable;
 
-    if (p->space != SPIRV_IN_SLOTS)
-        spirv_invalid(t, "a built-in cannot be written");
     if (p->cooperative) {
         ir_value matrix;
         spirv_pointer whole = load_matrix(t, p, &matrix);
@@ -174,6 +168,8 @@ void spirv_store_promoted(spirv_translator *t, const spirv_pointer *p, const ir_
             ir_value value = leaves[i];
             if (leaf >= variable->type->leaves || t->slots.items[slot].size != size_of(t->b, value))
                 continue;
+            if (variable->io)
+                spirv_note_output(t, &variable->io[leaf]);
             if (is_chosen)
                 value = choose(t->b, is_chosen, value, spirv_read_slot(t, slot));
             spirv_write_slot(t, slot, value);

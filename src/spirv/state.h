@@ -6,6 +6,7 @@
 #include "base/failure.h"
 #include "base/text.h"
 #include "ir/builder.h"
+#include "ir/graphics.h"
 #include "ir/image.h"
 #include "ir/ir.h"
 #include "spirv/enumerants.h" /* IWYU pragma: export */
@@ -25,6 +26,17 @@ enum {
     SPIRV_MAX_VECTOR = 4,
     SPIRV_MAX_SELECTS = 64,    /* for one dynamic access to a promoted variable */
     SPIRV_MAX_MEMORY = 1 << 24 /* bytes of workgroup memory, of scratch, and of constant data */
+};
+
+/* Sets of stages. */
+enum {
+    SPIRV_COMPUTE = 1 << WAVEC_STAGE_COMPUTE,
+    SPIRV_VERTEX = 1 << WAVEC_STAGE_VERTEX,
+    SPIRV_CONTROL = 1 << WAVEC_STAGE_TESSELLATION_CONTROL,
+    SPIRV_EVALUATION = 1 << WAVEC_STAGE_TESSELLATION_EVALUATION,
+    SPIRV_GEOMETRY = 1 << WAVEC_STAGE_GEOMETRY,
+    SPIRV_FRAGMENT = 1 << WAVEC_STAGE_FRAGMENT,
+    SPIRV_READS_VERTICES = SPIRV_CONTROL | SPIRV_EVALUATION | SPIRV_GEOMETRY
 };
 
 /* Points at an instruction's first word. Its length is known to lie within the module. */
@@ -70,7 +82,7 @@ typedef struct spirv_member {
 
 typedef struct spirv_image_type {
     uint8_t dim; /* an ir_image_dim */
-    bool is_array, is_storage, has_samples, has_integers, has_64_bits, is_signed;
+    bool is_array, is_storage, is_attachment, has_samples, has_integers, has_64_bits, is_signed;
 } spirv_image_type;
 
 struct spirv_type {
@@ -87,6 +99,7 @@ struct spirv_type {
     uint32_t bytes, align, stride;
     spirv_type *element;
     spirv_member *members;
+    uint32_t decorations;               /* of a structure: the first of a list, or 0 */
     uint32_t storage_class, pointee_id; /* of a pointer */
     const uint8_t *leaf_sizes;          /* see spirv_leaf_sizes */
     const char *unsupported;            /* what an opaque type is, in the plural */
@@ -110,18 +123,30 @@ enum {
     SPIRV_IN_IMAGE = IR_SPACE_PUSH + 1,
     SPIRV_IN_DESCRIPTORS, /* offsets count descriptors */
     SPIRV_IN_SLOTS,       /* in these two they count leaves */
-    SPIRV_IN_BUILT_IN
+    SPIRV_IN_INTERFACE
 };
+
+enum { SPIRV_NO_SLOT = IR_IO_COUNT };
+
+/* A leaf of an input or output. A built-in that has no slot has its index as the component. */
+typedef struct spirv_io_leaf {
+    ir_io io;
+    uint8_t size;
+    bool is_interpolated, is_written;
+    uint32_t built_in; /* or SpvBuiltInMax */
+} spirv_io_leaf;
 
 typedef struct spirv_variable {
     uint32_t id, storage_class, initializer;
     spirv_type *type;
     uint32_t function;              /* 0 for a global */
     uint32_t set, binding;          /* of a buffer */
-    uint32_t built_in;              /* of an input */
     uint32_t writes, stored_id;     /* instructions that may write it; what a store gave it whole */
     uint32_t address, address_pass; /* in its space, and the pass in which it was given that */
+    spirv_io_leaf *io; /* of an input or output; of one vertex's, if it is an array by vertex */
+    uint32_t io_count;
     uint8_t space;
+    bool is_by_vertex;
     bool needs_scratch; /* as an earlier pass found */
 } spirv_variable;
 
@@ -134,7 +159,7 @@ typedef struct spirv_pointer {
         *cooperative;     /* in slots: the matrix, if it points at element number `base` of one */
     ir_value base, index; /* either may be IR_NONE */
     uint32_t offset;
-    uint32_t stride, max_index; /* in slots and built-ins; in memory the stride is 1 */
+    uint32_t stride, max_index; /* in slots and the interface; in memory the stride is 1 */
     uint32_t component_stride;  /* of a column of a row-major matrix; otherwise 0 */
     spirv_matrix_layout matrix;
     uint8_t space, qualifiers;
@@ -284,19 +309,21 @@ typedef struct spirv_translator {
     uint32_t id_count, last_visit;
     size_t work;
     ARRAY(spirv_decoration) decorations;
-    ARRAY(spirv_variable *) globals;
+    ARRAY(spirv_variable *) globals, outputs; /* the second lists those in use */
     ARRAY(spirv_inst) entry_points, modes;
     u32_array effects; /* by block: roots that it may write, functions that it calls, and so on */
     uint32_t *last_uses;
+    wavec_stage stage;
+    spirv_inst entry_point;
     uint32_t workgroup_size_id;
     uint8_t module_qualifiers; /* all that occur anywhere */
     uint8_t default_float_flags;
-    bool has_cooperative_types, has_workgroup_blocks;
+    bool has_cooperative_types, has_workgroup_blocks, has_invariant_output, has_demotion;
     uint32_t file_count, source_file; /* 1 + the file whose text is being read */
     text source_text;
 
     uint32_t pass; /* counts from 1 */
-    bool needs_another_pass;
+    bool needs_another_pass, has_emitted_in_loop;
     ARRAY(spirv_table) tables;
 
     ARRAY(spirv_slot) slots;
@@ -316,6 +343,11 @@ typedef struct spirv_translator {
     spirv_inst last_comparison;
     ARRAY(spirv_write) carried; /* the phis of the open loops */
     u32_array worklist;
+
+    uint32_t
+        count_slot; /* in a geometry shader: the vertices emitted, and then those of the strip */
+    uint32_t alive_slot;    /* in a fragment shader; see fragments.c */
+    ir_value covered, kept; /* what that slot held at first, and at the last keep_lanes */
 } spirv_translator;
 
 #endif

@@ -377,9 +377,15 @@ static void translate_scoped(spirv_translator *t, uint32_t opcode)
 bool spirv_translate_subgroup(spirv_translator *t)
 {
     uint32_t opcode = spirv_opcode(t->inst);
+    bool is_scoped =
+        (opcode >= SpvOpGroupNonUniformElect && opcode <= SpvOpGroupNonUniformQuadSwap) ||
+        opcode == SpvOpGroupNonUniformRotateKHR;
 
-    if ((opcode < SpvOpGroupNonUniformElect || opcode > SpvOpGroupNonUniformQuadSwap) &&
-        opcode != SpvOpGroupNonUniformRotateKHR)
+    if (is_scoped ||
+        (opcode >= SpvOpSubgroupBallotKHR && opcode <= SpvOpSubgroupReadInvocationKHR) ||
+        opcode == SPIRV_OP_QUAD_ALL || opcode == SPIRV_OP_QUAD_ANY)
+        spirv_stop_discarded(t);
+    if (!is_scoped)
         return translate_unscoped(t, opcode);
     if (spirv_scope_operand(t, 3) != IR_SCOPE_SUBGROUP)
         spirv_invalid(t, "Vulkan allows this only at subgroup scope");

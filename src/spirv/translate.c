@@ -16,7 +16,7 @@
 static void begin_pass(spirv_translator *t)
 {
     t->pass++;
-    t->needs_another_pass = false;
+    t->needs_another_pass = t->has_emitted_in_loop = false;
     t->defined.count = 0;
     t->b->float_flags = 0;
     t->f->shared_bytes = t->f->scratch_bytes = t->f->constants.count = 0;
@@ -32,6 +32,29 @@ static uint32_t read_module(spirv_translator *t)
     spirv_init_joins(t);
     spirv_read_module(t);
     return spirv_prepare_entry_point(t);
+}
+
+/* A graphics shader is walked in a block, which discarded lanes break to. */
+static void walk_entry_point(spirv_translator *t, uint32_t function)
+{
+    t->inst = t->entry_point;
+    if (t->stage == WAVEC_STAGE_FRAGMENT)
+        spirv_begin_fragment(t);
+    if (t->stage == WAVEC_STAGE_GEOMETRY)
+        spirv_begin_geometry(t);
+    spirv_initialize_globals(t);
+    if (t->stage == WAVEC_STAGE_COMPUTE) {
+        spirv_walk_function(t, function);
+        return;
+    }
+    spirv_begin_block(t);
+    spirv_walk_function(t, function);
+    spirv_end(t);
+    t->inst = t->entry_point;
+    if (t->stage == WAVEC_STAGE_FRAGMENT)
+        spirv_end_fragment(t);
+    if (t->b->reachable && t->stage != WAVEC_STAGE_GEOMETRY)
+        spirv_write_outputs(t);
 }
 
 void spirv_translate(const spirv_options *options, ir_function *f, spirv_reflection *reflection)
@@ -50,16 +73,13 @@ void spirv_translate(const spirv_options *options, ir_function *f, spirv_reflect
         reflection->sources.count = 0;
         function = read_module(t);
     }
-    spirv_inst entry_point = t->inst;
 
     spirv_checkpoint start = spirv_save(t);
     do {
         if (t->pass)
             spirv_roll_back(t, &start);
         begin_pass(t);
-        t->inst = entry_point;
-        spirv_initialize_globals(t);
-        spirv_walk_function(t, function);
+        walk_entry_point(t, function);
     } while (t->needs_another_pass);
     t->inst = NULL;
     spirv_reflect(t);

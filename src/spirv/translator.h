@@ -9,6 +9,7 @@
  *     reading      module, decorations, sources, types, constants, bodies, entry
  *     walking      control, switch, loops, and joins, which makes all the phis
  *     translating  instructions, and a file for each family of them
+ *     graphics     interface, varyings and fragments
  *
  * Nothing in a module is trusted. Words and ids are reached only through the accessors below,
  * which check lengths, kinds, sizes and dominance. */
@@ -120,6 +121,10 @@ static inline spirv_block *spirv_block_at(const spirv_translator *t, uint32_t la
 /* entry.c: chooses the entry point, applies its execution modes, and returns its function. */
 uint32_t spirv_prepare_entry_point(spirv_translator *t);
 
+/* graphics_modes.c: the current instruction's mode, and then what follows from them all. */
+void spirv_apply_graphics_mode(spirv_translator *t);
+void spirv_settle_graphics_modes(spirv_translator *t);
+
 /* values.c. An operand is named by its word in the current instruction. */
 const spirv_value *spirv_revive(spirv_translator *t, uint32_t id);
 _Noreturn void spirv_refuse_type(const spirv_translator *t, const spirv_type *type);
@@ -228,6 +233,12 @@ void spirv_begin_else(spirv_translator *t);
 void spirv_end(spirv_translator *t);
 bool spirv_can_fall_out(const spirv_translator *t, uint32_t target);
 void spirv_leave(spirv_translator *t, uint32_t target);
+bool spirv_is_in_loop(const spirv_translator *t); /* one that is not being unrolled */
+/* An `if` around instructions that write no slot, unless the condition is IR_NONE or true. Ending
+ * it returns `result`, if there is one, as it is seen afterwards. */
+typedef ir_value spirv_guard;
+spirv_guard spirv_begin_guard(spirv_translator *t, ir_value condition);
+ir_value spirv_end_guard(spirv_translator *t, spirv_guard guard, ir_value result);
 /* Unless no construct is open, one must begin at once, and must not end before the roll-back. */
 spirv_checkpoint spirv_save(spirv_translator *t);
 void spirv_roll_back(spirv_translator *t, const spirv_checkpoint *checkpoint);
@@ -267,12 +278,44 @@ const spirv_variable *spirv_promoted_variable(spirv_translator *t, uint32_t root
 /* reflection.c: once the entry point has been translated. */
 void spirv_reflect(spirv_translator *t);
 
-/* promotion.c: accesses to what lives in slots or built-ins. */
+/* promotion.c: accesses to what lives in slots. */
 uint32_t spirv_select_cost(const spirv_type *type);
 void spirv_load_promoted(spirv_translator *t, const spirv_pointer *p, ir_value *leaves);
 void spirv_store_promoted(spirv_translator *t, const spirv_pointer *p, const ir_value *leaves);
 
+/* interface.c: fills in spirv_variable.io. */
+void spirv_lay_out_interface(spirv_translator *t, spirv_variable *variable);
+
+/* varyings.c */
+void spirv_load_interface(spirv_translator *t, const spirv_pointer *p, ir_value *leaves);
+void spirv_store_interface(spirv_translator *t, const spirv_pointer *p, const ir_value *leaves);
+void spirv_translate_interpolation(spirv_translator *t, uint32_t function);
+void spirv_begin_geometry(spirv_translator *t);
+void spirv_translate_emission(spirv_translator *t);
+/* Of outputs that are promoted: a store reaches a leaf; all are stored; all become undefined. */
+void spirv_note_output(spirv_translator *t, spirv_io_leaf *leaf);
+void spirv_write_outputs(spirv_translator *t);
+void spirv_forget_outputs(spirv_translator *t);
+
+static inline bool spirv_awaits_vertex(const spirv_pointer *p)
+{
+    return p->space == SPIRV_IN_INTERFACE && p->variable->is_by_vertex && !p->base;
+}
+
+/* fragments.c */
+void spirv_begin_fragment(spirv_translator *t);
+void spirv_end_fragment(spirv_translator *t);
+ir_value spirv_is_alive(spirv_translator *t); /* IR_NONE in other stages */
+void spirv_translate_helper(spirv_translator *t);
+void spirv_translate_derivative(spirv_translator *t);
+void spirv_discard(spirv_translator *t);
+/* At a conditional branch: returns the condition, or a constant if it has dealt with one side. */
+ir_value spirv_discard_in_line(spirv_translator *t, ir_value condition);
+void spirv_stop_discarded(spirv_translator *t); /* before what a discarded lane must not reach */
+void spirv_keep_lanes(spirv_translator *t);     /* where lanes may just have died */
+
 /* built_ins.c */
+ir_value spirv_system_value(spirv_translator *t, ir_system_value_kind kind);
 ir_value spirv_built_in(spirv_translator *t, uint32_t built_in, uint32_t component);
 ir_value spirv_lane_mask(spirv_translator *t, uint32_t built_in); /* a Subgroup*Mask, in 64 bits */
 

@@ -149,6 +149,7 @@ static spirv_type struct_type(spirv_translator *t)
     spirv_type type = {.kind = SPIRV_STRUCT, .length = spirv_length(t->inst) - 2, .align = 1};
     type.members = ARENA_ZEROED(t->arena, spirv_member, type.length);
     bool has_offsets = decorate_members(t, &type);
+    type.decorations = t->ids[t->inst[1]].decorations;
     uint64_t end = 0;
 
     for (uint32_t i = 0; i < type.length; i++) {

@@ -37,8 +37,7 @@ void spirv_read_variable(spirv_translator *t, uint32_t function)
                                  .storage_class = spirv_word(t, 3),
                                  .initializer = spirv_length(t->inst) > 4 ? t->inst[4] : 0,
                                  .type = spirv_pointee(t, pointer),
-                                 .function = function,
-                                 .built_in = SpvBuiltInMax};
+                                 .function = function};
     if (variable->storage_class != pointer->storage_class ||
         (variable->storage_class == SpvStorageClassFunction) != (function != 0))
         spirv_invalid(t, "the variable has the wrong storage class");
@@ -50,9 +49,10 @@ void spirv_read_variable(spirv_translator *t, uint32_t function)
     info->value.type = pointer;
     if (function)
         return;
-    spirv_find_decoration(t, variable->id, SpvDecorationDescriptorSet, &variable->set);
-    spirv_find_decoration(t, variable->id, SpvDecorationBinding, &variable->binding);
-    spirv_find_decoration(t, variable->id, SpvDecorationBuiltIn, &variable->built_in);
+    if (spirv_is_buffer(variable) || variable->storage_class == SpvStorageClassUniformConstant) {
+        spirv_find_decoration(t, variable->id, SpvDecorationDescriptorSet, &variable->set);
+        spirv_find_decoration(t, variable->id, SpvDecorationBinding, &variable->binding);
+    }
     if (variable->storage_class == SpvStorageClassWorkgroup)
         t->has_workgroup_blocks |= variable->type->is_block;
     ARRAY_PUSH(t->arena, &t->globals, variable);
@@ -72,6 +72,8 @@ static uint32_t allocate(spirv_translator *t, uint32_t *used, const spirv_type *
 static void place_shared(spirv_translator *t, spirv_variable *variable)
 {
     uint32_t used = variable->type->is_block ? 0 : t->f->shared_bytes;
+    if (t->stage != WAVEC_STAGE_COMPUTE)
+        spirv_invalid(t, "only a compute shader has workgroup variables");
     variable->space = IR_SPACE_SHARED;
     variable->address = allocate(t, &used, variable->type);
     t->f->shared_bytes = MAX(t->f->shared_bytes, used);
@@ -104,6 +106,21 @@ static void place_local(spirv_translator *t, spirv_variable *variable)
     }
 }
 
+static void place_interface(spirv_translator *t, spirv_variable *variable)
+{
+    bool is_promoted = variable->storage_class == SpvStorageClassOutput &&
+                       t->stage != WAVEC_STAGE_TESSELLATION_CONTROL;
+
+    if (!variable->io) {
+        spirv_lay_out_interface(t, variable);
+        if (is_promoted)
+            ARRAY_PUSH(t->arena, &t->outputs, variable);
+    }
+    variable->space = is_promoted ? SPIRV_IN_SLOTS : SPIRV_IN_INTERFACE;
+    if (is_promoted)
+        variable->address = spirv_slots_of(t, variable->id, variable->type, 0);
+}
+
 static void place(spirv_translator *t, spirv_variable *variable)
 {
     if (variable->address_pass == t->pass)
@@ -117,7 +134,8 @@ static void place(spirv_translator *t, spirv_variable *variable)
     case SpvStorageClassFunction:
     case SpvStorageClassPrivate: place_local(t, variable); break;
     case SpvStorageClassWorkgroup: place_shared(t, variable); break;
-    case SpvStorageClassInput: variable->space = SPIRV_IN_BUILT_IN; break;
+    case SpvStorageClassInput:
+    case SpvStorageClassOutput: place_interface(t, variable); break;
     case SpvStorageClassUniformConstant:
         if (!variable->type->descriptors)
             spirv_invalid(t, "%%%u is not an image, a sampler or an array of them", variable->id);
@@ -133,6 +151,8 @@ static void place(spirv_translator *t, spirv_variable *variable)
 ir_value spirv_descriptor(spirv_translator *t, const spirv_variable *variable, ir_value index)
 {
     ir_imm imm = {.binding = {variable->set, variable->binding}};
+    if (!ir_is(t->f, index, ir_op_const))
+        spirv_stop_discarded(t);
     return ir_build(t->b, ir_op_descriptor, 16, &index, 1, imm);
 }
 
@@ -212,14 +232,53 @@ static void clear_shared_memory(spirv_translator *t, uint32_t bytes)
                   SpvMemorySemanticsAcquireReleaseMask | SpvMemorySemanticsWorkgroupMemoryMask);
 }
 
+/* A module may hold the outputs of other entry points too. */
+static bool is_in_interface(spirv_translator *t, uint32_t id)
+{
+    spirv_inst entry = t->entry_point;
+    uint32_t word = 3;
+
+    spirv_spend(t, spirv_length(entry));
+    while (spirv_word_of(t, entry, word++) >> 24)
+        continue; /* the name */
+    while (word < spirv_length(entry) && entry[word] != id)
+        word++;
+    return word < spirv_length(entry);
+}
+
+/* The invocations of a control shader share the work, and may then read each other's. */
+static void initialize_output(spirv_translator *t, spirv_variable *variable)
+{
+    spirv_pointer p = *spirv_value_of(t, variable->id)->pointer;
+    const ir_value *leaves = spirv_leaves_of(t, variable->initializer, p.pointee);
+
+    if (spirv_awaits_vertex(&p)) {
+        for (uint32_t i = variable->io_count; i < p.pointee->leaves; i++) {
+            if (leaves[i] != leaves[i - variable->io_count])
+                spirv_unsupported(t, "initialisers that differ between the vertices of a patch");
+        }
+        p.base = spirv_system_value(t, IR_INVOCATION_ID);
+        p.pointee = p.pointee->element;
+    }
+    spirv_store(t, &p, (ir_memory){0}, leaves);
+    if (p.space == SPIRV_IN_INTERFACE)
+        spirv_barrier(t, IR_SCOPE_WORKGROUP, IR_SCOPE_WORKGROUP,
+                      SpvMemorySemanticsAcquireReleaseMask | SpvMemorySemanticsOutputMemoryMask);
+}
+
 /* Vulkan allows workgroup variables no initialiser but null. Those that have it come first. */
 void spirv_initialize_globals(spirv_translator *t)
 {
     ARRAY_EACH (spirv_variable *, variable, &t->globals) {
-        if ((*variable)->storage_class == SpvStorageClassPrivate)
+        uint32_t storage = (*variable)->storage_class;
+        if (!(*variable)->initializer)
+            continue;
+        if (storage == SpvStorageClassPrivate)
             spirv_initialize_variable(t, *variable);
-        else if ((*variable)->storage_class == SpvStorageClassWorkgroup && (*variable)->initializer)
+        else if (storage == SpvStorageClassWorkgroup && t->stage == WAVEC_STAGE_COMPUTE)
             place(t, *variable);
+        else if (storage == SpvStorageClassOutput && is_in_interface(t, (*variable)->id))
+            initialize_output(t, *variable);
     }
     if (t->f->shared_bytes) {
         t->f->shared_bytes = align_up(t->f->shared_bytes, MAX_ALIGN);

@@ -302,7 +302,7 @@ static void bad_modules_are_refused(void **state)
                           "%image = OpVariable %pI UniformConstant",
           .body = "%loaded = OpLoad %I %image"},
          WAVEC_UNSUPPORTED,
-         "rectangle images and input attachments are not supported"},
+         "rectangle images are not supported"},
         {{.declarations = "%M = OpTypeCooperativeMatrixNV %float %seven %seven %seven"},
          WAVEC_UNSUPPORTED,
          "cooperative matrices are not supported"},
