@@ -1,0 +1,15 @@
+pkg_check_modules(png REQUIRED IMPORTED_TARGET libpng)
+
+add_library(scene_renderer STATIC runner/formats.c runner/picture.c runner/pipeline.c
+                                  runner/render.c runner/resources.c runner/scene.c)
+target_link_libraries(scene_renderer PUBLIC test_gpu PkgConfig::png m)
+
+set(cache ${CMAKE_CURRENT_BINARY_DIR}/cache)
+add_executable(test_scenes runner/cache.c runner/directives.c runner/main.c runner/scene_file.c)
+target_link_libraries(test_scenes PRIVATE scene_renderer)
+target_compile_definitions(test_scenes PRIVATE SCENES_DIR="${CMAKE_CURRENT_SOURCE_DIR}"
+                                               CACHE_DIR="${cache}")
+# Another runner may draw other pictures.
+add_custom_command(TARGET test_scenes POST_BUILD
+                   COMMAND ${CMAKE_COMMAND} -E rm -rf ${cache}/pictures
+                   COMMAND ${CMAKE_COMMAND} -E make_directory ${cache}/pictures ${cache}/spirv)
