@@ -8,6 +8,12 @@ void analysis_init_clock(analysis_clock *clock, const isa_launch *launch, unsign
 {
     *clock = (analysis_clock){.launch = *launch, .waves_per_simd = MAX(waves_per_simd, 1)};
     finish_init_counters(&clock->counters, launch->chip, false);
+
+    /* A prolog's loads count as just issued. */
+    isa_inst load = isa_new_inst(buffer_load_b32);
+    for (unsigned age = 0; age < launch->arrivals.count; age++)
+        clock->slots[CLOCK_QUEUES + COUNTER_LOAD * CLOCK_QUEUE_LENGTH + age] =
+            (int32_t)isa_memory_latency(&load);
 }
 
 /* From GFX10 a wave issues every cycle and waits for its sources. Before, it waits for each

@@ -57,21 +57,23 @@ static void describe_draw(const compilation *c, wavec_shader *shader)
         stage_describe_geometry(c->pipeline, c->shader, &c->interface, &c->code, shader, info);
 }
 
-static wavec_shader *describe_shader(const compilation *c, const code_binary *binary)
+wavec_shader *api_encode_shader(compilation *c)
 {
+    c->context->last_pass = "encode";
+    code_binary binary = code_encode(&c->code);
+    if (c->options.after_pass)
+        c->options.after_pass(c->options.user, c->context->last_pass, NULL);
+    if (c->options.flags & WAVEC_VERIFY)
+        verify_binary(c, &binary);
+
     wavec_shader *shader = ARENA_NEW(c->code.arena, wavec_shader, 1);
     *shader = (wavec_shader){
-        .binary = binary->bytes.items,
-        .binary_bytes = binary->bytes.count,
-        .code_bytes = binary->code_size,
+        .binary = binary.bytes.items,
+        .binary_bytes = binary.bytes.count,
+        .code_bytes = binary.code_size,
         .wave_size = c->code.launch.wave_size,
         .lds_bytes = c->code.launch.lds_bytes,
     };
-    describe_interface(&c->interface, shader);
-    if (c->shader)
-        describe_draw(c, shader);
-    else
-        describe_dispatch(c, shader);
     return shader;
 }
 
@@ -90,7 +92,7 @@ analysis_statistics api_compiler_statistics(const compilation *c, const wavec_sh
     return s;
 }
 
-static void add_extras(compilation *c, wavec_shader *shader)
+void api_add_extras(compilation *c, wavec_shader *shader)
 {
     if (c->options.format != WAVEC_FORMAT_RAW) {
         byte_array object = api_write_object(c, shader);
@@ -115,16 +117,14 @@ static void add_extras(compilation *c, wavec_shader *shader)
 wavec_shader *api_compile_shader(compilation *c)
 {
     api_run_passes_on_shader(c);
-    c->context->last_pass = "encode";
-    code_binary binary = code_encode(&c->code);
-    if (c->options.after_pass)
-        c->options.after_pass(c->options.user, c->context->last_pass, NULL);
-    if (c->options.flags & WAVEC_VERIFY)
-        verify_binary(c, &binary);
-
+    wavec_shader *shader = api_encode_shader(c);
     stage_count_input_registers(&c->interface, &c->code.registers);
-    wavec_shader *shader = describe_shader(c, &binary);
-    add_extras(c, shader);
+    describe_interface(&c->interface, shader);
+    if (c->shader)
+        describe_draw(c, shader);
+    else
+        describe_dispatch(c, shader);
+    api_add_extras(c, shader);
     return shader;
 }
 

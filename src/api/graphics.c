@@ -39,7 +39,7 @@ typedef struct linked_stages {
     spirv_reflection resources;
 } linked_stages;
 
-static void check_target(const compilation *c)
+void api_check_graphics_target(const compilation *c)
 {
     failure *f = &c->context->failure;
     if (c->chip->has_agprs)
@@ -84,7 +84,7 @@ static void plan_shaders(stage_pipeline *p)
 static linked_stages *link_stages(compilation *modules, uint32_t count)
 {
     wavec_context *context = modules->context;
-    check_target(modules);
+    api_check_graphics_target(modules);
     linked_stages *linked = ARENA_ZEROED(&context->arena, linked_stages, 1);
     stage_pipeline *p = &linked->pipeline;
     p->arena = &context->arena;

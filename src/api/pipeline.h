@@ -64,6 +64,10 @@ void api_run_passes_on_shader(compilation *c);
 /* Runs the latter, encodes, and describes the result as the options ask. */
 wavec_shader *api_compile_shader(compilation *c);
 
+/* Two of its steps. The extras are the object, the listing, the statistics and the warnings. */
+wavec_shader *api_encode_shader(compilation *c);
+void api_add_extras(compilation *c, wavec_shader *shader);
+
 /* All of it, for one module. The compilation is left as that of the first hardware shader. */
 const wavec_shader *api_compile(compilation *c);
 
@@ -71,6 +75,8 @@ const wavec_shader *api_compile(compilation *c);
 
 /* Checks the options' graphics state, and fills the compilation's. */
 void api_read_graphics_state(compilation *c);
+
+void api_check_graphics_target(const compilation *c);
 
 /* Links the modules, each of a graphics stage, and compiles every hardware shader. */
 const wavec_shader *api_compile_stages(compilation *modules, uint32_t count);

@@ -3,6 +3,7 @@
 #include "ir/matrix.h"
 #include "select/select.h"
 #include "stage/stage.h"
+#include "wavec_graphics.h"
 
 const wavec_target *wavec_find_target(const char *name)
 {
@@ -70,6 +71,20 @@ bool wavec_matrix_shape_at(const wavec_target *target, uint32_t index, wavec_mat
 uint32_t wavec_descriptor_bytes(wavec_descriptor_type type)
 {
     return stage_descriptor_bytes(type);
+}
+
+/* With a stride, the range is checked by index, in whole vertices but on GFX8. */
+void wavec_write_vertex_buffer_descriptor(const wavec_target *target, uint64_t address,
+                                          uint32_t bytes, uint32_t stride, uint32_t descriptor[4])
+{
+    enum { STRIDE_SHIFT = 16, STRIDE_MASK = 0x3fff, BYTES_RATHER_THAN_INDEX = 2 << 28 };
+    isa_generation generation = api_chip(target)->generation;
+    bool counts_vertices = stride && generation != GFX8;
+    uint32_t records = counts_vertices ? bytes / stride + (bytes % stride != 0) : bytes;
+    wavec_write_buffer_descriptor(target, address, records, descriptor);
+    descriptor[1] |= (stride & STRIDE_MASK) << STRIDE_SHIFT;
+    if (stride && generation >= GFX10_1)
+        descriptor[3] &= ~(uint32_t)BYTES_RATHER_THAN_INDEX;
 }
 
 void wavec_write_buffer_descriptor(const wavec_target *target, uint64_t address, uint32_t bytes,

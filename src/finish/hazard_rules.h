@@ -50,7 +50,7 @@ typedef enum hazard_condition {
     IF_LENIENT = 1 << 1,
     IF_WAVE64 = 1 << 2,
     IF_XNACK = 1 << 3,
-    IF_CALLEE = 1 << 4,
+    IF_CALLEE = 1 << 4, /* or a part of a shader that is not its first */
     IF_KERNEL = 1 << 5
 } hazard_condition;
 

@@ -235,7 +235,7 @@ static void demand_all_registers(const wait_walk *walk, wait_rule rule, wait_dem
 {
     ARRAY_EACH (const pending_access, access, &walk->state.accesses) {
         finish_cause cause = {&finish_wait_rules[rule], .reg = finish_pending_registers(access)};
-        if (cause.reg.dwords)
+        if (cause.reg.dwords && !(walk->code->launch.is_prolog && access->event == EVENT_LOAD))
             require(walk, access, cause, demand);
     }
 }

@@ -119,7 +119,7 @@ static void release_vgprs_early(wait_solver *s, finish_site site)
     const code_program *code = s->walk.code;
     uint32_t events = s->walk.state.events;
     if (s->counters.chip->generation < GFX11 || !(events & EVENT_BIT(STORE)) ||
-        events & (EVENT_BIT(SCRATCH_STORE) | EVENTS_EXPORTS))
+        events & (EVENT_BIT(SCRATCH_STORE) | EVENT_BIT(LOAD) | EVENTS_EXPORTS))
         return;
     if (site.index && finish_releases_vgprs(s->counters.chip, finish_inst_at(code, site) - 1))
         return;
@@ -323,6 +323,19 @@ static void visit_block(wait_solver *s, uint32_t block)
         place_demand(s, insts->count);
 }
 
+static void expect_arrivals(wait_solver *s, pending_list *at_start)
+{
+    const isa_arrivals *arrivals = &s->walk.code->launch.arrivals;
+    unsigned reg = ISA_VGPR0 + arrivals->first_vgpr;
+    for (unsigned i = 0; i < arrivals->count; reg += isa_arrival_dwords(arrivals, i++)) {
+        finish_age_in_flight(&s->walk.state, EVENT_BIT(LOAD));
+        finish_add_in_flight(&s->walk.state, (pending_access){reg, isa_arrival_dwords(arrivals, i),
+                                                              EVENT_LOAD, .halves = BOTH_HALVES});
+    }
+    if (arrivals->count)
+        finish_join_in_flight(&s->walk.state, at_start);
+}
+
 wait_solution finish_solve_waits(const code_program *code, const finish_options *options)
 {
     wait_solution solution = {ARENA_ZEROED(code->scratch, finish_edits, code->blocks.count),
@@ -332,6 +345,7 @@ wait_solution finish_solve_waits(const code_program *code, const finish_options 
                      .always_look =
                          options->forces_waits ? EVENTS_ALL : EVENTS_LATE_READS | EVENT_BIT(GDS)};
     finish_init_counters(&s.counters, code->launch.chip, options->strict);
+    expect_arrivals(&s, solution.at_entry);
 
     worklist unsettled = worklist_of_all(code->scratch, code->blocks.count);
     for (uint32_t block; worklist_take(&unsettled, &block);) {

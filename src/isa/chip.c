@@ -78,6 +78,7 @@ enum {
     .has_unpacked_d16 = fam == ISA_GFX803,                                                         \
     .has_fixed_sgpr_count = ((traits) & FIXED_SGPRS) != 0,                                         \
     .has_16_lds_banks = ((traits) & FEW_BANKS) != 0,                                               \
+    .has_unsigned_alpha_bug = gen <= GFX8 && fam != ISA_GFX810,                                    \
     .has_branch_0x3f_bug = gen == GFX10_1,                                                         \
     .has_user_sgpr_init_bug = ((traits) & SGPR_INIT_BUG) != 0
 

@@ -4,6 +4,23 @@
 
 #include "isa/chip.h"
 
+/* The loads that a prolog may have left in flight, in the order of their issue. They fill VGPRs one
+ * after the other. */
+typedef struct isa_arrivals {
+    uint64_t sizes; /* two bits for each: its dwords, less one */
+    uint8_t count, first_vgpr;
+} isa_arrivals;
+
+static inline void isa_add_arrival(isa_arrivals *arrivals, unsigned dwords)
+{
+    arrivals->sizes |= (uint64_t)(dwords - 1) << 2 * arrivals->count++;
+}
+
+static inline unsigned isa_arrival_dwords(const isa_arrivals *arrivals, unsigned index)
+{
+    return (arrivals->sizes >> 2 * index & 3) + 1;
+}
+
 /* What a shader runs on and with, apart from its registers. */
 typedef struct isa_launch {
     const isa_chip *chip;
@@ -15,6 +32,9 @@ typedef struct isa_launch {
     bool is_pixel_shader;
     uint8_t pixel_inputs;   /* whose attributes take LDS */
     bool uses_flat_scratch; /* which costs special SGPRs before GFX10 */
+    bool follows_part;      /* other code has run in the wave: a prolog, or an epilog's shader */
+    bool is_prolog;         /* it may jump with vector loads in flight */
+    isa_arrivals arrivals;
 } isa_launch;
 
 /* In both directions, SGPR counts leave out VCC and the other special registers. */

@@ -63,7 +63,7 @@ typedef struct stage_prolog_linkage {
     uint8_t wave_size; /* 0 if the shader takes no prolog */
     uint8_t hardware_stage;
     uint8_t free_sgpr, first_attribute; /* the first registers that hold no input */
-    uint32_t rsrc1_address, rsrc1;
+    wavec_register rsrc1;
 } stage_prolog_linkage;
 
 enum { STAGE_PROLOG_LINKAGE_WORD = 48 };
@@ -71,8 +71,15 @@ _Static_assert(sizeof(stage_prolog_linkage) <=
                    sizeof(wavec_linkage) - 4 * STAGE_PROLOG_LINKAGE_WORD,
                "it fits");
 
+static inline stage_prolog_linkage stage_read_prolog_linkage(const wavec_linkage *linkage)
+{
+    stage_prolog_linkage prolog;
+    memcpy(&prolog, linkage->words + STAGE_PROLOG_LINKAGE_WORD, sizeof prolog);
+    return prolog;
+}
+
 /* Adds an argument for each component, after the registers that s->interface counts, which must be
- * all the others. Fills the shader's linkage. */
+ * all the others. Fills the shader's linkage, and adds to its launch. */
 void stage_take_attributes(ir_builder *b, stage_attributes *a, stage_lowering *s,
                            const stage_prolog_inputs *inputs, stage_shader *shader);
 

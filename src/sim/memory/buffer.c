@@ -107,6 +107,12 @@ static position common_position(sim_wave *wave)
                       (uint32_t)sim_source(wave, inst, 2)};
 }
 
+uint64_t sim_buffer_element_address(sim_wave *wave, const sim_buffer *buffer, unsigned lane)
+{
+    return buffer->base +
+           distance_from_base(buffer, position_of_lane(wave, buffer, common_position(wave), lane));
+}
+
 uint8_t *sim_find_buffer_element(sim_wave *wave, const sim_buffer *buffer, unsigned lane,
                                  unsigned bytes)
 {

@@ -21,6 +21,7 @@ typedef struct sim_buffer {
 } sim_buffer;
 
 sim_buffer sim_read_descriptor(sim_wave *wave, isa_operand operand);
+uint64_t sim_buffer_element_address(sim_wave *wave, const sim_buffer *buffer, unsigned lane);
 
 /* The host memory of a lane's element, for the current instruction. Null if it is out of range. */
 uint8_t *sim_find_buffer_element(sim_wave *wave, const sim_buffer *buffer, unsigned lane,

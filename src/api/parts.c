@@ -1,0 +1,80 @@
+/* Prologs and epilogs: code that skips the compiler's passes, but for those that make it safe. */
+#include "api/pipeline.h"
+
+#include "finish/finish.h"
+#include "stage/prolog.h"
+
+typedef struct part_call {
+    const wavec_linkage *linkage;
+    const void *key;
+    const wavec_options *options;
+    const wavec_shader *part;
+} part_call;
+
+static void begin_part(compilation *c, wavec_context *context, const part_call *call)
+{
+    api_begin_compilation(c, context, "", 0, call->options);
+    api_check_graphics_target(c);
+    if (!call->linkage)
+        fail_with(&context->failure, WAVEC_INVALID_ARGUMENT, "the main shader's linkage is null");
+    c->code = (code_program){
+        .arena = &context->arena,
+        .scratch = &context->scratch,
+        .launch = {.chip = c->chip, .has_partial_waves = true},
+    };
+}
+
+/* `wave_size` is what the linkage says, where 0 means that the main shader takes no such part. */
+static void take_wave_size(compilation *c, unsigned wave_size, const char *part)
+{
+    if (wave_size != 64 && (wave_size != 32 || !c->chip->has_wave32))
+        fail_with(&c->context->failure, WAVEC_INVALID_ARGUMENT,
+                  "the main shader was not compiled to take %s on %s", part, c->chip->name);
+    c->code.launch.wave_size = c->code.launch.workgroup_size = wave_size;
+}
+
+static wavec_shader *finish_part(compilation *c, wavec_stage stage, wavec_graphics_info *info)
+{
+    finish_insert_waits(&c->code, c->options.flags & WAVEC_FORCE_WAITS);
+    finish_cure_hazards(&c->code);
+    finish_mark_clauses(&c->code);
+    c->code.registers.vgprs = MAX(c->code.registers.vgprs, 1);
+    wavec_shader *part = api_encode_shader(c);
+    part->stage = stage;
+    part->graphics = info;
+    return part;
+}
+
+static void build_prolog(wavec_context *context, void *user)
+{
+    part_call *call = user;
+    compilation c;
+    begin_part(&c, context, call);
+    stage_prolog_linkage linkage = stage_read_prolog_linkage(call->linkage);
+    take_wave_size(&c, linkage.wave_size, "a prolog");
+    c.code.launch.is_prolog = true;
+    stage_build_prolog(&c.code, &linkage, call->key, c.options.address_high);
+
+    wavec_graphics_info *info = ARENA_ZEROED(&context->arena, wavec_graphics_info, 1);
+    wavec_shader *prolog = finish_part(&c, WAVEC_STAGE_VERTEX, info);
+    wavec_register *rsrc1 = ARENA_NEW(&context->arena, wavec_register, 1);
+    *rsrc1 = stage_prolog_register(&c.code, &linkage);
+    prolog->rsrc1 = rsrc1->value;
+    info->hardware_stage = linkage.hardware_stage;
+    info->registers = rsrc1;
+    info->register_count = 1;
+    api_add_extras(&c, prolog);
+    call->part = prolog;
+}
+
+wavec_status wavec_build_prolog(wavec_context *context, const wavec_linkage *main_shader,
+                                const wavec_vertex_key *key, const wavec_options *options,
+                                const wavec_shader **prolog)
+{
+    /* The linkage may lie in the result of the last call, which this one releases. */
+    wavec_linkage linkage = main_shader ? *main_shader : (wavec_linkage){0};
+    part_call call = {main_shader ? &linkage : NULL, key, options, NULL};
+    wavec_status status = api_call(context, build_prolog, &call);
+    *prolog = call.part;
+    return status;
+}
