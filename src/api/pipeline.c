@@ -131,6 +131,7 @@ const api_pass api_passes[] = {
     {"lower-to-code", .on_compilation = lower_to_code, .takes = WAVEC_FORM_MIR},
     {"tidy-branches", .on_code = backend_tidy_branches},
     {"interleave", .on_code = backend_interleave, .optional = true},
+    {"rotate-loops", .on_code = backend_rotate_loops, .optional = true},
 
     {"insert-waits", .on_compilation = insert_waits, .takes = WAVEC_FORM_ASSEMBLY},
     {"cure-hazards", .on_code = finish_cure_hazards},

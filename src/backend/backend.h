@@ -27,6 +27,7 @@ void backend_lower_to_code(const mir_program *program, code_program *code);
 
 /* Threads jumps, and removes empty blocks and needless branches and writes of exec. */
 void backend_tidy_branches(code_program *code);
+void backend_rotate_loops(code_program *code);
 
 /* Reorders within blocks to hide latencies, and forms VOPD pairs. */
 void backend_interleave(code_program *code);
