@@ -2,7 +2,7 @@
 
 #include "ir/matrix.h"
 #include "select/select.h"
-#include "stage/stage.h"
+#include "stage/graphics.h"
 #include "wavec_graphics.h"
 
 const wavec_target *wavec_find_target(const char *name)
@@ -85,6 +85,13 @@ void wavec_write_vertex_buffer_descriptor(const wavec_target *target, uint64_t a
     descriptor[1] |= (stride & STRIDE_MASK) << STRIDE_SHIFT;
     if (stride && generation >= GFX10_1)
         descriptor[3] &= ~(uint32_t)BYTES_RATHER_THAN_INDEX;
+}
+
+void wavec_write_ring_descriptor(const wavec_target *target, wavec_ring ring, uint64_t address,
+                                 uint32_t bytes, uint32_t descriptor[4])
+{
+    wavec_write_buffer_descriptor(target, address, bytes, descriptor);
+    stage_swizzle_ring(api_chip(target), ring, descriptor);
 }
 
 void wavec_write_buffer_descriptor(const wavec_target *target, uint64_t address, uint32_t bytes,

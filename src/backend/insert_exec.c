@@ -158,6 +158,11 @@ static void lower_if(masking *m, region *r, mir_operand condition)
     } else {
         r->saved = known;
     }
+    /* Without reading exec, so that a merged shader's first write of it falls dead. */
+    if (program->launch.starts_without_exec && known.kind == MIR_CONST && !r->leaks) {
+        set_exec(m, condition);
+        return;
+    }
     emit_logic(m, MIR_MASK_OP(program, s_and), exec, exec, condition);
 }
 
@@ -237,7 +242,7 @@ static void lower_marker(masking *m, const mir_inst *marker)
 static mir_operand known_on_entry(const masking *m, uint32_t index)
 {
     const mir_program *program = m->program;
-    if (index == 0 && mir_waves_are_full(program))
+    if (index == 0 && (mir_waves_are_full(program) || program->launch.starts_without_exec))
         return mir_const(mir_mask_bytes(program), UINT32_MAX);
     if (index == 0 || bitset_has(m->shrinking_loops, index))
         return mir_unused();
@@ -274,6 +279,9 @@ static void lower_block(masking *m, uint32_t index)
 void backend_insert_exec(mir_program *program)
 {
     uint32_t count = program->blocks.count;
+    if (program->launch.starts_without_exec)
+        set_exec(&(masking){.program = program, .position = 1},
+                 mir_const(mir_mask_bytes(program), UINT32_MAX));
     if (count == 1)
         return;
     arena_mark mark = arena_save(program->scratch);

@@ -214,6 +214,26 @@ static mir_operand select_reduction(selector *s, ir_value value, mir_op op)
     return result;
 }
 
+/* Only s_bfe_u64 can make a mask of all 64 lanes. It has its width in bits 22:16, and its offset in
+ * bits 5:0, so that a count in the second byte can be shifted straight there. */
+static mir_operand select_lanes_below(selector *s, ir_value count)
+{
+    uint64_t shift;
+    if (sel_sees(s, count, ir_op_ushr) && sel_match_const(s, ir_src(s->f, count, 1), &shift) &&
+        shift == 8)
+        count = ir_src(s->f, count, 0);
+    else
+        shift = 0;
+    mir_operand word = sel_scalar(s, count), mask;
+    if (!shift && s->program->launch.wave_size == 32) {
+        mask = SEL_SALU(s, s_bfm_b64, 8, word, mir_u32(0));
+    } else {
+        mir_operand field = SEL_SALU(s, s_lshl_b32, 4, word, mir_u32(16 - (uint32_t)shift));
+        mask = SEL_SALU(s, s_bfe_u64, 8, mir_const(8, UINT32_MAX), field);
+    }
+    return s->program->launch.wave_size == 32 ? sel_split(s, mask)[0] : mask;
+}
+
 mir_operand sel_subgroup_op(selector *s, ir_value value)
 {
     const ir_inst *inst = ir_def(s->f, value);
@@ -227,6 +247,7 @@ mir_operand sel_subgroup_op(selector *s, ir_value value)
     }
     case ir_op_lane_bit:
         return sel_to_sgprs(s, sel_piece(s, srcs[0], 0, mir_mask_bytes(s->program)));
+    case ir_op_lanes_below: return select_lanes_below(s, srcs[0]);
     case ir_op_elect: return select_elect(s);
     case ir_op_ballot: return select_ballot(s, value, srcs[0]);
     case ir_op_any:

@@ -52,4 +52,7 @@ void stage_describe_fragment(const stage_pipeline *p, const stage_shader *shader
                              const stage_interface *interface, const code_program *code,
                              wavec_shader *result, wavec_graphics_info *info);
 
+/* Turns a descriptor of plain bytes into that of a ring. */
+void stage_swizzle_ring(const isa_chip *chip, wavec_ring ring, uint32_t descriptor[4]);
+
 #endif

@@ -48,6 +48,7 @@ void ir_run_subgroup(ir_machine *m, const ir_inst *inst, unsigned lane)
         ir_set_result(m, lane, count_ones(ir_operand(m, 0, lane) & low_bits(lane)));
         break;
     case ir_op_lane_bit: ir_set_result(m, lane, ir_operand(m, 0, first) >> lane & 1); break;
+    case ir_op_lanes_below: ir_set_result(m, lane, lane < (uint8_t)ir_operand(m, 0, first)); break;
     case ir_op_elect: ir_set_result(m, lane, lane == first); break;
     case ir_op_ballot: ir_set_result(m, lane, ballot(m)); break;
     case ir_op_any: ir_set_result(m, lane, ballot(m) != 0); break;
