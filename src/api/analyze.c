@@ -62,8 +62,8 @@ wavec_status wavec_analyze_shader(wavec_context *context, const void *spirv, siz
                                   const wavec_analysis **analysis)
 {
     analyze_call call = {.input = {spirv, spirv_bytes}, .compile = compile, .options = options};
-    wavec_status status = api_call(context, analyze_shader, &call);
-    *analysis = call.analysis;
+    wavec_status status = api_call_compiler(context, compile, analyze_shader, &call);
+    *analysis = status == WAVEC_OK ? call.analysis : NULL;
     return status;
 }
 

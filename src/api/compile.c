@@ -124,7 +124,10 @@ wavec_shader *api_compile_shader(compilation *c)
         describe_draw(c, shader);
     else
         describe_dispatch(c, shader);
-    api_add_extras(c, shader);
+    if (c->context->trial.is_trial)
+        api_note_cost(c);
+    else
+        api_add_extras(c, shader);
     return shader;
 }
 
@@ -153,7 +156,7 @@ wavec_status wavec_compile(wavec_context *context, const void *spirv, size_t spi
                            const wavec_options *options, const wavec_shader **shader)
 {
     compile_call call = {.spirv = {spirv, spirv_bytes}, .options = options};
-    wavec_status status = api_call(context, compile, &call);
-    *shader = call.shader;
+    wavec_status status = api_call_compiler(context, options, compile, &call);
+    *shader = status == WAVEC_OK ? call.shader : NULL;
     return status;
 }

@@ -21,6 +21,7 @@ wavec_context *wavec_create_context(const wavec_allocator *allocator)
     arena_init(&context->arena, allocator, &context->failure);
     arena_init(&context->scratch, allocator, &context->failure);
     context->failure.message[0] = '\0';
+    context->trial = (api_trial){0};
     return context;
 }
 
@@ -47,8 +48,7 @@ void api_prefix_error(wavec_context *context, const char *place)
     snprintf(f->message, sizeof f->message, "%.40s: %.460s", place, cause);
 }
 
-wavec_status api_call(wavec_context *context, void (*work)(wavec_context *context, void *user),
-                      void *user)
+wavec_status api_call(wavec_context *context, api_work *work, void *user)
 {
     if (!context)
         return WAVEC_INVALID_ARGUMENT;

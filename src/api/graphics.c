@@ -187,12 +187,12 @@ wavec_status wavec_compile_pipeline(wavec_context *context, const wavec_module *
                                     const wavec_shader **shaders)
 {
     pipeline_call call = {.modules = modules, .count = module_count, .options = options};
-    wavec_status status = api_call(context, compile_pipeline, &call);
+    wavec_status status = api_call_compiler(context, options, compile_pipeline, &call);
     if (call.translated && module_count > 1) {
         char place[24];
         snprintf(place, sizeof place, "module %u", call.translated - 1);
         api_prefix_error(context, place);
     }
-    *shaders = call.shaders;
+    *shaders = status == WAVEC_OK ? call.shaders : NULL;
     return status;
 }

@@ -6,6 +6,25 @@
 #include "opt/opt.h"
 #include "select/select.h"
 
+static bool chooses(const compilation *c, api_choice choice)
+{
+    return c->context->trial.choices & choice;
+}
+
+static void offer(const compilation *c, uint32_t choices, bool is_open)
+{
+    c->context->trial.open_choices |= is_open ? choices : 0;
+}
+
+static void offer_control_choices(const compilation *c)
+{
+    ARRAY_EACH (const ir_inst, inst, &c->function.insts) {
+        offer(c, API_KEEP_BREAKS, inst->op == ir_op_break);
+        offer(c, API_KEEP_IFS, inst->op == ir_op_if);
+        offer(c, API_KEEP_IN_LOOPS, inst->op == ir_op_loop);
+    }
+}
+
 static void translate(compilation *c)
 {
     const wavec_options *options = &c->options;
@@ -24,11 +43,20 @@ static void translate(compilation *c)
         .specializations = constants,
         .specialization_count = options->specialization_count,
         .unroll_loops = options->level != WAVEC_O0,
+        .unroll_bias = (int8_t)(chooses(c, API_UNROLL_MORE) - chooses(c, API_UNROLL_LESS)),
         .keep_sources = c->keeps_sources || options->flags & WAVEC_WANT_WARNINGS,
         .wave32_if_small = c->chip->has_wave32 && !options->wave_size,
+        .wave32_if_unseen = c->chip->has_wave32 && !options->wave_size && chooses(c, API_WAVE32),
     };
     spirv_translate(&module, &c->function, &c->reflection);
     c->form = WAVEC_FORM_IR;
+    if (!c->context->trial.is_trial)
+        return;
+    offer(c, API_UNROLL_MORE, c->reflection.outgrew_unroll_budget);
+    offer(c, API_WAVE32,
+          module.wave32_if_small && c->function.target.wave_size == 64 &&
+              c->reflection.hides_wave_size);
+    offer_control_choices(c);
 }
 
 static stage_options describe_resources(const compilation *c, const spirv_reflection *reflection)
@@ -77,6 +105,17 @@ static void select_all(compilation *c)
     c->form = WAVEC_FORM_MIR;
 }
 
+static void schedule(compilation *c)
+{
+    backend_schedule_options options = {
+        .climbs_far = chooses(c, API_CLIMB_FAR),
+        .wave_cuts = chooses(c, API_FEWER_WAVES) + 2u * chooses(c, API_FAR_FEWER_WAVES),
+    };
+    backend_schedule_limits met = backend_schedule(&c->program, options);
+    offer(c, API_CLIMB_FAR, met.reach);
+    offer(c, API_FEWER_WAVES | API_FAR_FEWER_WAVES, met.registers);
+}
+
 static void lower_to_code(compilation *c)
 {
     backend_lower_to_code(&c->program, &c->code);
@@ -94,18 +133,18 @@ const api_pass api_passes[] = {
 
     {"remove-dead-code", .on_ir = opt_remove_dead_code},
     {"infer-read-only", .on_ir = opt_infer_read_only, .optional = true},
-    {"nest-breaks", .on_ir = opt_nest_breaks, .optional = true},
+    {"nest-breaks", .on_ir = opt_nest_breaks, .optional = true, .skipped_by = API_KEEP_BREAKS},
 
     {"begin-legalizing", .on_ir = opt_legalize_from_now_on, .follows_linking = true},
     {"lower-stage", .on_compilation = lower_stage, .takes = WAVEC_FORM_IR},
     {"legalize", .on_ir = opt_legalize},
     {"remove-dead-code", .on_ir = opt_remove_dead_code},
-    {"convert-ifs", .on_ir = opt_convert_ifs, .optional = true},
+    {"convert-ifs", .on_ir = opt_convert_ifs, .optional = true, .skipped_by = API_KEEP_IFS},
     {"forward-loads", .on_ir = opt_forward_loads, .optional = true},
     {"fold", .on_ir = opt_fold},
     {"simplify-uniform", .on_ir = opt_simplify_uniform_operations, .optional = true},
     {"reassociate", .on_ir = opt_reassociate, .optional = true},
-    {"hoist", .on_ir = opt_hoist, .optional = true},
+    {"hoist", .on_ir = opt_hoist, .optional = true, .skipped_by = API_KEEP_IN_LOOPS},
     {"merge-accesses", .on_ir = opt_merge_accesses, .optional = true},
     {"remove-dead-code", .on_ir = opt_remove_dead_code, .optional = true},
     {"pack-halves", .on_ir = opt_pack_halves, .optional = true},
@@ -124,7 +163,7 @@ const api_pass api_passes[] = {
     {"find-liveness", .on_mir = backend_find_liveness},
     {"recompute", .on_mir = backend_recompute, .optional = true},
     {"spill", .on_mir = backend_spill},
-    {"schedule", .on_mir = backend_schedule, .optional = true},
+    {"schedule", .on_compilation = schedule, .takes = WAVEC_FORM_MIR, .optional = true},
     {"allocate-registers", .on_mir = backend_allocate_registers, .check = backend_check_allocation},
     {"optimize-allocated", .on_mir = backend_optimize_allocated, .optional = true},
     {"leave-ssa", .on_mir = backend_leave_ssa},

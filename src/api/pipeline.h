@@ -41,6 +41,7 @@ typedef struct api_pass {
     void (*on_compilation)(compilation *c);
     wavec_form takes;
     bool optional;
+    api_choice skipped_by;
     bool follows_linking; /* from here on, passes see a hardware shader and not a module */
     void (*check)(const mir_program *program); /* further to the validator */
 } api_pass;
@@ -70,6 +71,15 @@ void api_add_extras(compilation *c, wavec_shader *shader);
 
 /* All of it, for one module. The compilation is left as that of the first hardware shader. */
 const wavec_shader *api_compile(compilation *c);
+
+/* search.c */
+
+/* As api_call, for work that compiles with these options. At -O3 it is done several times. */
+wavec_status api_call_compiler(wavec_context *context, const wavec_options *options, api_work *work,
+                               void *user);
+
+/* Adds a finished shader to the trial. */
+void api_note_cost(compilation *c);
 
 /* graphics.c */
 

@@ -102,6 +102,10 @@ void api_begin_compilation(compilation *c, wavec_context *context, const void *i
         fail_with(&context->failure, WAVEC_INVALID_ARGUMENT, "%s", wrong);
     check_pass_names(c);
     api_read_graphics_state(c);
+    if (context->trial.is_trial) {
+        c->options.flags &= ~(uint32_t)WAVEC_VERIFY;
+        c->options.after_pass = NULL;
+    }
 
     c->chip = api_chip(c->options.target);
     api_begin_function(c, c->chip->has_wave32 && c->options.wave_size == 32 ? 32 : 64);
@@ -158,11 +162,16 @@ static void run_pass(compilation *c, const api_pass *pass)
     }
 }
 
+static bool is_skipped(const compilation *c, const api_pass *pass)
+{
+    return c->options.level == WAVEC_O0 || pass->skipped_by & c->context->trial.choices ||
+           is_listed(c->options.skipped_passes, pass->name);
+}
+
 static void run_passes(compilation *c, const api_pass *pass, const api_pass *end)
 {
     for (; pass < end; pass++) {
-        if (!pass->optional ||
-            (c->options.level != WAVEC_O0 && !is_listed(c->options.skipped_passes, pass->name)))
+        if (!pass->optional || !is_skipped(c, pass))
             run_pass(c, pass);
     }
 }

@@ -16,7 +16,19 @@ void backend_sink_splits(mir_program *program);
 void backend_find_liveness(mir_program *program);
 void backend_recompute(mir_program *program);
 void backend_spill(mir_program *program);
-void backend_schedule(mir_program *program);
+
+typedef struct backend_schedule_options {
+    bool climbs_far;    /* at some cost in compile time */
+    unsigned wave_cuts; /* how often to give up a fifth of the waves, worth it or not */
+} backend_schedule_options;
+
+/* What held a load back. */
+typedef struct backend_schedule_limits {
+    bool reach, registers;
+} backend_schedule_limits;
+
+backend_schedule_limits backend_schedule(mir_program *program, backend_schedule_options options);
+
 void backend_allocate_registers(mir_program *program);
 void backend_check_allocation(const mir_program *program);
 void backend_optimize_allocated(mir_program *program);

@@ -192,6 +192,10 @@ uint32_t spirv_prepare_entry_point(spirv_translator *t)
         spirv_settle_graphics_modes(t);
     else
         settle_workgroup_size(t);
+    bool stands_alone = t->stage == WAVEC_STAGE_COMPUTE || t->stage == WAVEC_STAGE_FRAGMENT;
+    t->reflection->hides_wave_size = stands_alone && !t->reflection->uses_subgroups;
+    if (t->options->wave32_if_unseen && t->reflection->hides_wave_size)
+        t->f->target.wave_size = 32;
 
     size_t capacity = 4 * (size_t)spirv_length(entry);
     char *name = arena_alloc(t->f->arena, capacity);

@@ -416,6 +416,17 @@ static void walk_iterations(spirv_translator *t, spirv_attempt *attempt)
     }
 }
 
+static budget choose_budget(const spirv_translator *t, const spirv_loop *loop, bool is_hinted)
+{
+    int bias = t->options->unroll_bias;
+    budget usual = loop->indexes_array ? array_budget : plain_budget;
+    if (bias < 0)
+        return loop->indexes_array ? usual : (budget){usual.iterations / 4, usual.insts / 4};
+    if (is_hinted)
+        return hinted_budget;
+    return bias ? (budget){usual.iterations * 4, usual.insts * 4} : usual;
+}
+
 static bool try_unrolling(spirv_translator *t, spirv_loop *loop, bool is_hinted)
 {
     spirv_attempt *attempt = ARENA_NEW(t->arena, spirv_attempt, 1);
@@ -426,9 +437,7 @@ static bool try_unrolling(spirv_translator *t, spirv_loop *loop, bool is_hinted)
     *attempt = (spirv_attempt){.loop = loop,
                                .outer = outer,
                                .may_be_guarded = is_hinted && loop->indexes_array,
-                               .budget = is_hinted             ? hinted_budget
-                                         : loop->indexes_array ? array_budget
-                                                               : plain_budget,
+                               .budget = choose_budget(t, loop, is_hinted),
                                .first_inst = t->f->insts.count,
                                .first_defined = t->defined.count};
     attempt->exit_target = spirv_begin_block(t);
@@ -440,6 +449,7 @@ static bool try_unrolling(spirv_translator *t, spirv_loop *loop, bool is_hinted)
     t->attempt = outer;
 
     if (attempt->is_abandoned) {
+        t->reflection->outgrew_unroll_budget |= attempt->has_constant_test;
         spirv_roll_back(t, &checkpoint);
         t->defined.count = attempt->first_defined;
         loop->has_failed = t->work - work_before > NEGLIGIBLE_WORK;

@@ -135,12 +135,21 @@ static void read_memory_model(spirv_translator *t)
         spirv_unsupported(t, "OpenCL's addressing models");
 }
 
+static bool shows_subgroups(uint32_t capability)
+{
+    return (capability >= SpvCapabilityGroupNonUniform &&
+            capability <= SpvCapabilityGroupNonUniformQuad) ||
+           capability == SpvCapabilityGroups || capability == SpvCapabilitySubgroupBallotKHR ||
+           capability == SpvCapabilitySubgroupVoteKHR ||
+           capability == SpvCapabilityGroupNonUniformRotateKHR ||
+           capability == SPIRV_CAPABILITY_COOPERATIVE_MATRIX;
+}
+
 /* Capabilities and extensions are not judged: what counts is what the entry point uses. */
 static void read_declaration(spirv_translator *t)
 {
     switch (spirv_opcode(t->inst)) {
     case SpvOpNop:
-    case SpvOpCapability:
     case SpvOpExtension:
     case SpvOpSourceExtension:
     case SpvOpName:
@@ -157,6 +166,7 @@ static void read_declaration(spirv_translator *t)
     case SpvOpSource:
     case SpvOpSourceContinued:
     case SpvOpExtInst: spirv_read_source_instruction(t); break;
+    case SpvOpCapability: t->reflection->uses_subgroups |= shows_subgroups(spirv_word(t, 1)); break;
     case SpvOpExtInstImport: read_import(t); break;
     case SpvOpMemoryModel: read_memory_model(t); break;
     case SpvOpEntryPoint: ARRAY_PUSH(t->arena, &t->entry_points, t->inst); break;

@@ -21,8 +21,11 @@ typedef struct spirv_options {
     const spirv_specialization *specializations;
     uint32_t specialization_count;
     bool unroll_loops;
-    bool keep_sources;    /* fills spirv_reflection.sources */
-    bool wave32_if_small; /* sets the target's wave size to 32 if the workgroup fits in that */
+    int8_t
+        unroll_bias; /* 1 for four times the usual budgets, -1 for a quarter and no heed of hints */
+    bool keep_sources;     /* fills spirv_reflection.sources */
+    bool wave32_if_small;  /* sets the target's wave size to 32 if the workgroup fits in that */
+    bool wave32_if_unseen; /* and if the shader hides its wave size */
 } spirv_options;
 
 typedef struct spirv_resource {
@@ -44,6 +47,8 @@ typedef struct spirv_reflection {
     uint32_t push_constant_bytes;
     const char *entry; /* the entry point's name */
     ARRAY(spirv_source) sources;
+    bool uses_subgroups, outgrew_unroll_budget;
+    bool hides_wave_size; /* neither the shader nor a stage merged with it can tell */
 } spirv_reflection;
 
 /* Fills an empty function. Fails with WAVEC_INVALID_INPUT or WAVEC_UNSUPPORTED. */

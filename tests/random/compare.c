@@ -62,6 +62,9 @@ static void interpret_and_compile(wavec_context *context, void *user)
 {
     trial *t = user;
     compilation *c = &t->compilation;
+    /* Any of the ways that -O3 might settle on. */
+    context->trial.choices =
+        t->options.level == WAVEC_O2 && t->seed % 3 == 0 ? (uint32_t)t->seed / 3 * 8 : 0;
     api_begin_compilation(c, context, "", 0, &t->options);
     generate_shader(&c->function, t->seed, t->statements);
     ir_validate(&c->function);

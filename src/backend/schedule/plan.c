@@ -94,9 +94,12 @@ static void hoist(walk *w, uint32_t position, uint32_t block)
     uint32_t *latest =
         &region->latest_slots[load->load][load->depth / VECTOR_LOAD_DEPTH % DEPTH_CLASSES];
     uint32_t fence = w->fences[load->inst->flags & MIR_READ_ONLY ? UNWRITTEN : space_of(info)];
-    uint32_t floor = MAX(region->start, position - MIN(position, windows[load->load]));
+    uint32_t window = windows[load->load] * (w->scheduler->climbs_far ? 4u : 1u);
+    uint32_t floor = MAX(region->start, position - MIN(position, window));
     bool starved;
     *latest = schedule_climb(w->scheduler, position, MAX(floor, MAX(fence, *latest)), &starved);
+    w->scheduler->met.reach |= *latest + window == position;
+    w->scheduler->met.registers |= starved;
     if (load->load == VECTOR_LOAD) {
         load->arrives = position;
         count_wait(w, position, *latest, starved);
@@ -191,7 +194,7 @@ static void visit_block(walk *w, uint32_t index)
     }
 }
 
-scheduler schedule_plan(mir_program *program, mir_demand limit)
+scheduler schedule_plan(mir_program *program, mir_demand limit, bool climbs_far)
 {
     arena *scratch = program->scratch;
     uint32_t block_count = program->blocks.count;
@@ -200,6 +203,7 @@ scheduler schedule_plan(mir_program *program, mir_demand limit)
     scheduler s = {
         .program = program,
         .limit = limit,
+        .climbs_far = climbs_far,
         .blocks = blocks,
         .temps = ARENA_ZEROED(scratch, temp_positions, program->temps.count),
         .nodes = ARENA_NEW(scratch, node, blocks[block_count].start),

@@ -100,17 +100,24 @@ static uint64_t guess_cycles(const scheduler *s)
     return s->issued * (s->program->launch.chip->generation >= GFX10_1 ? 2 : 4) + s->waiting;
 }
 
+/* As many waves again if there can be no fewer. */
+static unsigned cut_waves(const mir_program *program, unsigned waves)
+{
+    unsigned fewer = waves - MAX(waves / 5, 1);
+    return fewer < isa_min_waves_per_simd(&program->launch) || fewer < 2 ? waves : fewer;
+}
+
 /* Changes to a plan for fewer waves, if they would be faster by more than they are fewer. */
 static bool trade_waves(scheduler *best, unsigned *waves, mir_demand spare)
 {
     mir_program *program = best->program;
-    unsigned fewer = *waves - MAX(*waves / 5, 1);
-    if (fewer < isa_min_waves_per_simd(&program->launch) || fewer < 2 ||
+    unsigned fewer = cut_waves(program, *waves);
+    if (fewer == *waves ||
         (guess_cycles(best) - best->starving) * *waves >= guess_cycles(best) * fewer)
         return false;
     mir_demand roomier = registers_for(program, fewer);
     fewer = backend_waves_for(program, roomier);
-    scheduler other = schedule_plan(program, demand_sub(roomier, spare));
+    scheduler other = schedule_plan(program, demand_sub(roomier, spare), best->climbs_far);
     if (guess_cycles(&other) * *waves >= guess_cycles(best) * fewer)
         return false;
     *best = other;
@@ -132,18 +139,22 @@ static mir_demand carry_out(const scheduler *s, mir_demand limit)
     return excess;
 }
 
-void backend_schedule(mir_program *program)
+backend_schedule_limits backend_schedule(mir_program *program, backend_schedule_options options)
 {
     arena_mark mark = arena_save(program->scratch);
     unsigned waves = backend_waves_for(program, program->liveness->peak);
     mir_demand spare = spare_registers(program);
-    scheduler s = schedule_plan(program, demand_sub(registers_for(program, waves), spare));
+    for (unsigned i = 0; i < options.wave_cuts; i++)
+        waves = cut_waves(program, waves);
+    scheduler s = schedule_plan(program, demand_sub(registers_for(program, waves), spare),
+                                options.climbs_far);
     if (trade_waves(&s, &waves, spare))
         trade_waves(&s, &waves, spare);
     mir_demand excess = carry_out(&s, registers_for(program, waves));
     if (excess.sgprs || excess.vgprs) {
-        s = schedule_plan(program, demand_sub(s.limit, demand_add(excess, excess)));
+        s = schedule_plan(program, demand_sub(s.limit, demand_add(excess, excess)), s.climbs_far);
         carry_out(&s, registers_for(program, waves));
     }
     arena_restore(program->scratch, mark);
+    return s.met;
 }

@@ -2,6 +2,7 @@
 #ifndef WAVEC_BACKEND_SCHEDULE_SCHEDULER_H
 #define WAVEC_BACKEND_SCHEDULE_SCHEDULER_H
 
+#include "backend/backend.h"
 #include "backend/liveness.h"
 
 typedef enum load_kind { NO_LOAD, SCALAR_LOAD, VECTOR_LOAD, LDS_LOAD, LOAD_KINDS } load_kind;
@@ -47,19 +48,21 @@ typedef struct block_facts {
 typedef struct scheduler {
     mir_program *program;
     mir_demand limit;
+    bool climbs_far;
     block_facts *blocks; /* and one past the last */
     temp_positions *temps;
     node *nodes;
 
     uint64_t *changed; /* blocks */
     bool crosses_blocks;
+    backend_schedule_limits met;
     /* Weighted by loop depth: instructions, the cycles spent waiting for vector loads, and the part
      * of those that more registers might save. */
     uint64_t issued, waiting, starving;
 } scheduler;
 
 /* Chooses the slots, in the scratch arena, and leaves the program as it is. */
-scheduler schedule_plan(mir_program *program, mir_demand limit);
+scheduler schedule_plan(mir_program *program, mir_demand limit, bool climbs_far);
 
 /* Gives a slot, no earlier than `floor`, to a load and to the instructions that it takes along.
  * It has starved if it stopped for lack of registers. */
