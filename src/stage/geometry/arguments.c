@@ -45,8 +45,8 @@ static void add_user_sgprs(stage_geometry *g)
     stage_lowering *s = &g->stage;
     bool has_prolog = takes_prolog(g), by_vertex = g->attributes.need_vertex;
     bool by_instance = g->attributes.need_instance;
-    bool needs_base_vertex = has_prolog || by_vertex || stage_uses(s, IR_VERTEX_INDEX) ||
-                             stage_uses(s, IR_BASE_VERTEX);
+    bool needs_base_vertex =
+        has_prolog || by_vertex || stage_uses(s, IR_VERTEX_INDEX) || stage_uses(s, IR_BASE_VERTEX);
     bool needs_base_instance = has_prolog || by_instance || stage_uses(s, IR_INSTANCE_INDEX) ||
                                stage_uses(s, IR_BASE_INSTANCE);
     bool adds_layer = g->plan->adds_layer && g->shader->hardware_stage >= WAVEC_HARDWARE_VS;
@@ -132,7 +132,9 @@ void stage_add_geometry_arguments(stage_geometry *g)
     stage_lowering *s = &g->stage;
     if (is_merged(g)) {
         s->first_user_sgpr = FIRST_MERGED_USER_SGPR;
-        g->details->vertex_vgpr = feeds_control_shader(g) ? 2 : g->chip->generation >= GFX12 ? 3 : 5;
+        g->details->vertex_vgpr = feeds_control_shader(g)        ? 2
+                                  : g->chip->generation >= GFX12 ? 3
+                                                                 : 5;
     }
     if (stage_merges_shaders(g->chip))
         s->extra_user_sgprs = STAGE_MAX_GRAPHICS_USER_SGPRS - STAGE_MAX_USER_SGPRS;
@@ -189,7 +191,9 @@ ir_value stage_read_vgpr_bits(stage_geometry *g, unsigned vgpr, unsigned first, 
 static unsigned find_instance_vgpr(const stage_geometry *g)
 {
     isa_generation generation = g->chip->generation;
-    unsigned index = generation >= GFX12 ? 1 : generation >= GFX10_1 ? 3 : 1 + feeds_control_shader(g);
+    unsigned index = generation >= GFX12     ? 1
+                     : generation >= GFX10_1 ? 3
+                                             : 1 + feeds_control_shader(g);
     return g->details->vertex_vgpr + index;
 }
 
@@ -218,7 +222,8 @@ ir_value stage_read_thread_index(stage_geometry *g)
 
 ir_value stage_read_patch_index(stage_geometry *g)
 {
-    ir_value index = feeds_control_shader(g) ? stage_read_vgpr_bits(g, 1, 0, 8) : read_vertex_vgpr(g, 2);
+    ir_value index =
+        feeds_control_shader(g) ? stage_read_vgpr_bits(g, 1, 0, 8) : read_vertex_vgpr(g, 2);
     stage_assume_below(g->builder, index, UINT8_MAX + 1);
     return index;
 }
@@ -312,8 +317,6 @@ static void take_from_prolog(stage_geometry *g)
         .wave_info = sgpr_of(g, g->sgprs[STAGE_WAVE_INFO]),
         .vertex_id = g->details->vertex_vgpr,
         .instance_id = (uint8_t)find_instance_vgpr(g),
-        .early_vertex_id = STAGE_NO_REGISTER,
-        .early_instance_id = STAGE_NO_REGISTER,
     };
     g->details->vgprs_read |= 1u << inputs.instance_id;
     g->stage.interface->registers.vgprs = g->details->vertex_vgpr + VERTEX_VGPRS;

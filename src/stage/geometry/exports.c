@@ -12,10 +12,10 @@ typedef struct positions {
     unsigned count;
 } positions;
 
-void stage_export(ir_builder *b, ir_export export, const ir_value channels[4])
+void stage_export(ir_builder *b, ir_export how, const ir_value channels[4])
 {
     ir_imm imm = {0};
-    imm.export = export;
+    imm.export = how;
     ir_build(b, ir_op_export, IR_VOID, channels, 4, imm);
 }
 
@@ -29,7 +29,8 @@ static ir_value encode_shading_rate(stage_geometry *g, ir_value rate)
         ir_value field = ir_binary_imm(b, ir_op_and, rate, is_width ? 0xc : 0x3);
         ir_value bit = ir_u32(b, is_width == has_width_first ? 1 << 2 : 1 << 4);
         ir_value is_coarse = ir_binary_imm(b, ir_op_ine, field, 0);
-        bits = ir_binary(b, ir_op_or, bits, ir_ternary(b, ir_op_select, is_coarse, bit, ir_u32(b, 0)));
+        bits =
+            ir_binary(b, ir_op_or, bits, ir_ternary(b, ir_op_select, is_coarse, bit, ir_u32(b, 0)));
     }
     return bits;
 }
@@ -107,12 +108,12 @@ static void export_positions(stage_geometry *g, bool must_finish_stores)
 
     for (unsigned i = 0; i < p.count; i++) {
         /* GFX10.1 would skip a first export that has no lanes and neither flag, and hang. */
-        ir_export export = {.target = (uint8_t)(STAGE_EXPORT_POSITION + i),
-                            .done = i + 1 == p.count,
-                            .valid_mask = !i && g->chip->generation == GFX10_1};
-        if (export.done && must_finish_stores)
+        ir_export how = {.target = (uint8_t)(STAGE_EXPORT_POSITION + i),
+                         .done = i + 1 == p.count,
+                         .valid_mask = !i && g->chip->generation == GFX10_1};
+        if (how.done && must_finish_stores)
             stage_finish_stores(b);
-        stage_export(b, export, p.vectors[i]);
+        stage_export(b, how, p.vectors[i]);
     }
 }
 

@@ -23,8 +23,8 @@ typedef enum stage_system_sgpr {
 
 /* What lowering leaves for the registers. */
 typedef struct stage_geometry_details {
-    uint16_t vgprs_read;  /* a bit for each */
-    uint8_t vertex_vgpr;  /* the first of a vertex or evaluation shader's */
+    uint16_t vgprs_read; /* a bit for each */
+    uint8_t vertex_vgpr; /* the first of a vertex or evaluation shader's */
     uint8_t position_exports;
     uint8_t clip_distances, cull_distances;
     bool has_point_size, has_layer, has_viewport, has_shading_rate;
@@ -106,7 +106,8 @@ typedef struct stage_address {
 ir_value stage_load_lds(ir_builder *b, stage_address at);
 void stage_store_lds(ir_builder *b, stage_address at, ir_value value);
 /* g->outputs, as the vertex that has the lane's index in the workgroup. */
-void stage_store_outputs_to_lds(stage_geometry *g, const stage_slot_layout *layout, uint32_t stride);
+void stage_store_outputs_to_lds(stage_geometry *g, const stage_slot_layout *layout,
+                                uint32_t stride);
 void stage_synchronise_lds(ir_builder *b, ir_scope scope);
 /* Waits until the wave's stores can be seen by the stages that follow. */
 void stage_finish_stores(ir_builder *b);
@@ -129,7 +130,7 @@ void stage_store_ring_element(ir_builder *b, const stage_ring_element *at, ir_va
 
 enum { STAGE_EXPORT_POSITION = 12, STAGE_EXPORT_PRIMITIVE = 20, STAGE_EXPORT_PARAMETER = 32 };
 
-void stage_export(ir_builder *b, ir_export export, const ir_value channels[4]);
+void stage_export(ir_builder *b, ir_export how, const ir_value channels[4]);
 bool stage_has_stores_for_pixels(const stage_geometry *g);
 stage_ring_element stage_locate_parameters(stage_geometry *g);
 void stage_store_parameter(stage_geometry *g, unsigned slot, ir_value vertex,

@@ -103,7 +103,9 @@ static void build_outline(stage_geometry *g)
     case WAVEC_HARDWARE_HS: stage_build_tessellation_control(g); break;
     case WAVEC_HARDWARE_ES: stage_feed_geometry(g); break;
     case WAVEC_HARDWARE_GS: stage_build_legacy_gs(g); break;
-    case WAVEC_HARDWARE_VS: (has_geometry ? stage_build_copy_shader : build_vertex_shader)(g); break;
+    case WAVEC_HARDWARE_VS:
+        (has_geometry ? stage_build_copy_shader : build_vertex_shader)(g);
+        break;
     default: (has_geometry ? stage_build_ngg_gs : stage_build_passthrough)(g); break;
     }
 }
@@ -161,7 +163,8 @@ static void take_sources(stage_geometry *g)
         const ir_function *source = g->pipeline->functions[lowest_bit(stages)];
         float_mode mode = source->float_mode;
         if (count) {
-            if (mode.round32 != f->float_mode.round32 || mode.round16_64 != f->float_mode.round16_64)
+            if (mode.round32 != f->float_mode.round32 ||
+                mode.round16_64 != f->float_mode.round16_64)
                 fail_with(f->arena->failure, WAVEC_UNSUPPORTED,
                           "stages that %s merges into one shader must round alike", g->chip->name);
             mode.keep_denormals32 |= f->float_mode.keep_denormals32;

@@ -1,4 +1,5 @@
-/* The ways in which stages hand on their outputs: LDS, rings, and the messages that go with them. */
+/* The ways in which stages hand on their outputs: LDS, rings, and the messages that go with them.
+ */
 #include "ir/facts.h"
 #include "stage/geometry/geometry.h"
 
@@ -127,7 +128,8 @@ ir_value stage_load_ring(stage_geometry *g, wavec_ring ring, uint32_t stride)
 {
     ir_builder *b = g->builder;
     ir_value offset = ir_u32(b, ring * WAVEC_BUFFER_DESCRIPTOR_BYTES), words[4];
-    ir_value whole = stage_load_table(b, &g->stage, g->rings, offset, WAVEC_BUFFER_DESCRIPTOR_BYTES);
+    ir_value whole =
+        stage_load_table(b, &g->stage, g->rings, offset, WAVEC_BUFFER_DESCRIPTOR_BYTES);
     if (!stride)
         return whole;
     for (unsigned i = 0; i < 4; i++)

@@ -198,7 +198,8 @@ static ir_value pack_primitive(stage_geometry *g, ir_value last, ir_value flags)
     if (count == 3) {
         uint32_t first = g->pipeline->state.flags & WAVEC_PROVOKING_LAST ? 1 : field;
         ir_value swap = ir_u32(b, first - first * field);
-        packed = ir_binary(b, ir_op_iadd, packed, select_bits(b, has_flag(b, flags, IS_ODD), swap, 0));
+        packed =
+            ir_binary(b, ir_op_iadd, packed, select_bits(b, has_flag(b, flags, IS_ODD), swap, 0));
     }
     return select_bits(b, has_flag(b, flags, COMPLETES_PRIMITIVE), packed, null_primitive);
 }

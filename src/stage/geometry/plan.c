@@ -25,8 +25,10 @@ static uint32_t add_shader(stage_pipeline *p, wavec_hardware_stage hardware_stag
     if (p->functions[lowest_bit(stages)]->target.wave_size != wave_size)
         fail_with(p->arena->failure, WAVEC_INVALID_ARGUMENT,
                   "stages that %s merges into one shader need the same wave size", p->chip->name);
-    p->shaders[p->shader_count++] = (stage_shader){
-        .hardware_stage = hardware_stage, .stages = stages, .source = source, .wave_size = wave_size};
+    p->shaders[p->shader_count++] = (stage_shader){.hardware_stage = hardware_stage,
+                                                   .stages = stages,
+                                                   .source = source,
+                                                   .wave_size = wave_size};
     return wave_size;
 }
 

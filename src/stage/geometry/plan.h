@@ -26,8 +26,8 @@ typedef struct stage_tessellation_plan {
     uint32_t patches; /* in a workgroup */
 
     stage_slot_layout inputs; /* in LDS, from the vertex shader */
-    stage_slot_layout kept;   /* in LDS after them: the factors, and the outputs that are read back */
-    stage_slot_layout passed; /* in the ring, for the evaluation shader */
+    stage_slot_layout kept; /* in LDS after them: the factors, and the outputs that are read back */
+    stage_slot_layout passed;           /* in the ring, for the evaluation shader */
     uint32_t input_stride, kept_stride; /* of a vertex, and of a patch */
     uint32_t kept_start, lds_bytes;
 } stage_tessellation_plan;

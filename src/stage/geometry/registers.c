@@ -43,9 +43,11 @@ typedef struct program_registers {
 } program_registers;
 
 #define PROGRAM(stage)                                                                             \
-    {ISA_SPI_SHADER_PGM_LO_##stage, ISA_SPI_SHADER_PGM_HI_##stage,                                 \
-     ISA_SPI_SHADER_PGM_RSRC1_##stage, ISA_SPI_SHADER_PGM_RSRC2_##stage,                           \
-     ISA_SPI_SHADER_USER_DATA_##stage##_0}
+    {                                                                                              \
+        ISA_SPI_SHADER_PGM_LO_##stage, ISA_SPI_SHADER_PGM_HI_##stage,                              \
+            ISA_SPI_SHADER_PGM_RSRC1_##stage, ISA_SPI_SHADER_PGM_RSRC2_##stage,                    \
+            ISA_SPI_SHADER_USER_DATA_##stage##_0                                                   \
+    }
 
 static const program_registers programs[] = {
     [WAVEC_HARDWARE_LS] = PROGRAM(LS), [WAVEC_HARDWARE_HS] = PROGRAM(HS),
@@ -311,8 +313,13 @@ void stage_describe_geometry(const stage_pipeline *p, const stage_shader *shader
                              wavec_shader *result, wavec_graphics_info *info)
 {
     const stage_geometry_plan *plan = p->layouts;
-    description d = {p, plan, p->chip, shader, shader->details,
-                     ARENA_NEW(p->arena, wavec_register, MAX_REGISTERS), 0};
+    description d = {p,
+                     plan,
+                     p->chip,
+                     shader,
+                     shader->details,
+                     ARENA_NEW(p->arena, wavec_register, MAX_REGISTERS),
+                     0};
     info->linkage = shader->linkage;
     describe_program(&d, interface, code, result, info);
     if (shader == p->shaders)

@@ -27,8 +27,7 @@ static stage_address locate_input(stage_geometry *g, ir_io io, const ir_value *s
         stage_scale_and_add(b, stage_read_patch_index(g), t->input_vertices, srcs[VERTEX]);
     ir_value start = stage_scale_and_add(b, vertex, t->input_stride, IR_NONE);
     return (stage_address){add_scaled(b, start, srcs[SLOT], STAGE_SLOT_BYTES),
-                           stage_offset_in(&t->inputs, io.slot, io.component),
-                           4};
+                           stage_offset_in(&t->inputs, io.slot, io.component), 4};
 }
 
 /* A patch has its own slots first, and then those of each vertex. */
@@ -159,7 +158,8 @@ static void run_control_shader(stage_geometry *g)
     stage_synchronise_lds(b, find_patch_scope(g));
     bool has_others = g->plan->tessellation.output_vertices > 1;
     if (has_others)
-        ir_begin_if(b, ir_binary_imm(b, ir_op_ieq, stage_read_system_value(g, IR_INVOCATION_ID), 0));
+        ir_begin_if(b,
+                    ir_binary_imm(b, ir_op_ieq, stage_read_system_value(g, IR_INVOCATION_ID), 0));
     write_factors(g);
     if (has_others)
         ir_end(b);
@@ -175,7 +175,8 @@ static void run_vertex_shader(stage_geometry *g)
 void stage_build_tessellation_control(stage_geometry *g)
 {
     if (!stage_merges_shaders(g->chip)) {
-        (g->shader->hardware_stage == WAVEC_HARDWARE_LS ? run_vertex_shader : run_control_shader)(g);
+        (g->shader->hardware_stage == WAVEC_HARDWARE_LS ? run_vertex_shader
+                                                        : run_control_shader)(g);
         return;
     }
     if (stage_contains(g->shader, WAVEC_STAGE_VERTEX)) {
