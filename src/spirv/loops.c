@@ -51,6 +51,7 @@ struct spirv_attempt {
     spirv_attempt *outer;
     budget budget;
     uint32_t exit_target, first_defined, first_inst, iteration;
+    uint32_t second_inst; /* where the second iteration starts: the first is no growth */
     bool has_constant_test, is_abandoned;
     int64_t gap, step; /* between the sides of the last test; how much that iteration changed it */
     bool may_be_guarded, is_guarded; /* this iteration compares a constant with an unknown limit */
@@ -390,11 +391,10 @@ static bool may_go_on(const spirv_translator *t, const spirv_attempt *attempt)
 {
     bool nears_end = attempt->is_guarded && attempt->iteration <= MAX_GUARDED_ITERATIONS &&
                      (attempt->iteration == 1 || attempt->reach > attempt->last_reach);
-    /* The last iteration of most loops is only the test that ends it, and the first is free. */
+    /* The last iteration of most loops is only the test that ends it. */
     return (attempt->has_constant_test || nears_end) &&
            attempt->iteration <= attempt->budget.iterations &&
-           (attempt->iteration == 1 ||
-            t->f->insts.count - attempt->first_inst <= attempt->budget.insts) &&
+           t->f->insts.count - attempt->second_inst <= attempt->budget.insts &&
            t->work < MAX_WORK_FOR_UNROLLING && t->f->insts.count < MAX_INSTS_FOR_UNROLLING;
 }
 
@@ -408,7 +408,8 @@ static void walk_iterations(spirv_translator *t, spirv_attempt *attempt)
         walk_iteration(t, attempt->loop);
         if (!spirv_is_flowing(t))
             return;
-        attempt->iteration++;
+        if (++attempt->iteration == 1)
+            attempt->second_inst = t->f->insts.count;
         if (!may_go_on(t, attempt)) {
             abandon(t, attempt);
             return;
