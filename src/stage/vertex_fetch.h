@@ -50,9 +50,6 @@ typedef struct stage_prolog_inputs {
      * prolog then leaves only those lanes active. */
     uint8_t wave_info;
     uint8_t vertex_id, instance_id; /* VGPRs, both without their base */
-    /* Where the hardware puts those two instead if the second byte of wave_info is 0, as some GFX9
-     * chips do in an HS. Otherwise none. */
-    uint8_t early_vertex_id, early_instance_id;
 } stage_prolog_inputs;
 
 /* What a prolog knows of its main shader. It lies in the linkage from STAGE_PROLOG_LINKAGE_WORD
