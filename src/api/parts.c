@@ -67,14 +67,50 @@ static void build_prolog(wavec_context *context, void *user)
     call->part = prolog;
 }
 
+static void build_epilog(wavec_context *context, void *user)
+{
+    part_call *call = user;
+    compilation c;
+    begin_part(&c, context, call);
+    take_wave_size(&c, stage_epilog_wave_size(call->linkage), "an epilog");
+    c.code.launch.follows_part = c.code.launch.is_pixel_shader = true;
+    wavec_graphics_info *info = ARENA_ZEROED(&context->arena, wavec_graphics_info, 1);
+    stage_build_epilog(&c.code, call->linkage, call->key, info);
+    wavec_shader *epilog = finish_part(&c, WAVEC_STAGE_FRAGMENT, info);
+    api_add_extras(&c, epilog);
+    call->part = epilog;
+}
+
+static wavec_status build_part(wavec_context *context, void (*build)(wavec_context *, void *),
+                               part_call call, const wavec_shader **part)
+{
+    /* The linkage may lie in the result of the last call, which this one releases. */
+    wavec_linkage linkage = call.linkage ? *call.linkage : (wavec_linkage){0};
+    call.linkage = call.linkage ? &linkage : NULL;
+    wavec_status status = api_call(context, build, &call);
+    *part = call.part;
+    return status;
+}
+
 wavec_status wavec_build_prolog(wavec_context *context, const wavec_linkage *main_shader,
                                 const wavec_vertex_key *key, const wavec_options *options,
                                 const wavec_shader **prolog)
 {
-    /* The linkage may lie in the result of the last call, which this one releases. */
-    wavec_linkage linkage = main_shader ? *main_shader : (wavec_linkage){0};
-    part_call call = {main_shader ? &linkage : NULL, key, options, NULL};
-    wavec_status status = api_call(context, build_prolog, &call);
-    *prolog = call.part;
-    return status;
+    return build_part(context, build_prolog, (part_call){main_shader, key, options, NULL}, prolog);
+}
+
+wavec_status wavec_build_epilog(wavec_context *context, const wavec_linkage *main_shader,
+                                const wavec_color_key *key, const wavec_options *options,
+                                const wavec_shader **epilog)
+{
+    return build_part(context, build_epilog, (part_call){main_shader, key, options, NULL}, epilog);
+}
+
+uint32_t wavec_connect_varyings(const wavec_target *target, const wavec_linkage *outputs,
+                                const wavec_linkage *inputs,
+                                wavec_register registers[WAVEC_MAX_CONNECTING_REGISTERS])
+{
+    static const wavec_linkage nothing;
+    return stage_connect_varyings(api_chip(target), outputs ? outputs : &nothing,
+                                  inputs ? inputs : &nothing, registers);
 }

@@ -39,6 +39,10 @@ void backend_mark_late_sources(const mir_program *program, mir_inst *inst)
         if (!backend_shares_dwords(chip) && backend_moves_partial_dwords(inst))
             mark_late(inst, inst->src_count);
         break;
+    case v_interp_p1_f32: /* which then runs in two steps */
+        if (chip->has_16_lds_banks)
+            mark_late(inst, 1);
+        break;
     case v_mad_u64_u32:
     case v_mad_i64_i32:
         if (chip->generation == GFX11)

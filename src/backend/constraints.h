@@ -9,7 +9,7 @@ static inline bool backend_may_have_late_sources(const mir_inst *inst, const isa
 {
     return info->format == ISA_PSEUDO || info->def_types[0] == ISA_LANE_MASK ||
            info->def_types[1] == ISA_LANE_MASK || backend_multiplies_matrices(info) ||
-           inst->op == v_mqsad_u32_u8;
+           inst->op == v_mqsad_u32_u8 || inst->op == v_interp_p1_f32;
 }
 
 void backend_mark_late_sources(const mir_program *program, mir_inst *inst);

@@ -15,6 +15,8 @@
  *     p_else      done = exec; exec = rest         p_leave     done |= exec
  *     p_rejoin    exec |= done                     p_rejoin    exec = done
  *
+ * A pixel shader's p_keep_lanes is a plain `exec &= c`, or `exec = quads of c`.
+ *
  * Where exec is known to equal a constant or an earlier saved mask, it is not saved again.
  *
  * Requires: the CFG that selection builds; regions numbered from 0 in the order that they open.
@@ -239,6 +241,21 @@ static void lower_marker(masking *m, const mir_inst *marker)
     }
 }
 
+static void keep_lanes(masking *m, mir_inst *keep)
+{
+    mir_program *program = m->program;
+    mir_operand exec = mir_exec(program), mask = mir_srcs(keep)[0];
+    if (keep->mods.imm & MIR_KEEPS_QUADS)
+        emit(m, MIR_MASK_OP(program, s_wqm), MIR_LIST(exec, mir_new_scc(program)), MIR_LIST(mask));
+    else if (keep->mods.imm & MIR_KEEPS_SUBSET)
+        set_exec(m, mask);
+    else
+        emit_logic(m, MIR_MASK_OP(program, s_and), exec, exec, mask);
+    m->known[m->block] = mir_unused();
+    keep->op = p_fewer_lanes;
+    keep->src_count = 0;
+}
+
 static mir_operand known_on_entry(const masking *m, uint32_t index)
 {
     const mir_program *program = m->program;
@@ -270,6 +287,8 @@ static void lower_block(masking *m, uint32_t index)
         if (is_marker(inst)) {
             memmove(at, at + 1, (--insts->count - m->position) * sizeof *at);
             lower_marker(m, inst);
+        } else if (inst->op == p_keep_lanes) {
+            keep_lanes(m, inst);
         } else {
             m->position++;
         }

@@ -12,6 +12,7 @@
  */
 #include "backend/backend.h"
 #include "backend/dual_issue.h"
+#include "isa/slots.h"
 #include "isa/timing.h"
 
 enum { RING = 64, WINDOW = 32 };
@@ -313,7 +314,7 @@ static bool is_fence(const isa_inst *inst)
         return !touches_memory(info);
     return info->properties & (ISA_BRANCH | ISA_ENDS_PATH) || inst->op == s_getpc_b64 ||
            inst->flags & ISA_INST_ADDRESSES_CONSTANTS || inst->encoding >= ISA_AS_VOPD_X ||
-           (info->properties & ISA_READS_M0 && !touches_memory(info));
+           (info->properties & ISA_READS_M0 && !touches_memory(info) && !isa_reads_attribute(info));
 }
 
 static bool overlap(isa_operand a, isa_operand b)

@@ -131,6 +131,8 @@ static inline mir_operand *backend_tied_source(const mir_inst *inst)
         return srcs[info->src_count - 1].kind == MIR_UNUSED ? NULL : &srcs[info->src_count - 1];
     if (info->properties & ISA_ATOMIC)
         return info->format == ISA_MUBUF || info->format == ISA_MIMG ? &srcs[3] : NULL;
+    if (mir_reads_residency(inst, info))
+        return &srcs[inst->src_count - 1];
     return backend_multiplies_matrices(info) && srcs[2].first_kill ? &srcs[2] : NULL;
 }
 

@@ -16,7 +16,9 @@
 #include "backend/shorten.h"
 #include "backend/subdword.h"
 #include "base/bits.h"
+#include "isa/launch_registers.h"
 #include "isa/slots.h"
+#include "mir/build.h"
 
 typedef struct lowering {
     const mir_program *program;
@@ -25,6 +27,8 @@ typedef struct lowering {
     copy_tables *tables;
     isa_inst_array *out;
     uint32_t line;
+    const mir_inst *may_exit; /* the block's p_fewer_lanes, if it may leave none */
+    const mir_inst *any_exit;
 } lowering;
 
 static inline isa_inst *emit(const lowering *l, isa_op op)
@@ -108,15 +112,15 @@ static void lower_further_addresses(const mir_inst *inst, unsigned first, isa_in
 {
     unsigned next = out->srcs[1].reg + out->srcs[1].dwords;
     bool is_scattered = false;
-    for (const mir_operand *src = mir_srcs(inst) + first; src != mir_srcs(inst) + inst->src_count;
-         src++) {
+    unsigned end = inst->src_count - inst->mods.memory.tfe;
+    for (const mir_operand *src = mir_srcs(inst) + first; src != mir_srcs(inst) + end; src++) {
         is_scattered |= !mir_is_temp(*src) || reg_of(src) != next;
         next += mir_dwords(*src);
     }
     out->mods.image.is_scattered = is_scattered;
     if (!is_scattered)
         out->srcs[1] = isa_reg(out->srcs[1].reg, next - out->srcs[1].reg);
-    for (unsigned slot = first; slot < inst->src_count && is_scattered; slot++) {
+    for (unsigned slot = first; slot < end && is_scattered; slot++) {
         const mir_operand *src = &mir_srcs(inst)[slot];
         isa_set_image_address(out, slot - first + 1,
                               mir_is_temp(*src) ? reg_of(src) - ISA_VGPR0 : 0);
@@ -191,6 +195,8 @@ static void lower_shift_elsewhere(const lowering *l, const mir_inst *inst)
 
 static void lower_branch(const lowering *l, const mir_block *block, const mir_inst *inst)
 {
+    if (l->may_exit)
+        emit(l, s_cbranch_execz)->mods.target = l->program->blocks.count;
     if (inst->op != s_branch)
         emit(l, inst->op)->mods.target = block->linear_succs.items[1];
     emit(l, s_branch)->mods.target = block->linear_succs.items[0];
@@ -289,10 +295,40 @@ static void lower_scratch_setup(const lowering *l, const mir_inst *inst)
     }
 }
 
-static void lower_pseudo(const lowering *l, const mir_inst *inst)
+static void start_quads(const lowering *l, const mir_operand *covered)
+{
+    unsigned dwords = mir_dwords(*covered);
+    if (!covered->kill) {
+        emit(l, MIR_MASK_OP(l->program, s_mov))->defs[0] = isa_reg(reg_of(covered), dwords);
+        ARRAY_LAST(l->out).srcs[0] = isa_reg(ISA_EXEC, dwords);
+    }
+    isa_inst *widen = emit(l, MIR_MASK_OP(l->program, s_wqm));
+    widen->defs[0] = widen->srcs[0] = isa_reg(ISA_EXEC, dwords);
+}
+
+/* Where a pixel shader goes once it has no lane left. It must still say that it is done. */
+static void lower_exit(const lowering *l)
+{
+    emit(l, export)->mods.exp = (isa_export_mods){
+        .target = isa_empty_export_target(l->chip, l->any_exit->mods.imm & MIR_EXITS_BY_DEPTH),
+        .done = true,
+        .valid_mask = l->chip->generation < GFX11,
+    };
+    emit(l, s_endpgm);
+}
+
+static void lower_pseudo(lowering *l, const mir_inst *inst)
 {
     switch (inst->op) {
     case p_start:
+        if (inst->mods.imm == MIR_STARTS_QUADS)
+            start_quads(l, &mir_defs(inst)[inst->def_count - 1]);
+        break;
+    case p_fewer_lanes:
+        if (inst->mods.imm & MIR_MAY_EXIT)
+            l->may_exit = l->any_exit = inst;
+        break;
+    case p_jump: emit(l, s_setpc_b64)->srcs[0] = isa_reg(reg_of(mir_srcs(inst)), 2); break;
     case p_linear_start:
     case p_linear_end: break;
     case p_copy:
@@ -318,6 +354,7 @@ static void lower_pseudo(const lowering *l, const mir_inst *inst)
 static void lower_block(lowering *l, const mir_block *block)
 {
     ARRAY_RESERVE(l->program->arena, l->out, block->insts.count + 1);
+    l->may_exit = NULL;
     ARRAY_EACH (mir_inst *const, entry, &block->insts) {
         const mir_inst *inst = *entry;
         l->line = inst->line;
@@ -338,15 +375,15 @@ void backend_lower_to_code(const mir_program *program, code_program *code)
         fail_with(program->arena->failure, WAVEC_INTERNAL_ERROR,
                   "lowering must follow register allocation");
     uint32_t count = program->blocks.count;
-    *code =
-        (code_program){.arena = program->arena,
-                       .scratch = program->scratch,
-                       .launch = program->launch,
-                       .float_mode = program->float_mode,
-                       .blocks = {ARENA_ZEROED(program->arena, code_block, count), count, count},
-                       .constants = program->constants,
-                       .registers = program->used,
-                       .scratch_bytes = program->scratch_bytes};
+    *code = (code_program){
+        .arena = program->arena,
+        .scratch = program->scratch,
+        .launch = program->launch,
+        .float_mode = program->float_mode,
+        .blocks = {ARENA_ZEROED(program->arena, code_block, count + 1), count, count + 1},
+        .constants = program->constants,
+        .registers = program->used,
+        .scratch_bytes = program->scratch_bytes};
 
     arena_mark mark = arena_save(program->scratch);
     lowering l = {.program = program,
@@ -356,6 +393,10 @@ void backend_lower_to_code(const mir_program *program, code_program *code)
     for (uint32_t index = 0; index < count; index++) {
         l.out = &code->blocks.items[index].insts;
         lower_block(&l, &program->blocks.items[index]);
+    }
+    if (l.any_exit) {
+        l.out = &code->blocks.items[code->blocks.count++].insts;
+        lower_exit(&l);
     }
     arena_restore(program->scratch, mark);
 }

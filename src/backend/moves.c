@@ -45,7 +45,8 @@ mir_inst *backend_add_clobber(mir_program *program, const mir_inst *inst, unsign
 uint32_t backend_end_of_body(const mir_block *block)
 {
     uint32_t end = block->insts.count - 1;
-    if (block->linear_succs.count < 2 || !block->logical)
+    bool drops_lanes = end && block->insts.items[end - 1]->op == p_fewer_lanes;
+    if ((block->linear_succs.count < 2 && !drops_lanes) || !block->logical)
         return end;
     for (uint32_t i = end;
          i-- && !isa_format_is_vmem(mir_info(block->insts.items[i]->op)->format);) {

@@ -61,7 +61,7 @@ static inline scalar_use scalar_use_of(const isa_inst *inst, unsigned wave_size)
     if (info->properties & ISA_WRITES_SCC)
         use.writes = scalar_union(use.writes, SCALAR_SCC);
     if (info->properties & ISA_READS_EXEC || inst->op == s_cbranch_execz ||
-        inst->op == s_cbranch_execnz)
+        inst->op == s_cbranch_execnz || inst->op == s_setpc_b64)
         use.reads = scalar_union(use.reads, exec);
     if (info->properties & ISA_WRITES_EXEC)
         use.writes = scalar_union(use.writes, exec);

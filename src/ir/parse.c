@@ -6,6 +6,7 @@
 #include "ir/graphics_text.h"
 #include "ir/image.h"
 #include "ir/matrix.h"
+#include "ir/pixel.h"
 #include "ir/text.h"
 
 /* A value or label, which a phi may name before it is defined. */
@@ -224,6 +225,10 @@ static void parse_attributes(parser *p, ir_inst *inst)
         imm->index = parse_one_of(p, ir_system_value_names, "a system value");
         break;
     case ir_op_matrix_mad: imm->index = parse_field(p, "form", IR_MATRIX_LAST_FORM); break;
+    case ir_op_set_lanes: imm->index = parse_field(p, "flags", IR_LANES_ALL_FLAGS); break;
+    case ir_op_parameter:
+    case ir_op_weigh: imm->index = parse_field(p, "channel", IR_LAST_CHANNEL); break;
+    case ir_op_pack_channels: imm->index = parse_field(p, "packing", IR_PACK_SINT); break;
     case ir_op_clock: imm->index = parse_field(p, "device", 1); break;
     case ir_op_cube: imm->index = parse_field(p, "part", IR_CUBE_TWICE_MAJOR); break;
     case ir_op_image_read:

@@ -13,10 +13,12 @@
 #ifndef WAVEC_IR_PIXEL_H
 #define WAVEC_IR_PIXEL_H
 
+#include "ir/ir.h"
+
 typedef enum ir_lane_flag {
-    IR_LANES_BY_QUAD = 1 << 0,    /* a lane stays if any of its quad does */
-    IR_LANES_MAY_VANISH = 1 << 1, /* if none stays, the shader ends with an empty export */
-    IR_LANES_ARE_ACTIVE = 1 << 2, /* c is whole_quads itself, and no lane has been turned off */
+    IR_LANES_BY_QUAD = 1 << 0,      /* a lane stays if any of its quad does */
+    IR_LANES_MAY_VANISH = 1 << 1,   /* if none stays, the shader ends with an empty export */
+    IR_LANES_END_IN_DEPTH = 1 << 2, /* that export is of depth, as there is no colour */
     IR_LANES_ALL_FLAGS = 7
 } ir_lane_flag;
 
@@ -31,5 +33,15 @@ typedef enum ir_packing {
     IR_PACK_UINT,
     IR_PACK_SINT
 } ir_packing;
+
+enum { IR_LAST_CHANNEL = 32 * 4 - 1 };
+
+static inline bool ir_is_pixel_op(const ir_inst *inst)
+{
+    return inst->op >= ir_op_whole_quads && inst->op <= ir_op_jump;
+}
+
+/* For the validator: whether such an operation has the right sizes. */
+bool ir_pixel_op_fits(const ir_function *f, const ir_inst *inst);
 
 #endif

@@ -163,6 +163,10 @@ static void print_attributes(printer *p, const ir_inst *inst)
     case ir_op_extract: print_number(p, "byte", inst->imm.index); break;
     case ir_op_system_value: print_word(p, ir_system_value_names[inst->imm.index]); break;
     case ir_op_matrix_mad: print_number(p, "form", inst->imm.index); break;
+    case ir_op_set_lanes: print_number(p, "flags", inst->imm.index); break;
+    case ir_op_parameter:
+    case ir_op_weigh: print_number(p, "channel", inst->imm.index); break;
+    case ir_op_pack_channels: print_number(p, "packing", inst->imm.index); break;
     case ir_op_clock: print_number(p, "device", inst->imm.index); break;
     case ir_op_cube: print_number(p, "part", inst->imm.index); break;
     case ir_op_image_read:

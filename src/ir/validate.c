@@ -2,6 +2,7 @@
 #include "ir/graphics.h"
 #include "ir/image.h"
 #include "ir/matrix.h"
+#include "ir/pixel.h"
 #include "ir/text.h"
 
 static bool is_scalar(unsigned size)
@@ -147,6 +148,8 @@ static bool has_right_sizes(const ir_function *f, const ir_inst *inst, const uns
                inst->imm.reduce.cluster <= f->target.wave_size;
     default: break;
     }
+    if (ir_is_pixel_op(inst))
+        return ir_pixel_op_fits(f, inst);
     if (inst->op == ir_op_umul24 || inst->op == ir_op_align_bytes ||
         (inst->op >= ir_op_udot4x8 && inst->op <= ir_op_sudot4x8) ||
         (inst->op >= ir_op_fadd2x16 && inst->op <= ir_op_fdot2x16))

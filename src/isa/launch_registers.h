@@ -3,7 +3,7 @@
 #ifndef WAVEC_ISA_LAUNCH_REGISTERS_H
 #define WAVEC_ISA_LAUNCH_REGISTERS_H
 
-#include "isa/chip.h"
+#include "isa/opcode.h"
 
 typedef enum isa_register {
 #define REGISTER(name, ...) ISA_##name,
@@ -78,6 +78,24 @@ typedef enum isa_export_format {
     ISA_EXPORT_SINT16,
     ISA_EXPORT_32_ABGR
 } isa_export_format;
+
+/* The instruction that makes two channels of a 16-bit format. */
+static inline isa_op isa_packing_opcode(isa_export_format format)
+{
+    static const uint16_t ops[] = {v_cvt_pk_rtz_f16_f32, v_cvt_pk_norm_u16_f32,
+                                   v_cvt_pk_norm_i16_f32, v_cvt_pk_u16_u32, v_cvt_pk_i16_i32};
+    return ops[format - ISA_EXPORT_FP16];
+}
+
+/* The targets of a pixel shader's exports. GFX11 has no null target, but two for a dual source. */
+enum { ISA_TARGET_COLOR, ISA_TARGET_DEPTH = 8, ISA_TARGET_NULL, ISA_TARGET_DUAL_SOURCE = 21 };
+
+static inline unsigned isa_empty_export_target(const isa_chip *chip, bool has_only_depth)
+{
+    if (chip->generation < GFX11)
+        return ISA_TARGET_NULL;
+    return has_only_depth ? ISA_TARGET_DEPTH : ISA_TARGET_COLOR;
+}
 
 /* In bytes; 0 if the chip lacks the register. */
 uint32_t isa_register_address(const isa_chip *chip, isa_register reg);

@@ -6,11 +6,13 @@
  *
  * - Blocks are in layout order. Only a loop header has a later predecessor, which is its last, and
  *   a loop's blocks are contiguous. Neither CFG has a critical edge.
- * - A block ends in s_endpgm, s_branch or an s_cbranch_*, which goes to linear successor 1 if
- *   taken and to successor 0 if not.
+ * - A block ends in s_endpgm, p_jump, s_branch or an s_cbranch_*, which goes to linear successor 1
+ *   if taken and to successor 0 if not.
  * - A logical block runs under one exec mask, which is never empty unless the block has no
  *   instructions of its own. Exec changes in blocks that are only linear, where no VGPR is live, or
- *   just before a conditional branch. So a copy or reload is right anywhere else.
+ *   just before a conditional branch. So a copy or reload is right anywhere else. A pixel shader
+ *   also turns lanes off for good at the end of a top-level block. If none is left, what follows is
+ *   either skipped, or only arithmetic and exports.
  * - At most one SCC temporary is live at a time, never between blocks, and never across another
  *   write of SCC. So SCC needs neither copies nor spills.
  * - A boolean is a lane mask whose bits for inactive lanes mean nothing.
@@ -80,6 +82,15 @@ typedef enum mir_flag {
     MIR_DPP16 = 1 << 6,
     MIR_DPP8 = 1 << 7
 } mir_flag;
+
+/* The immediate of p_start, and the flags in that of p_keep_lanes and p_fewer_lanes. */
+enum { MIR_STARTS_QUADS = 1 };
+enum {
+    MIR_KEEPS_QUADS = 1 << 0,  /* whole, of which the mask has any lane; it has no inactive one */
+    MIR_KEEPS_SUBSET = 1 << 1, /* the mask has no inactive lane */
+    MIR_MAY_EXIT = 1 << 2,     /* with no lane left, the wave ends in an empty export */
+    MIR_EXITS_BY_DEPTH = 1 << 3
+};
 
 typedef struct mir_inst {
     uint16_t op;
@@ -194,6 +205,12 @@ static inline bool mir_writes_exec(const mir_inst *inst)
             return true;
     }
     return mir_has_property(inst, ISA_WRITES_EXEC);
+}
+
+/* Such a load has one more source, the last, which is tied to its def. */
+static inline bool mir_reads_residency(const mir_inst *inst, const isa_op_info *info)
+{
+    return (info->format == ISA_MIMG || info->format == ISA_MUBUF) && inst->mods.memory.tfe;
 }
 
 static inline unsigned mir_mask_bytes(const mir_program *program)

@@ -1,5 +1,6 @@
 #include "mir/syntax.h"
 
+#include "isa/slots.h"
 #include "mir/build.h"
 
 const mir_name mir_flag_names[] = {
@@ -36,8 +37,10 @@ mir_operand mir_named_float(const mir_float_name *number, unsigned bytes)
 unsigned mir_attribute_groups(const mir_inst *inst)
 {
     isa_format format = mir_info(inst->op)->format;
-    if (format >= ISA_VOP1 && format <= ISA_VOP3P) {
-        return MIR_OF_VALU | (inst->flags & MIR_SDWA ? MIR_OF_SDWA : 0) |
+    bool interpolates = isa_reads_attribute(mir_info(inst->op)) || format > ISA_VOP3P;
+    if (format >= ISA_VOP1 && format <= ISA_LDSDIR) {
+        return MIR_OF_VALU | (interpolates ? MIR_OF_INTERPOLATION : 0) |
+               (inst->flags & MIR_SDWA ? MIR_OF_SDWA : 0) |
                (inst->flags & MIR_DPP16 ? MIR_OF_DPP16 : 0) |
                (inst->flags & MIR_DPP8 ? MIR_OF_DPP8 : 0);
     }

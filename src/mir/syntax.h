@@ -13,8 +13,9 @@ typedef enum mir_attribute_group {
     MIR_OF_MEMORY = 1 << 4,
     MIR_OF_IMAGE = 1 << 5,
     MIR_OF_EXPORT = 1 << 6,
-    MIR_OF_OTHERS = 1 << 7,
-    MIR_OF_ALL = (1 << 8) - 1
+    MIR_OF_INTERPOLATION = 1 << 7,
+    MIR_OF_OTHERS = 1 << 8,
+    MIR_OF_ALL = (1 << 9) - 1
 } mir_attribute_group;
 
 /* X(name, member of mir_inst, group, how it prints). A member that is zero does not print. */
@@ -25,6 +26,12 @@ typedef enum mir_attribute_group {
     X(opsel_hi, mods.valu.opsel_hi, MIR_OF_VALU, ":%d")                                            \
     X(omod, mods.valu.omod, MIR_OF_VALU, ":%d")                                                    \
     X(clamp, mods.valu.clamp, MIR_OF_VALU, "")                                                     \
+    X(attribute, mods.valu.interp.attribute, MIR_OF_INTERPOLATION, ":%d")                          \
+    X(channel, mods.valu.interp.channel, MIR_OF_INTERPOLATION, ":%d")                              \
+    X(parameter, mods.valu.interp.parameter, MIR_OF_INTERPOLATION, ":%d")                          \
+    X(wait_exp, mods.valu.interp.wait_exp, MIR_OF_INTERPOLATION, ":%d")                            \
+    X(wait_vdst, mods.valu.interp.wait_vdst, MIR_OF_INTERPOLATION, ":%d")                          \
+    X(wait_vsrc, mods.valu.interp.wait_vsrc, MIR_OF_INTERPOLATION, ":%d")                          \
     X(sel0, mods.valu.sdwa.src_sel[0], MIR_OF_SDWA, ":%d")                                         \
     X(sel1, mods.valu.sdwa.src_sel[1], MIR_OF_SDWA, ":%d")                                         \
     X(sext, mods.valu.sdwa.sext, MIR_OF_SDWA, ":%d")                                               \

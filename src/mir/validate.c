@@ -168,7 +168,7 @@ static void check_hardware_def(const validator *v, const isa_op_info *info, unsi
     unsigned bytes = isa_type_bytes(info->def_types[slot], v->program->launch.wave_size);
     require(v,
             info->format == ISA_MIMG || info->cycle_class == ISA_CLASS_WMMA || !bytes ||
-                mir_dwords(def) == div_round_up(bytes, 4),
+                mir_dwords(def) == div_round_up(bytes, 4) + mir_reads_residency(v->inst, info),
             "a def has not the size of its slot");
     bool scalar = info->format <= ISA_SMEM || info->def_types[slot] == ISA_LANE_MASK ||
                   info->properties & ISA_SCALAR_RESULT;
@@ -185,7 +185,8 @@ static void check_hardware(const validator *v, const isa_op_info *info)
     require(v, inst->def_count == info->def_count + writes_scc, "wrong number of defs");
     unsigned src_count = info->src_count + reads_scc;
     bool names_implicit = inst->src_count == src_count + 1 && mir_srcs(inst)[src_count].fixed;
-    bool scatters = info->format == ISA_MIMG && inst->src_count > src_count;
+    bool scatters = (info->format == ISA_MIMG || mir_reads_residency(inst, info)) &&
+                    inst->src_count > src_count;
     require(v, inst->src_count == src_count + names_implicit || scatters,
             "wrong number of sources");
     for (unsigned slot = src_count; scatters && slot < inst->src_count; slot++)
@@ -310,6 +311,14 @@ static void check_pseudo(const validator *v)
         require(v, block_at(v, v->block)->top_level, "not in a top-level block");
         for (unsigned i = 0; i < inst->def_count + inst->src_count; i++)
             require(v, inst->operands[i].bank == MIR_LINEAR_VGPR, "not a linear VGPR");
+        break;
+    case p_keep_lanes:
+    case p_fewer_lanes:
+        require(v, block_at(v, v->block)->top_level, "not in a top-level block");
+        require(v, inst->src_count == (inst->op == p_keep_lanes), "wrong number of operands");
+        break;
+    case p_jump:
+        require(v, inst->src_count && mir_srcs(inst)[0].bytes == 8, "there is no address");
         break;
     case p_spill_lane:
     case p_reload_lane:

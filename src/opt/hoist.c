@@ -204,11 +204,16 @@ static void visit_value(hoister *h, ir_value at)
     try_to_hoist(h, at);
 }
 
+static void note_boundary(hoister *h, ir_value at)
+{
+    h->first_control = h->first_control ? h->first_control : at;
+    h->guard = 0;
+}
+
 static void visit_control(hoister *h, ir_value at)
 {
     const ir_inst *inst = ir_def(h->f, at);
-    h->first_control = h->first_control ? h->first_control : at;
-    h->guard = 0;
+    note_boundary(h, at);
     if (inst->op == ir_op_end) {
         h->loops.count -= ir_is(h->f, h->inside, ir_op_loop);
         h->inside = h->holder[h->inside];
@@ -248,6 +253,8 @@ void opt_hoist(ir_function *f)
         }
         if (ir_has_property(inst, IR_IS_CONTROL))
             visit_control(&h, at);
+        else if (inst->op == ir_op_set_lanes) /* which no load passes later */
+            note_boundary(&h, at);
         else if (!ir_is_placeless(inst) && opt_can_speculate(f, inst) &&
                  (inst->op != ir_op_load || opt_is_read_only_load(inst)))
             visit_value(&h, at);

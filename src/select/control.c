@@ -63,7 +63,7 @@ static void link_from_all(selector *s, const u32_array *blocks, edge_kind kind)
 }
 
 /* Returns the block that has ended. */
-static uint32_t end_block(selector *s, isa_op terminator, mir_list srcs)
+static uint32_t end_block(selector *s, mir_op terminator, mir_list srcs)
 {
     sel_emit(s, terminator, MIR_EMPTY, srcs);
     mir_inst_array *insts = &block_at(s, s->block)->insts;
@@ -457,6 +457,18 @@ bool sel_all_lanes_active(const selector *s)
 void sel_begin_program(selector *s)
 {
     begin_block(s, true);
+}
+
+void sel_split_block(selector *s)
+{
+    uint32_t from = jump(s);
+    begin_block(s, true);
+    link_from(s, from, BOTH);
+}
+
+void sel_end_path(selector *s, mir_op terminator, mir_list srcs)
+{
+    end_block(s, terminator, srcs);
 }
 
 void sel_end_program(selector *s)

@@ -113,7 +113,8 @@ static mir_inst *new_image_inst(selector *s, const image_access *a)
 
     mir_operand address[IR_SLOT_COUNT];
     unsigned parts = gather_address(s, a, address), slots = isa_info(op)->src_count;
-    mir_inst *inst = mir_new_inst(s->program, op, isa_info(op)->def_count, slots + parts - 1);
+    mir_inst *inst = mir_new_inst(s->program, op, isa_info(op)->def_count,
+                                  slots + parts - 1 + a->image.form.is_sparse);
     mir_operand *src = mir_srcs(inst);
     src[0] = descriptor_in(s, a, IR_SLOT_IMAGE);
     src[1] = address[0];
@@ -147,7 +148,8 @@ static mir_inst *new_texel_buffer_inst(selector *s, image_access *a)
     if (!isa_has_op(s->chip, op) || !isa_has_op(s->chip, buffer_load_format_x))
         refuse(s, isa_info(op)->name);
 
-    mir_inst *inst = mir_new_inst(s->program, op, isa_info(op)->def_count, isa_info(op)->src_count);
+    mir_inst *inst = mir_new_inst(s->program, op, isa_info(op)->def_count,
+                                  isa_info(op)->src_count + form.is_sparse);
     mir_srcs(inst)[0] = descriptor_in(s, a, IR_SLOT_IMAGE);
     mir_srcs(inst)[1] = sel_vector(s, a->slots[IR_SLOT_X]);
     mir_srcs(inst)[2] = sel_no_scalar_offset(s);
@@ -162,7 +164,7 @@ static unsigned channels_moved(selector *s, const image_access *a, ir_value valu
         unsigned bytes = ir_size(f, a->slots[IR_SLOT_DATA]) * (a->slots[IR_SLOT_EXPECTED] ? 2 : 1);
         return (unsigned)low_bits(bytes / a->channel_bytes);
     }
-    unsigned count = a->image.size / a->channel_bytes, channels = 0;
+    unsigned count = a->image.size / a->channel_bytes - a->image.form.is_sparse, channels = 0;
     if (a->image.form.kind == IR_IMAGE_GATHER)
         return 0xf;
     for (unsigned i = 0; i < count; i++) {
@@ -178,7 +180,7 @@ static mir_operand spread_channels(selector *s, const image_access *a, ir_value 
 {
     if (packed.bytes == a->image.size && a->channels == low_bits(a->image.size / a->channel_bytes))
         return packed;
-    mir_operand loaded[4], channels[4];
+    mir_operand loaded[5], channels[5];
     unsigned count = a->image.size / a->channel_bytes, taken = 0;
     for (unsigned i = 0; i < packed.bytes / a->channel_bytes; i++)
         loaded[i] = packed.bytes == a->channel_bytes
@@ -192,6 +194,22 @@ static mir_operand spread_channels(selector *s, const image_access *a, ir_value 
     if (a->channel_bytes == 2)
         return sel_join(s, (mir_list){channels, count});
     return sel_from_dwords(s, value, (mir_list){channels, count});
+}
+
+/* The hardware writes either the channels or the word after them, so both start as zeros. */
+static void ask_for_residency(selector *s, image_access *a, mir_inst *inst)
+{
+    mir_operand zeros[5];
+    if (a->image.form.has_halves)
+        refuse(s, "sparse reads of 16-bit channels");
+    a->channels |= 1u << (a->image.size / 4 - 1);
+    unsigned count = count_ones(a->channels);
+    for (unsigned i = 0; i < count; i++)
+        zeros[i] = mir_u32(0);
+    mir_operand *start = &mir_srcs(inst)[inst->src_count - 1];
+    *start = mir_new_temp(s->program, MIR_VGPR, 4 * count);
+    sel_emit(s, p_concat, MIR_LIST(*start), (mir_list){zeros, count});
+    inst->mods.memory.tfe = true;
 }
 
 mir_operand sel_image(selector *s, ir_value value)
@@ -208,6 +226,8 @@ mir_operand sel_image(selector *s, ir_value value)
     if (a.slots[IR_SLOT_DATA])
         mir_srcs(inst)[3] = data_of(s, &a);
     sel_set_access_bits(s, (ir_memory){.scope = form.scope, .access = form.access}, inst);
+    if (form.is_sparse)
+        ask_for_residency(s, &a, inst);
     sel_append(s, inst);
 
     if (form.kind == IR_IMAGE_STORE || (form.kind == IR_IMAGE_ATOMIC && !sel_used_bytes(s, value)))

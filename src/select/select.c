@@ -9,6 +9,7 @@
  * Cost:     linear. */
 #include "select/select.h"
 
+#include "ir/pixel.h"
 #include "select/selector.h"
 
 static void select_arguments(selector *s)
@@ -97,6 +98,8 @@ static void select_instruction(selector *s, ir_value value)
     default:
         if (ir_has_property(inst, IR_IS_CONTROL))
             sel_control(s, value);
+        else if (ir_is_pixel_op(inst))
+            sel_pixel_op(s, value);
         else
             sel_define(s, value, select_value(s, value, inst));
     }

@@ -46,6 +46,10 @@ typedef struct selector {
 
     mir_operand *arguments;
     mir_operand scratch_descriptor;
+
+    /* Of a pixel shader. */
+    mir_operand primitive_mask; /* in M0 */
+    ir_value kept_lanes;        /* a boolean that is false in the inactive lanes, if any */
 } selector;
 
 /* emit.c: instructions, with their operands made legal. */
@@ -182,10 +186,15 @@ mir_operand sel_clock(selector *s, bool spans_device);
 /* subgroup.c */
 mir_operand sel_subgroup_op(selector *s, ir_value value);
 
+/* pixel.c. It defines the result itself. */
+void sel_pixel_op(selector *s, ir_value value);
+
 /* control.c */
 void sel_begin_program(selector *s);
 void sel_control(selector *s, ir_value marker);
 void sel_end_program(selector *s);
+void sel_end_path(selector *s, mir_op terminator, mir_list srcs);
+void sel_split_block(selector *s);
 bool sel_all_lanes_active(const selector *s);
 
 /* Records a value's operand, and prepares for its escape if it has one ahead. */

@@ -55,4 +55,12 @@ void stage_describe_fragment(const stage_pipeline *p, const stage_shader *shader
 /* Turns a descriptor of plain bytes into that of a ring. */
 void stage_swizzle_ring(const isa_chip *chip, wavec_ring ring, uint32_t descriptor[4]);
 
+/* Fills a program whose arenas and launch are set. The wave size is 0 if it takes no epilog. */
+unsigned stage_epilog_wave_size(const wavec_linkage *main_shader);
+void stage_build_epilog(code_program *code, const wavec_linkage *main_shader,
+                        const wavec_color_key *key, wavec_graphics_info *info);
+
+uint32_t stage_connect_varyings(const isa_chip *chip, const wavec_linkage *outputs,
+                                const wavec_linkage *inputs, wavec_register *registers);
+
 #endif

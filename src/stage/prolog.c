@@ -11,10 +11,10 @@
  * Cost:    a few instructions for each attribute. */
 #include "stage/prolog.h"
 
-#include "isa/code_builder.h"
 #include "isa/launch_registers.h"
 #include "isa/slots.h"
 #include "stage/fetch_plan.h"
+#include "stage/part_code.h"
 
 enum { DESCRIPTORS_AT_ONCE = 8, MAX_UNFINISHED = 8 };
 
@@ -46,53 +46,6 @@ typedef struct prolog {
 } prolog;
 
 /* Instructions */
-
-/* A register, or with ISA_LITERAL a constant. */
-typedef struct source {
-    unsigned reg;
-    uint32_t bits;
-} source;
-
-static source in(unsigned reg)
-{
-    return (source){reg, 0};
-}
-
-static source constant(uint32_t bits)
-{
-    return (source){ISA_LITERAL, bits};
-}
-
-static isa_operand operand_for(const prolog *p, unsigned reg, unsigned type)
-{
-    return isa_reg(reg, div_round_up(isa_type_bytes(type, p->code->launch.wave_size), 4));
-}
-
-static isa_inst make(const prolog *p, isa_op op, unsigned def, const source *srcs)
-{
-    const isa_op_info *info = isa_info(op);
-    isa_inst inst = isa_new_inst(op);
-    for (unsigned i = 0; i < info->def_count; i++)
-        inst.defs[i] = operand_for(p, i ? ISA_VCC : def, info->def_types[i]);
-    for (unsigned i = 0; i < info->src_count; i++) {
-        if (srcs[i].reg == ISA_LITERAL)
-            isa_set_constant(p->chip, &inst, i, srcs[i].bits);
-        else if (srcs[i].reg != ISA_NONE)
-            inst.srcs[i] = operand_for(p, srcs[i].reg, info->src_types[i]);
-    }
-    if (isa_format_is_valu(info->format))
-        isa_choose_encoding(p->chip, &inst);
-    return inst;
-}
-
-/* Returns the instruction, so that its modifiers can be set. */
-static isa_inst *append(prolog *p, isa_inst inst)
-{
-    code_append(p->code, &inst);
-    return &ARRAY_LAST(&ARRAY_LAST(&p->code->blocks).insts);
-}
-
-#define EMIT(p, op, def, ...) append(p, make(p, op, def, (const source[4]){__VA_ARGS__}))
 
 static void add(prolog *p, unsigned sum, unsigned x, unsigned y)
 {
@@ -291,7 +244,7 @@ static void fetch_locations(prolog *p)
     finish_locations(p);
     /* The main shader would count a load that was never issued. */
     if (breaks_count)
-        append(p, isa_new_inst(p_drain))->mods.imm = ISA_DRAIN_LOADS;
+        stage_append(p->code, isa_new_inst(p_drain))->mods.imm = ISA_DRAIN_LOADS;
 }
 
 static void plan_locations(prolog *p, const stage_prolog_linkage *linkage,

@@ -205,7 +205,8 @@ static mir_inst *modifiable_producer(const combiner *c, unsigned slot, unsigned 
     const isa_op_info *info = mir_info(producer->op);
     if (!(info->properties & property) || info->properties & ISA_DOT || info->def_count != 1 ||
         info->def_types[0] != mir_info(c->inst->op)->def_types[0] ||
-        producer->flags & (MIR_SDWA | MIR_DPP16 | MIR_DPP8))
+        producer->flags & (MIR_SDWA | MIR_DPP16 | MIR_DPP8) ||
+        (info->format == ISA_VINTRP && !isa_takes_vop3(c->chip, producer->op)))
         return NULL;
     return producer;
 }

@@ -88,7 +88,7 @@ static void hoist(walk *w, uint32_t position, uint32_t block)
     node *load = &w->scheduler->nodes[position];
     const isa_op_info *info = mir_info(load->inst->op);
     load->load = info->format == ISA_SMEM ? SCALAR_LOAD
-                 : info->format == ISA_DS ? LDS_LOAD
+                 : info->format <= ISA_DS ? LDS_LOAD
                                           : VECTOR_LOAD;
     block_facts *region = &w->scheduler->blocks[load->region];
     uint32_t *latest =
