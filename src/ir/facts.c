@@ -50,13 +50,6 @@ static ir_bounds of_shift(const ir_function *f, ir_inst *inst, ir_bounds x, ir_v
     return shifted;
 }
 
-static bool varies_by_lane(ir_system_value_kind kind)
-{
-    if (kind < IR_VERTEX_INDEX)
-        return kind <= IR_LOCAL_ID_Z || kind == IR_LOCAL_INDEX;
-    return (kind < IR_BASE_VERTEX || kind > IR_VIEW_INDEX) && kind != IR_PATCH_VERTICES;
-}
-
 static uint32_t last_invocation(const ir_graphics *graphics)
 {
     if (!graphics)
@@ -196,7 +189,7 @@ static bool is_likely_divergent(const ir_function *f, const ir_inst *inst, ir_va
             (inst->op == ir_op_load && inst->imm.memory.space == IR_SPACE_SCRATCH))
             return true;
     } else if (inst->op == ir_op_system_value) {
-        return varies_by_lane(inst->imm.index);
+        return ir_varies_by_lane(inst->imm.index);
     } else if (inst->op == ir_op_argument) {
         return inst->imm.index < f->arguments.count && f->arguments.items[inst->imm.index].per_lane;
     }

@@ -109,6 +109,15 @@ typedef struct ir_io_usage {
 
 void ir_find_io_usage(const ir_function *f, ir_io_usage *usage);
 
+/* Whether the access may touch one of a set of components, such as those of ir_io_usage. */
+static inline bool ir_reaches_any(ir_io io, const uint8_t *components)
+{
+    unsigned all = components[io.slot];
+    for (unsigned i = 1; i < io.slot_count; i++)
+        all |= components[io.slot + i];
+    return all >> io.component & 1;
+}
+
 /* What the other two leave of 1 in a triangle, and otherwise 0. */
 ir_value ir_build_third_tess_coord(ir_builder *b, ir_primitive domain);
 
@@ -126,6 +135,13 @@ static inline bool ir_is_stage_op(const ir_inst *inst)
 
 /* For the validator: returns what is wrong with such an operation, or null. */
 const char *ir_check_stage_op(const ir_function *f, const ir_inst *inst);
+
+static inline bool ir_varies_by_lane(ir_system_value_kind kind)
+{
+    if (kind < IR_VERTEX_INDEX)
+        return kind <= IR_LOCAL_ID_Z || kind == IR_LOCAL_INDEX;
+    return (kind < IR_BASE_VERTEX || kind > IR_VIEW_INDEX) && kind != IR_PATCH_VERTICES;
+}
 
 static inline unsigned ir_system_value_size(ir_system_value_kind kind)
 {

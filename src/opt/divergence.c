@@ -12,6 +12,7 @@
 #include "opt/opt.h"
 
 #include "base/bitset.h"
+#include "ir/graphics.h"
 
 typedef struct analysis {
     ir_function *f;
@@ -59,8 +60,7 @@ static bool result_diverges(const ir_function *f, const ir_inst *inst, unsigned 
 {
     switch (inst->op) {
     case ir_op_argument: return f->arguments.items[inst->imm.index].per_lane;
-    case ir_op_system_value:
-        return inst->imm.index <= IR_LOCAL_ID_Z || inst->imm.index == IR_LOCAL_INDEX;
+    case ir_op_system_value: return ir_varies_by_lane(inst->imm.index);
     case ir_op_load: return sources || inst->imm.memory.space == IR_SPACE_SCRATCH;
     case ir_op_atomic:
     case ir_op_image_atomic: return true;

@@ -22,7 +22,8 @@ static bool is_candidate(const ir_function *f, const ir_inst *inst)
 {
     if (inst->op == ir_op_atomic)
         return inst->size == 4 && inst->imm.memory.atomic_op < IR_ATOMIC_EXCHANGE &&
-               f->workgroup_size[0] * f->workgroup_size[1] * f->workgroup_size[2] > 1;
+               (f->graphics ||
+                f->workgroup_size[0] * f->workgroup_size[1] * f->workgroup_size[2] > 1);
     return is_combining(inst) && !(ir_def(f, ir_srcs(f, inst)[0])->flags & IR_LIKELY_DIVERGENT) &&
            inst->size == 4 && inst->imm.reduce.cluster == f->target.wave_size &&
            inst->imm.reduce.op != ir_op_imul &&

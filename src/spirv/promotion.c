@@ -93,6 +93,38 @@ static bool load_from_table(spirv_translator *t, const spirv_pointer *p, ir_valu
     return true;
 }
 
+/* HLSL's entry points copy their inputs to an array, and then index that by vertex. */
+static ir_value read_input_directly(spirv_translator *t, const spirv_pointer *p, uint32_t leaf,
+                                    unsigned size)
+{
+    const ir_function *f = t->f;
+    ir_imm imm = ir_def(f, read_leaf(t, p, leaf_at(p, 0, leaf), size))->imm;
+
+    for (uint32_t index = 0; index <= p->max_index; index++) {
+        ir_value value = read_leaf(t, p, leaf_at(p, index, leaf), size);
+        uint64_t vertex;
+        if (!ir_is(f, value, ir_op_input) || ir_def(f, value)->imm.bits != imm.bits ||
+            !ir_match_const(f, ir_src(f, value, 0), &vertex) || vertex != index ||
+            ir_src(f, value, 1))
+            return IR_NONE;
+    }
+    return ir_build(t->b, ir_op_input, size, (ir_value[]){p->index, IR_NONE}, 2, imm);
+}
+
+static bool load_from_inputs(spirv_translator *t, const spirv_pointer *p, const uint8_t *sizes,
+                             ir_value *leaves)
+{
+    if (!(SPIRV_READS_VERTICES >> t->stage & 1))
+        return false;
+    for (uint32_t i = 0; i < p->pointee->leaves; i++) {
+        spirv_spend(t, p->max_index);
+        leaves[i] = read_input_directly(t, p, i, sizes[i]);
+        if (!leaves[i])
+            return false;
+    }
+    return true;
+}
+
 static ir_value select_leaf(spirv_translator *t, const spirv_pointer *p, uint32_t leaf,
                             unsigned size)
 {
@@ -126,7 +158,7 @@ void spirv_load_promoted(spirv_translator *t, const spirv_pointer *p, ir_value *
         *leaves = spirv_matrix_element(t, p->cooperative, *leaves, p->base);
         return;
     }
-    if (p->index && load_from_table(t, p, leaves))
+    if (p->index && (load_from_table(t, p, leaves) || load_from_inputs(t, p, sizes, leaves)))
         return;
     if (p->index && !is_cheap(p)) {
         /* This pass will be thrown away. Until then, any value that does not fold will do. */

@@ -1,4 +1,4 @@
-foreach(suite control_flow damage matrices modules precision translation)
+foreach(suite control_flow damage matrices modules precision stages translation)
   wavec_add_test(spirv_${suite} ${suite}.c harness.c ../tools/filter.c)
 endforeach()
 target_sources(test_spirv_control_flow PRIVATE programs.c)

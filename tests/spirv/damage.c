@@ -107,6 +107,7 @@ static void damaged_modules_are_refused_or_valid(void **state)
     (void)state;
     assert_int_equal(glob(TESTS_DIR "/shaders/spirv/*", 0, NULL, &files), 0);
     assert_int_equal(glob(TESTS_DIR "/spirv/*.comp", GLOB_APPEND, NULL, &files), 0);
+    assert_int_equal(glob(TESTS_DIR "/spirv/stages/*", GLOB_APPEND, NULL, &files), 0);
     for (size_t i = 0; i < files.gl_pathc; i++)
         try_mutants(from_file(files.gl_pathv[i]), files.gl_pathv[i]);
     globfree(&files);

@@ -32,10 +32,10 @@ static module run_tool_on(const char *const *command, const void *bytes, size_t 
     return m;
 }
 
-#define GLSLANG "glslangValidator", "--quiet", "--target-env", "vulkan1.3", "-S", "comp"
+#define GLSLANG "glslangValidator", "--quiet", "--target-env", "vulkan1.3", "-S"
 
-static const char *const glsl_compiler[] = {GLSLANG, NULL};
-static const char *const hlsl_compiler[] = {GLSLANG, "-D", "-e", "main", NULL};
+static const char *const glsl_compiler[] = {GLSLANG, "comp", NULL};
+static const char *const hlsl_compiler[] = {GLSLANG, "comp", "-D", "-e", "main", NULL};
 
 module from_glsl(const char *source)
 {
@@ -59,7 +59,9 @@ module from_file(const char *path)
     const char *extension = strrchr(path, '.');
     if (!strcmp(extension, ".spvasm"))
         return run_tool_on(spirv_assembler, source, size);
-    return run_tool_on(strcmp(extension, ".hlsl") ? glsl_compiler : hlsl_compiler, source, size);
+    if (!strcmp(extension, ".hlsl"))
+        return run_tool_on(hlsl_compiler, source, size);
+    return run_tool_on((const char *const[]){GLSLANG, extension + 1, NULL}, source, size);
 }
 
 module optimized(module m, const char *const *passes)

@@ -23,7 +23,7 @@ arena *lasting_arena(void);
 
 module from_glsl(const char *source);
 module from_assembly(const char *source);
-module from_file(const char *path); /* .comp, .hlsl or .spvasm */
+module from_file(const char *path); /* GLSL, named for its stage, or .hlsl or .spvasm */
 module optimized(module m, const char *const *passes);
 
 typedef struct translation {

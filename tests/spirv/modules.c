@@ -74,9 +74,8 @@ static void either_byte_order_at_any_alignment(void **state)
 static void entry_points_are_chosen_by_name(void **state)
 {
     module m = assemble((parts){
-        .header =
-            "OpEntryPoint GLCompute %other \"other\"\nOpEntryPoint Fragment %other \"paint\"\n"
-            "OpExecutionMode %other LocalSize 2 3 4",
+        .header = "OpEntryPoint GLCompute %other \"other\"\nOpEntryPoint MeshEXT %other \"paint\"\n"
+                  "OpExecutionMode %other LocalSize 2 3 4",
         .body = add_seven,
         .functions = "%other = OpFunction %void None %fn\n%l = OpLabel\nOpReturn\nOpFunctionEnd"});
 
@@ -85,7 +84,7 @@ static void entry_points_are_chosen_by_name(void **state)
     translation other = try_translating(m, (spirv_options){.entry = "other"});
     assert_string_equal(other.reflection.entry, "other");
     assert_int_equal(other.f->workgroup_size[2], 4);
-    assert_refused(m, (spirv_options){.entry = "paint"}, WAVEC_UNSUPPORTED, "fragment shaders");
+    assert_refused(m, (spirv_options){.entry = "paint"}, WAVEC_UNSUPPORTED, "mesh shaders");
     assert_refused(m, (spirv_options){.entry = "mai"}, WAVEC_INVALID_INPUT, "main, other, paint");
 }
 

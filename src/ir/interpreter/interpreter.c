@@ -225,6 +225,9 @@ static void init_wave(ir_machine *m, ir_wave *w, uint32_t index, size_t value_by
 
 uint64_t ir_interpret(const ir_function *f, const ir_dispatch *dispatch)
 {
+    if (f->graphics)
+        fail_with(f->arena->failure, WAVEC_UNSUPPORTED,
+                  "the interpreter runs only compute shaders");
     arena_mark mark = arena_save(f->scratch);
     ir_machine m = {.f = f, .dispatch = dispatch, .edges = ir_number_edges(f)};
     m.shared = arena_alloc(f->scratch, f->shared_bytes);
