@@ -39,37 +39,45 @@ static bool overwrites_source(const isa_inst *writer, const isa_inst *reader)
     return false;
 }
 
-static void fuse_move(tail *t)
-{
-    isa_inst *move = &ARRAY_LAST(t->insts), *before = move - 1;
-    if (!is_either(move, s_mov_b32, s_mov_b64) || isa_info(before->op)->format != ISA_SOP2 ||
-        isa_info(before->op)->properties & ISA_TIED ||
-        !same_operand(before->defs[0], move->srcs[0]) ||
-        scalar_overlap(scalar_set_of(move->srcs[0]), t->live_after))
-        return;
-    before->defs[0] = move->defs[0];
-    t->insts->count--;
-}
-
-/* The compare that makes the mask for the last instruction alone, if it can move down to there. */
-static isa_inst *find_compare(const tail *t, isa_operand mask)
+/* The instruction that makes the mask for the last one alone, if it can move down to there. */
+static isa_inst *find_maker(const tail *t, isa_operand mask)
 {
     isa_inst *last = &ARRAY_LAST(t->insts);
     scalar_set bits = scalar_set_of(mask);
     for (isa_inst *inst = last; inst-- != t->insts->items && last - inst <= SEARCH_WINDOW;) {
         scalar_use use = scalar_use_of(inst, t->code->launch.wave_size);
-        if (same_operand(inst->defs[0], mask) && isa_cmpx_of(inst->op)) {
+        if (same_operand(inst->defs[0], mask)) {
             for (const isa_inst *later = inst + 1; later != last; later++) {
-                if (overwrites_source(later, inst))
+                scalar_use passed = scalar_use_of(later, t->code->launch.wave_size);
+                if (overwrites_source(later, inst) || scalar_overlap(passed.writes, use.reads) ||
+                    scalar_overlap(passed.reads, use.writes))
                     return NULL;
             }
-            return inst->encoding == ISA_NATIVE || inst->encoding == ISA_AS_VOP3 ? inst : NULL;
+            return inst;
         }
         if (scalar_overlap(scalar_union(use.reads, use.writes), bits) ||
             scalar_overlap(use.writes, SCALAR_EXEC))
             return NULL;
     }
     return NULL;
+}
+
+static void fuse_move(tail *t)
+{
+    isa_inst *move = &ARRAY_LAST(t->insts);
+    if (!is_either(move, s_mov_b32, s_mov_b64) || move->srcs[0].reg >= ISA_CONST_ZERO ||
+        scalar_overlap(scalar_set_of(move->srcs[0]), t->live_after))
+        return;
+    isa_inst *found = find_maker(t, move->srcs[0]);
+    if (!found || isa_info(found->op)->format != ISA_SOP2 ||
+        isa_info(found->op)->properties & ISA_TIED ||
+        (found + 1 != move && scalar_overlap(SCALAR_SCC, t->live_after)))
+        return;
+    isa_inst maker = *found;
+    maker.defs[0] = move->defs[0];
+    memmove(found, found + 1, (size_t)(move - found) * sizeof *found);
+    t->insts->count--;
+    ARRAY_LAST(t->insts) = maker;
 }
 
 static void fuse_compare(tail *t)
@@ -87,8 +95,10 @@ static void fuse_compare(tail *t)
     scalar_set lost = scalar_union(scalar_set_of(mask), SCALAR_SCC);
     if (scalar_overlap(scalar_minus(lost, scalar_set_of(last.defs[0])), t->live_after))
         return;
-    isa_inst *found = find_compare(t, mask);
-    if (!found || (saves && overwrites_source(&last, found)))
+    isa_inst *found = find_maker(t, mask);
+    if (!found || !isa_cmpx_of(found->op) ||
+        (found->encoding != ISA_NATIVE && found->encoding != ISA_AS_VOP3) ||
+        (saves && overwrites_source(&last, found)))
         return;
     isa_inst compare = *found;
     compare.op = isa_cmpx_of(inverts ? isa_info(compare.op)->inverse : compare.op);

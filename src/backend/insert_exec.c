@@ -298,9 +298,6 @@ static void lower_block(masking *m, uint32_t index)
 void backend_insert_exec(mir_program *program)
 {
     uint32_t count = program->blocks.count;
-    if (program->launch.starts_without_exec)
-        set_exec(&(masking){.program = program, .position = 1},
-                 mir_const(mir_mask_bytes(program), UINT32_MAX));
     if (count == 1)
         return;
     arena_mark mark = arena_save(program->scratch);

@@ -295,6 +295,16 @@ static void lower_scratch_setup(const lowering *l, const mir_inst *inst)
     }
 }
 
+static void switch_lanes_on(const lowering *l)
+{
+    const isa_launch *launch = &l->program->launch;
+    if (!launch->starts_without_exec)
+        return;
+    isa_inst *move = emit(l, launch->wave_size == 32 ? s_mov_b32 : s_mov_b64);
+    move->defs[0] = isa_reg(ISA_EXEC, launch->wave_size / 32);
+    isa_set_constant(l->chip, move, 0, low_bits(launch->wave_size));
+}
+
 static void start_quads(const lowering *l, const mir_operand *covered)
 {
     unsigned dwords = mir_dwords(*covered);
@@ -321,6 +331,7 @@ static void lower_pseudo(lowering *l, const mir_inst *inst)
 {
     switch (inst->op) {
     case p_start:
+        switch_lanes_on(l);
         if (inst->mods.imm == MIR_STARTS_QUADS)
             start_quads(l, &mir_defs(inst)[inst->def_count - 1]);
         break;

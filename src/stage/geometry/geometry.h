@@ -9,8 +9,7 @@ enum { STAGE_MAX_INPUT_VGPRS = 9 };
 
 /* The SGPRs that the hardware fills. */
 typedef enum stage_system_sgpr {
-    STAGE_WAVE_INFO,  /* lanes of the first half in 7:0, of the second in 15:8; see arguments.c */
-    STAGE_GROUP_INFO, /* NGG: vertices in 20:12, primitives in 30:22 */
+    STAGE_WAVE_INFO, /* lanes of the first half in 7:0, of the second in 15:8; see arguments.c */
     STAGE_HS_WAVE_INDEX,
     STAGE_GS_WAVE_ID,
     STAGE_PATCH_RING_OFFSET,

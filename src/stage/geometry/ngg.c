@@ -26,13 +26,6 @@ static unsigned count_index_bits(const stage_geometry *g)
     return g->chip->generation >= GFX12 ? 9 : 10;
 }
 
-static void allocate_exports(ir_builder *b, ir_value vertices, ir_value primitives)
-{
-    stage_send_message(
-        b, MESSAGE_ALLOCATE,
-        stage_scale_and_add(b, primitives, 1 << ALLOCATED_PRIMITIVES_SHIFT, vertices));
-}
-
 static void export_primitive(ir_builder *b, ir_value packed)
 {
     stage_export(b, (ir_export){.target = STAGE_EXPORT_PRIMITIVE, .done = true},
@@ -46,14 +39,25 @@ static stage_address locate_word(ir_builder *b, uint32_t array, ir_value index)
 
 /* Passthrough ---------------------------------------------------------------------------------- */
 
+/* The wave is the whole workgroup, and has its count of primitives in its second byte already. */
+static void allocate_for_wave(stage_geometry *g)
+{
+    ir_builder *b = g->builder;
+    ir_value info = stage_read_sgpr(g, STAGE_WAVE_INFO);
+    ir_value vertices = ir_binary_imm(b, ir_op_and, info, 0xff);
+    ir_value primitives = ir_binary_imm(b, ir_op_and, info, 0xff00);
+    stage_send_message(
+        b, MESSAGE_ALLOCATE,
+        stage_scale_and_add(b, primitives, 1 << (ALLOCATED_PRIMITIVES_SHIFT - 8), vertices));
+}
+
 /* It travels with the provoking vertex, which the hardware is told to give no other primitive. */
 static void pass_primitive_id(stage_geometry *g)
 {
     ir_builder *b = g->builder;
     bool is_last = g->pipeline->state.flags & WAVEC_PROVOKING_LAST;
     unsigned provoking = is_last ? g->plan->group.primitive_vertices - 1 : 0;
-    ir_value vertex = stage_read_vgpr_bits(g, 0, provoking * count_index_bits(g),
-                                           lowest_bit(g->shader->wave_size));
+    ir_value vertex = stage_read_vgpr_bits(g, 0, provoking * count_index_bits(g), 8);
     ir_value id = stage_read_primitive_id(g);
     if (stage_has_attribute_ring(g->chip))
         stage_store_parameter(g, IR_IO_PRIMITIVE_ID, vertex, (ir_value[4]){id});
@@ -68,15 +72,14 @@ void stage_build_passthrough(stage_geometry *g)
     bool has_ring = stage_has_attribute_ring(g->chip);
     bool passes_id = plan->adds_primitive_id && !plan->has_tessellation;
     if (!has_ring)
-        allocate_exports(b, stage_read_bits(b, g->sgprs[STAGE_GROUP_INFO], 12, 9),
-                         stage_read_bits(b, g->sgprs[STAGE_GROUP_INFO], 22, 9));
+        allocate_for_wave(g);
     else if (plan->parameter_count)
         stage_locate_parameters(g); /* once, for both halves */
 
     stage_begin_half(g, 1);
-    export_primitive(b, stage_read_vgpr(g, 0));
     if (passes_id)
         pass_primitive_id(g);
+    export_primitive(b, stage_read_vgpr(g, 0));
     ir_end(b);
     if (passes_id && !has_ring)
         stage_synchronise_lds(b, IR_SCOPE_WORKGROUP);
@@ -237,7 +240,8 @@ static void allocate_for_group(stage_geometry *g, ir_value count)
     ir_builder *b = g->builder;
     if (!stage_is_one_wave(g))
         ir_begin_if(b, ir_binary_imm(b, ir_op_ieq, stage_read_wave_index(g), 0));
-    allocate_exports(b, count, count);
+    stage_send_message(b, MESSAGE_ALLOCATE,
+                       ir_binary_imm(b, ir_op_imul, count, 1 << ALLOCATED_PRIMITIVES_SHIFT | 1));
     if (!stage_is_one_wave(g))
         ir_end(b);
 }
