@@ -51,7 +51,8 @@ typedef enum hazard_condition {
     IF_WAVE64 = 1 << 2,
     IF_XNACK = 1 << 3,
     IF_CALLEE = 1 << 4, /* or a part of a shader that is not its first */
-    IF_KERNEL = 1 << 5
+    IF_KERNEL = 1 << 5,
+    IF_PIXELS = 1 << 6 /* a pixel shader may be this code or follow it */
 } hazard_condition;
 
 typedef enum hazard_flag {

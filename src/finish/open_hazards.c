@@ -20,7 +20,7 @@ static unsigned conditions_that_hold(const code_program *code, const finish_opti
 {
     return (options->strict ? IF_STRICT : IF_LENIENT) | (options->xnack ? IF_XNACK : 0) |
            (options->is_callee ? IF_CALLEE : IF_KERNEL) |
-           (code->launch.follows_part ? IF_CALLEE : 0) |
+           (code->launch.follows_part ? IF_CALLEE : 0) | (code->launch.is_prolog ? 0 : IF_PIXELS) |
            (code->launch.wave_size == 64 ? IF_WAVE64 : 0);
 }
 
