@@ -173,6 +173,19 @@ static void drop_unread_save(isa_inst *inst, scalar_set live)
     inst->defs[0] = inst->srcs[0] = isa_reg(ISA_EXEC, inst->defs[0].dwords);
 }
 
+/* s_add s0, a, b; s_mov m0, s0  =>  s_add m0, a, b. Returns whether the move can go. */
+static bool make_in_m0(isa_inst *move, scalar_set live)
+{
+    isa_inst *maker = move - 1;
+    if (move->op != s_mov_b32 || move->defs[0].reg != ISA_M0 ||
+        isa_info(maker->op)->format != ISA_SOP2 || isa_info(maker->op)->properties & ISA_TIED ||
+        maker->defs[0].reg != move->srcs[0].reg || maker->defs[0].dwords != 1 ||
+        scalar_overlap(scalar_set_of(move->srcs[0]), live))
+        return false;
+    maker->defs[0] = move->defs[0];
+    return true;
+}
+
 /* Returns what is live before the instructions. */
 static scalar_set remove_unread(const tidying *t, isa_inst_array *insts, scalar_set live)
 {
@@ -181,7 +194,7 @@ static scalar_set remove_unread(const tidying *t, isa_inst_array *insts, scalar_
         isa_inst *inst = &insts->items[i];
         drop_unread_save(inst, live);
         scalar_use use = scalar_use_of(inst, t->wave_size);
-        if (is_unread(inst, use, live)) {
+        if (is_unread(inst, use, live) || (i && make_in_m0(inst, live))) {
             inst->op = isa_no_op;
             removed++;
         } else {

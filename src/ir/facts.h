@@ -25,6 +25,15 @@ static inline bool ir_is_likely_divergent(const ir_function *f, ir_value value)
     return ir_def(f, value)->flags & IR_LIKELY_DIVERGENT;
 }
 
+/* Whether it is an `if` that some lane is sure to enter. */
+static inline bool ir_is_always_entered(const ir_function *f, ir_value at)
+{
+    if (!ir_is(f, at, ir_op_if))
+        return false;
+    const ir_inst *condition = ir_def(f, ir_src(f, at, 0));
+    return condition->op == ir_op_lanes_below && condition->imm.index;
+}
+
 /* How many of the lowest bits are known to be zero, up to 32. */
 static inline unsigned ir_low_zeros(ir_bounds bounds)
 {

@@ -26,6 +26,7 @@ typedef struct hoister {
     ir_value *replacement; /* the value itself, or an earlier equal */
     u32_array loops;
     ir_value inside, first_control;
+    ir_value first_for_uniforms; /* later than that, inside an `if` that every wave enters */
     uint8_t guard; /* of the current stretch of straight code */
 } hoister;
 
@@ -170,10 +171,12 @@ static void try_to_hoist(hoister *h, ir_value value)
     ir_value latest = latest_source(h, value), end = life_of(h, value)->end;
     if (h->loops.count)
         end = MAX(end, end_of(h, h->loops.items[0]));
-    if (h->first_control && latest <= h->first_control &&
-        belongs_at_start(h->f, ir_def(h->f, value)) &&
-        can_afford(h, value, h->first_control, end)) {
-        move_before(h, value, h->first_control, end);
+    const ir_inst *inst = ir_def(h->f, value);
+    bool is_uniform = inst->op == ir_op_load && inst->imm.memory.space == IR_SPACE_BUFFER;
+    ir_value start = is_uniform ? h->first_for_uniforms : h->first_control;
+    if (start && latest <= start && belongs_at_start(h->f, inst) &&
+        can_afford(h, value, start, end)) {
+        move_before(h, value, start, end);
         return;
     }
     ir_value target = IR_NONE;
@@ -207,6 +210,7 @@ static void visit_value(hoister *h, ir_value at)
 static void note_boundary(hoister *h, ir_value at)
 {
     h->first_control = h->first_control ? h->first_control : at;
+    h->first_for_uniforms = h->first_for_uniforms ? h->first_for_uniforms : at;
     h->guard = 0;
 }
 
@@ -214,6 +218,11 @@ static void visit_control(hoister *h, ir_value at)
 {
     const ir_inst *inst = ir_def(h->f, at);
     note_boundary(h, at);
+    /* What an NGG shader does before its vertices then hides the wait for their descriptors. */
+    if (!h->inside && ir_is_always_entered(h->f, at))
+        h->first_for_uniforms = IR_NONE;
+    else if (inst->op == ir_op_else && !h->holder[h->inside])
+        h->first_for_uniforms = h->first_control;
     if (inst->op == ir_op_end) {
         h->loops.count -= ir_is(h->f, h->inside, ir_op_loop);
         h->inside = h->holder[h->inside];

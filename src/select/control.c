@@ -11,6 +11,7 @@
  * Wherever the last active lane may have gone, the wave branches on to the innermost resume point,
  * so that no code runs with an empty exec mask: scalar loads and uniform loops would act on
  * garbage. The empty blocks keep edges from being critical, and vanish after allocation. */
+#include "ir/facts.h"
 #include "select/selector.h"
 
 #define NO_BLOCK UINT32_MAX
@@ -231,18 +232,10 @@ static bool arm_is_empty(const ir_function *f, ir_value marker)
     return ir_is(f, at, ir_op_break) || ir_is(f, at, ir_op_else) || ir_is(f, at, ir_op_end);
 }
 
-static bool always_has_lanes(const ir_function *f, ir_value marker)
-{
-    if (!ir_is(f, marker, ir_op_if))
-        return false;
-    const ir_inst *condition = ir_def(f, ir_src(f, marker, 0));
-    return condition->op == ir_op_lanes_below && condition->imm.index;
-}
-
 /* The current block has just set the lanes for the arm that follows the marker. */
 static void begin_divergent_arm(selector *s, sel_construct *c, ir_value marker)
 {
-    bool is_entered = arm_is_empty(s->f, marker) || always_has_lanes(s->f, marker);
+    bool is_entered = arm_is_empty(s->f, marker) || ir_is_always_entered(s->f, marker);
     uint32_t from = end_block(s, is_entered ? s_branch : s_cbranch_execz, MIR_EMPTY);
     c->skip = is_entered ? NO_BLOCK : from;
     begin_block(s, true);
