@@ -30,9 +30,9 @@ static const struct {
 
 static unsigned column(const isa_chip *chip)
 {
-    static const uint8_t columns[] = {[GFX6] = 0,  [GFX7] = 1,    [GFX8] = 1,
-                                      [GFX9] = 2,  [GFX10_1] = 3, [GFX10_3] = 3,
-                                      [GFX11] = 4, [GFX11_5] = 4, [GFX12] = 5};
+    static const uint8_t columns[] = {
+        [GFX6] = 0,    [GFX7] = 1,  [GFX8] = 1,    [GFX9] = 2, [GFX10_1] = 3,
+        [GFX10_3] = 3, [GFX11] = 4, [GFX11_5] = 4, [GFX12] = 5};
     return columns[chip->generation];
 }
 

@@ -46,6 +46,8 @@ static void link_and_jump(sim_wave *wave, const sim_inst *inst)
 static void end_program(sim_wave *wave, const sim_inst *inst)
 {
     (void)inst;
+    if (wave->core->job->stage)
+        sim_leave_stage(wave);
     sim_end_wave(wave);
 }
 
@@ -132,8 +134,10 @@ static void read_clock(sim_wave *wave, const sim_inst *inst)
 
 static void send_message(sim_wave *wave, const sim_inst *inst)
 {
-    if (wave->chip->generation < GFX11 || inst->isa[0].mods.imm != MESSAGE_DEALLOC_VGPRS)
-        sim_fault(wave, WAVEC_SIM_BAD_INSTRUCTION, SIM_WHOLE_WAVE, "this message is not simulated");
+    if (wave->chip->generation < GFX11 || inst->isa[0].mods.imm != MESSAGE_DEALLOC_VGPRS) {
+        sim_send_to_stage(wave, inst->isa[0].mods.imm);
+        return;
+    }
     sim_check_scratch_is_idle(wave);
     sim_fill_with_garbage(wave->core, wave->vgprs, wave->core->job->vgpr_count * sizeof(sim_vgpr));
 }

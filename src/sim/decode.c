@@ -141,6 +141,8 @@ static sim_unit unit_of(isa_format format)
         return SIM_SALU;
     if (isa_format_is_valu(format))
         return SIM_VALU;
+    if (format == ISA_EXP)
+        return SIM_EXPORT;
     return format == ISA_SMEM ? SIM_SMEM : format == ISA_DS ? SIM_DS : SIM_VMEM;
 }
 
@@ -153,6 +155,7 @@ static void choose_executor(sim_wave *wave, sim_inst *inst)
     case ISA_SMEM: sim_prepare_scalar_memory(inst); return;
     case ISA_DS: sim_prepare_lds(inst); return;
     case ISA_MIMG: sim_prepare_image(inst); return;
+    case ISA_EXP: sim_prepare_export(inst); return;
     case ISA_MTBUF:
     case ISA_MUBUF: sim_prepare_buffer(inst); return;
     case ISA_FLAT:

@@ -8,7 +8,7 @@
 typedef struct sim_wave sim_wave;
 typedef struct sim_inst sim_inst;
 
-typedef enum sim_unit { SIM_SALU, SIM_SMEM, SIM_VALU, SIM_DS, SIM_VMEM } sim_unit;
+typedef enum sim_unit { SIM_SALU, SIM_SMEM, SIM_VALU, SIM_DS, SIM_VMEM, SIM_EXPORT } sim_unit;
 
 typedef enum sim_number {
     SIM_UNSIGNED,
@@ -150,5 +150,6 @@ void sim_prepare_buffer(sim_inst *inst);
 void sim_prepare_texel_buffer(sim_inst *inst);
 void sim_prepare_image(sim_inst *inst);
 void sim_prepare_flat(sim_inst *inst);
+void sim_prepare_export(sim_inst *inst);
 
 #endif

@@ -4,9 +4,6 @@
 enum {
     RSRC1_DX10_CLAMP = 1 << 21,
     RSRC1_IEEE = 1 << 23,
-    RSRC1_HALF_OVERFLOW_CLAMPS = 1 << 26,
-    RSRC1_WGP_MODE = 1 << 29,
-    RSRC1_MEM_ORDERED = 1 << 30,
     RSRC2_SCRATCH = 1 << 0,
     RSRC2_GROUP_X = 1 << 7,
     RSRC2_GROUP_INFO = 1 << 10,
@@ -72,9 +69,9 @@ const char *sim_configure_job(sim_job *job)
     count_registers(job);
     if (job->user_sgpr_count > MAX_USER_SGPRS)
         return "RSRC2 asks for more than 16 user SGPRs";
-    job->wgp_mode = chip->has_wgp_mode && dispatch->rsrc1 & RSRC1_WGP_MODE;
+    job->wgp_mode = chip->has_wgp_mode && dispatch->rsrc1 & SIM_RSRC1_WGP_MODE;
     job->orders_samples = chip->generation < GFX10_1 ||
-                          (!chip->has_split_counters && dispatch->rsrc1 & RSRC1_MEM_ORDERED);
+                          (!chip->has_split_counters && dispatch->rsrc1 & SIM_RSRC1_MEM_ORDERED);
     job->lds_bytes = field(dispatch->rsrc2, 15, 9) * chip->lds_encoding_unit;
     if (job->lds_bytes > chip->max_lds_bytes)
         return "RSRC2 asks for more LDS than a workgroup can have";
@@ -128,7 +125,7 @@ static uint32_t initial_mode(const sim_job *job)
         mode |= SIM_MODE_DX10_CLAMP;
     if (!is_fixed && rsrc1 & RSRC1_IEEE)
         mode |= SIM_MODE_IEEE;
-    if (job->chip->generation >= GFX9 && rsrc1 & RSRC1_HALF_OVERFLOW_CLAMPS)
+    if (job->chip->generation >= GFX9 && rsrc1 & SIM_RSRC1_HALF_OVERFLOW_CLAMPS)
         mode |= SIM_MODE_HALF_OVERFLOW_CLAMPS;
     return mode;
 }
@@ -206,8 +203,10 @@ static void launch_wave(sim_wave *wave)
 
     unsigned lane_count = MIN(wave->size, job->invocation_count - wave->index * wave->size);
     sim_write_scalar(wave, isa_reg(ISA_EXEC, 2), low_bits(lane_count));
-    set_sgprs(wave);
-    set_local_ids(wave, lane_count);
+    if (!job->stage) {
+        set_sgprs(wave);
+        set_local_ids(wave, lane_count);
+    }
     wave->mode = initial_mode(job);
 
     wave->state = SIM_RUNNING;

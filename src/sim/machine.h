@@ -14,6 +14,13 @@
 
 enum { SIM_MAX_LANES = 64 };
 
+/* Bits of COMPUTE_PGM_RSRC1. */
+enum {
+    SIM_RSRC1_HALF_OVERFLOW_CLAMPS = 1 << 26,
+    SIM_RSRC1_WGP_MODE = 1 << 29,
+    SIM_RSRC1_MEM_ORDERED = 1 << 30
+};
+
 typedef struct sim_stage sim_stage;
 
 typedef struct sim_job {
@@ -21,6 +28,7 @@ typedef struct sim_job {
     const isa_chip *chip;
     wavec_sim_dispatch dispatch;
     sim_stage *stage; /* of a draw, or null */
+    const char *stage_name;
 
     /* What the register values say */
     uint32_t sgpr_count, vgpr_count, agpr_count, user_sgpr_count;
@@ -126,6 +134,10 @@ void sim_fill_with_garbage(sim_core *core, void *memory, size_t size);
 bool sim_signal_barrier(sim_wave *wave);
 void sim_wait_at_barrier(sim_wave *wave);
 void sim_end_wave(sim_wave *wave);
+
+/* Hand a wave's message, and its end, to the stage of the draw that launched it. */
+void sim_send_to_stage(sim_wave *wave, uint32_t message);
+void sim_leave_stage(sim_wave *wave);
 
 /* Runs the current instruction and reports what it changed. */
 void sim_execute_traced(sim_wave *wave, const sim_inst *inst);

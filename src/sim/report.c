@@ -44,7 +44,11 @@ const char *sim_inst_text(const sim_wave *wave, const sim_inst *inst)
 static void name_wave(const sim_wave *wave, text *out)
 {
     const uint32_t *group = wave->core->group;
-    text_printf(out, "workgroup %u,%u,%u wave %u", group[0], group[1], group[2], wave->index);
+    const sim_job *job = wave->core->job;
+    if (job->stage)
+        text_printf(out, "%s group %u wave %u", job->stage_name, group[0], wave->index);
+    else
+        text_printf(out, "workgroup %u,%u,%u wave %u", group[0], group[1], group[2], wave->index);
 }
 
 void sim_fault(sim_wave *wave, wavec_sim_status status, int lane, const char *format, ...)
@@ -68,7 +72,7 @@ void sim_fault(sim_wave *wave, wavec_sim_status status, int lane, const char *fo
     report->wave = wave->index;
     report->lane = lane;
     core->status = status;
-    longjmp(core->failure.unwind, 1);
+    longjmp(core->arena.failure->unwind, 1);
 }
 
 /* Returns how many values the register has: one, or one for each lane. */

@@ -84,6 +84,7 @@ static unsigned implied_waits(const sim_inst *inst)
     switch (inst->unit) {
     case SIM_VMEM: return SIM_WAIT_VA_VDST | scalar_results;
     case SIM_SMEM: return scalar_results;
+    case SIM_EXPORT:
     case SIM_DS: return SIM_WAIT_VA_VDST;
     case SIM_VALU:
         SIM_EACH_WRITE (reg, inst)

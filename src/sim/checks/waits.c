@@ -6,7 +6,7 @@
 #include "sim/memory/delay.h"
 #include "sim/registers.h"
 
-enum { NO_WAIT = 0xffff };
+enum { NO_WAIT = 0xffff, MAX_EXPORTS = 7 };
 
 /* How many events may stay unfinished in each queue. */
 typedef struct allowances {
@@ -32,14 +32,50 @@ static void change_claims(sim_waits *waits, isa_operand registers, int change)
     waits->claim_total += (uint32_t)(change * registers.dwords);
 }
 
+/* Declares `number`, that of each unfinished event from the youngest to the oldest. */
+#define EACH_UNFINISHED(number, wave, id)                                                          \
+    for (uint64_t number = (wave)->waits.queues[id].issued;                                        \
+         number-- > (wave)->waits.queues[id].finished;)
+
+static void change_source_claims(sim_waits *waits, const sim_inst *inst, int change)
+{
+    SIM_EACH_READ (reg, inst)
+        change_claims(waits, isa_reg(reg, 1), change);
+}
+
+static void release(sim_waits *waits, sim_event *event)
+{
+    change_claims(waits, event->registers, -1);
+    if (event->claims_sources)
+        change_source_claims(waits, event->inst, -1);
+    event->registers.dwords = 0;
+    event->claims_sources = false;
+}
+
+/* An event is known to be over only if enough younger ones of its own kind were issued. */
+void sim_wait_for_exports(sim_wave *wave, unsigned allowed)
+{
+    unsigned younger[SIM_EXPORT_KIND_COUNT] = {0};
+    sim_queue *queue = &wave->waits.queues[SIM_EXPORT_QUEUE];
+    uint64_t oldest_left = queue->issued;
+    EACH_UNFINISHED (number, wave, SIM_EXPORT_QUEUE) {
+        sim_event *event = event_at(wave, SIM_EXPORT_QUEUE, number);
+        if (younger[event->export_kind]++ >= allowed)
+            release(&wave->waits, event);
+        else
+            oldest_left = number;
+    }
+    queue->finished = oldest_left;
+}
+
 static void finish_all_but(sim_wave *wave, sim_queue_id id, unsigned allowed)
 {
     sim_queue *queue = &wave->waits.queues[id];
     if (queue->issued - queue->finished <= allowed)
         return;
     while (queue->issued - queue->finished > allowed) {
-        const sim_event *event = event_at(wave, id, queue->finished++);
-        change_claims(&wave->waits, event->registers, -1);
+        sim_event *event = event_at(wave, id, queue->finished++);
+        release(&wave->waits, event);
         wave->waits.lds_dma_count -= id == SIM_LOAD_QUEUE && event->lds_end;
     }
     if (wave->core->delayed_store_count)
@@ -54,7 +90,6 @@ static unsigned capacity(const isa_chip *chip, sim_queue_id id)
     case SIM_LDS_QUEUE: return chip->generation >= GFX10_1 ? 63 : 15;
     case SIM_STORE_QUEUE:
     case SIM_SAMPLE_QUEUE: return 63;
-    case SIM_STORE_DATA_QUEUE: return 7;
     default: return SIM_QUEUE_LENGTH; /* out of order, so a full counter proves nothing */
     }
 }
@@ -63,11 +98,22 @@ sim_event *sim_begin_event(sim_wave *wave, sim_queue_id id, isa_operand register
 {
     if (!sim_is_vector(registers.reg) && !sim_is_scalar(registers.reg))
         registers = isa_reg(ISA_NONE, 0);
+    if (id == SIM_EXPORT_QUEUE)
+        sim_wait_for_exports(wave, MAX_EXPORTS);
     finish_all_but(wave, id, capacity(wave->chip, id) - 1);
     sim_event *event = event_at(wave, id, wave->waits.queues[id].issued++);
     *event = (sim_event){.inst = wave->inst, .lanes = lanes, .registers = registers};
     change_claims(&wave->waits, registers, 1);
     return event;
+}
+
+void sim_begin_export_event(sim_wave *wave, sim_export_kind kind, isa_operand registers)
+{
+    sim_event *event = sim_begin_event(wave, SIM_EXPORT_QUEUE, registers, sim_exec(wave));
+    event->export_kind = (uint8_t)kind;
+    event->claims_sources = kind != SIM_PARAMETER_LOAD;
+    if (event->claims_sources)
+        change_source_claims(&wave->waits, wave->inst, 1);
 }
 
 sim_queue_id sim_vector_queue(const sim_wave *wave, const sim_inst *inst)
@@ -95,7 +141,7 @@ static void decode_combined_wait(const isa_chip *chip, uint32_t imm, allowances 
     }
     allowed->of[SIM_LOAD_QUEUE] = (uint16_t)loads;
     allowed->of[SIM_LDS_QUEUE] = allowed->of[SIM_SCALAR_QUEUE] = (uint16_t)lds;
-    allowed->of[SIM_STORE_DATA_QUEUE] = imm >> 4 & 7;
+    allowed->of[SIM_EXPORT_QUEUE] = (chip->generation >= GFX11 ? imm : imm >> 4) & 7;
 }
 
 static allowances decode_wait(const isa_chip *chip, const isa_inst *wait)
@@ -114,6 +160,8 @@ static allowances decode_wait(const isa_chip *chip, const isa_inst *wait)
     case s_waitcnt_vscnt:
     case s_wait_storecnt: of[SIM_STORE_QUEUE] = imm; break;
     case s_waitcnt_lgkmcnt: of[SIM_LDS_QUEUE] = of[SIM_SCALAR_QUEUE] = imm; break;
+    case s_waitcnt_expcnt:
+    case s_wait_expcnt: of[SIM_EXPORT_QUEUE] = imm; break;
     case s_wait_samplecnt: of[SIM_SAMPLE_QUEUE] = imm; break;
     case s_wait_dscnt: of[SIM_LDS_QUEUE] = imm; break;
     case s_wait_kmcnt: of[SIM_SCALAR_QUEUE] = imm; break;
@@ -145,8 +193,9 @@ void sim_execute_wait(sim_wave *wave, const sim_inst *inst)
         return;
     }
     allowances allowed = decode_wait(wave->chip, wait);
-    for (unsigned id = 0; id < SIM_QUEUE_COUNT; id++)
+    for (unsigned id = 0; id < SIM_EXPORT_QUEUE; id++)
         finish_all_but(wave, id, allowed.of[id]);
+    sim_wait_for_exports(wave, allowed.of[SIM_EXPORT_QUEUE]);
     atomic_thread_fence(memory_order_acq_rel);
 }
 
@@ -190,8 +239,8 @@ static bool conflicts(const sim_wave *wave, const sim_inst *inst, const sim_even
 {
     if (!shares_lanes(wave, inst, event))
         return false;
-    if (id == SIM_STORE_DATA_QUEUE)
-        return writes;
+    if (id == SIM_EXPORT_QUEUE)
+        return event->export_kind == SIM_PARAMETER_LOAD ? inst->format != ISA_LDSDIR : writes;
     return !writes || !arrives_after(wave, inst, event, id);
 }
 
@@ -206,24 +255,30 @@ static const char *counter_name(const isa_chip *chip, sim_queue_id id)
 static _Noreturn void report(sim_wave *wave, int lane, const char *what, sim_queue_id id,
                              uint64_t number)
 {
-    unsigned younger = (unsigned)(wave->waits.queues[id].issued - number - 1);
+    unsigned younger = 0;
+    for (uint64_t later = number + 1; later < wave->waits.queues[id].issued; later++)
+        younger +=
+            event_at(wave, id, later)->export_kind == event_at(wave, id, number)->export_kind;
     sim_fault(wave, WAVEC_SIM_MISSING_WAIT, lane, "%s is still in use by %s; wait for %s(%u)", what,
               sim_inst_text(wave, event_at(wave, id, number)->inst), counter_name(wave->chip, id),
               id == SIM_SCALAR_QUEUE ? 0 : younger);
 }
 
-/* Declares `number`, that of each unfinished event from the youngest to the oldest. */
-#define EACH_UNFINISHED(number, wave, id)                                                          \
-    for (uint64_t number = (wave)->waits.queues[id].issued;                                        \
-         number-- > (wave)->waits.queues[id].finished;)
+static bool claims(const sim_event *event, unsigned reg)
+{
+    if (event->claims_sources)
+        SIM_EACH_READ (source, event->inst)
+            if (source == reg)
+                return true;
+    return reg - event->registers.reg < event->registers.dwords;
+}
 
 void sim_check_claim(sim_wave *wave, const sim_inst *inst, unsigned reg, bool writes)
 {
     for (unsigned id = 0; id < SIM_QUEUE_COUNT; id++) {
         EACH_UNFINISHED (number, wave, id) {
             const sim_event *event = event_at(wave, id, number);
-            if (reg - event->registers.reg >= event->registers.dwords ||
-                !conflicts(wave, inst, event, id, writes))
+            if (!claims(event, reg) || !conflicts(wave, inst, event, id, writes))
                 continue;
             uint64_t lanes = sim_is_vector(reg) ? event->lanes & sim_exec(wave) : 0;
             report(wave, lanes ? (int)lowest_bit(lanes) : SIM_WHOLE_WAVE,
@@ -246,4 +301,17 @@ void sim_check_scratch_is_idle(sim_wave *wave)
     EACH_UNFINISHED (number, wave, SIM_STORE_QUEUE)
         if (event_at(wave, SIM_STORE_QUEUE, number)->writes_scratch)
             report(wave, SIM_WHOLE_WAVE, "the scratch that this frees", SIM_STORE_QUEUE, number);
+}
+
+void sim_check_stores_are_done(sim_wave *wave, bool only_indexed, const char *what)
+{
+    sim_queue_id id = wave->chip->has_store_counter ? SIM_STORE_QUEUE : SIM_LOAD_QUEUE;
+    EACH_UNFINISHED (number, wave, id) {
+        const sim_event *event = event_at(wave, id, number);
+        const sim_inst *inst = event->inst;
+        bool is_indexed = inst->format == ISA_MUBUF && inst->isa[0].mods.memory.idxen &&
+                          !sim_name_has(inst->isa[0].op, "format");
+        if (inst->access.writes && !event->writes_scratch && (is_indexed || !only_indexed))
+            report(wave, SIM_WHOLE_WAVE, what, id, number);
+    }
 }

@@ -49,6 +49,8 @@ uint8_t *sim_draw_memory(sim_draw *draw, const char *what, uint64_t address, uin
 
 /* Stages --------------------------------------------------------------------------------------- */
 
+enum { SIM_TARGET_POSITION = 12, SIM_TARGET_PRIMITIVE = 20, SIM_TARGET_PARAMETER = 32 };
+
 /* An export reads its registers at once, and claims them until a wait for expcnt. */
 typedef struct sim_export {
     isa_export_mods mods;
@@ -57,12 +59,17 @@ typedef struct sim_export {
     const uint32_t *sources[4];
 } sim_export;
 
+enum { SIM_MAX_USER_SGPR_END = 40 };
+
 struct sim_stage {
     sim_draw *draw;
     sim_stage_id id;
     sim_job job;
     sim_core core;
+    bool is_merged; /* or NGG: its user SGPRs follow the system's, and EXEC is garbage */
     uint32_t first_system_sgpr;
+    uint32_t user_sgprs[SIM_MAX_USER_SGPR_END];
+    uint64_t given_sgprs; /* a bit for each of those */
 
     /* What its waves send, and their ends. Without a receiver, to send is a fault. */
     void (*receive_export)(sim_wave *wave, const sim_export *sent);
@@ -75,6 +82,8 @@ static inline void *sim_receiver(const sim_wave *wave)
 {
     return wave->core->job->stage->receiver;
 }
+
+_Noreturn void sim_refuse_message(sim_wave *wave);
 
 /* Reads the stage's program address, RSRC1, RSRC2 and user data. */
 sim_stage *sim_open_stage(sim_draw *draw, sim_stage_id id, unsigned wave_size,

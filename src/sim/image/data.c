@@ -53,5 +53,5 @@ void sim_begin_texel_event(sim_wave *wave)
     const sim_inst *inst = wave->inst;
     sim_begin_event(wave, sim_vector_queue(wave, inst), inst->isa[0].defs[0], sim_exec(wave));
     if (wave->chip->generation == GFX6 && inst->access.writes)
-        sim_begin_event(wave, SIM_STORE_DATA_QUEUE, inst->isa[0].srcs[3], sim_exec(wave));
+        sim_begin_event(wave, SIM_EXPORT_QUEUE, inst->isa[0].srcs[3], sim_exec(wave));
 }

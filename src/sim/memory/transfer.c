@@ -145,7 +145,7 @@ sim_event *sim_begin_vector_event(sim_wave *wave, uint64_t lanes, isa_operand da
 {
     count_on_other_side(wave, SIM_LDS_QUEUE);
     if (wave->chip->generation == GFX6 && wave->inst->access.writes)
-        sim_begin_event(wave, SIM_STORE_DATA_QUEUE, data, lanes);
+        sim_begin_event(wave, SIM_EXPORT_QUEUE, data, lanes);
     return begin_memory_event(wave, lanes);
 }
 
