@@ -6,11 +6,15 @@
  */
 #include "sim/alu/floats.h"
 #include "sim/registers.h"
+#include "sim/vectorise.h"
 
 #include <math.h>
 #include <stdlib.h>
 
 enum { MAX_SUMS = 2048, MAX_FACTORS = 1024 };
+enum { NARROW = 4, WIDE = 16 }; /* every order is the one, or a multiple of the other */
+
+typedef double four_doubles __attribute__((vector_size(32), aligned(8)));
 
 typedef enum item_type { NO_ITEM, I8, I32, F16, BF16, F32, F64 } item_type;
 
@@ -43,42 +47,71 @@ static sim_matrix_shape shape_of(isa_op op)
     return shape;
 }
 
-static double read_item(sim_wave *wave, const sim_inst *inst, unsigned slot, unsigned lane,
-                        unsigned bit, item_type type)
+/* One item of every lane. A constant is the same in all. */
+SIM_INLINED void read_item(const sim_wave *wave, const sim_inst *inst, unsigned slot, unsigned bit,
+                           item_type type, double *restrict items)
 {
-    isa_operand operand = inst->isa[0].srcs[slot];
-    uint64_t bits;
-
-    if (sim_is_vector(operand.reg)) {
-        isa_operand dwords = {operand.reg + bit / 32, type == F64 ? 2 : 1};
-        bits = sim_lane_value(wave, dwords, lane) >> bit % 32;
+    unsigned reg = inst->isa[0].srcs[slot].reg, shift = bit % 32;
+    sim_vgpr constant[2];
+    sim_vgpr *dwords = constant;
+    if (sim_is_vector(reg)) {
+        dwords = &wave->vgprs[reg - ISA_VGPR0 + bit / 32];
     } else {
         isa_type as = type == F64 ? ISA_F64 : type == F16 ? ISA_F16 : ISA_B32;
-        bits = isa_constant_bits(as, operand.reg, inst->isa[0].literal) >> (type == BF16 ? 16 : 0);
+        uint64_t bits = isa_constant_bits(as, reg, inst->isa[0].literal);
+        for (unsigned i = 0; i < 2 * SIM_MAX_LANES; i++)
+            constant[i % 2][i / 2] = (uint32_t)(bits >> i % 2 * 32);
+        shift = type == BF16 ? 16 : 0;
     }
-    switch (type) {
-    case I8: return (int8_t)bits;
-    case I32: return (int32_t)bits;
-    case F16: return half_at((uint32_t)bits, 0);
-    case BF16: return bfloat_at((uint32_t)bits, 0);
-    case F32: return f32_from_bits((uint32_t)bits);
-    default: return f64_from_bits(bits);
+    for (unsigned first = 0; first < wave->size; first += SIM_KERNEL_LANES) {
+        const uint32_t *in = dwords[0] + first;
+        double *out = items + first;
+        if (type == F16)
+            EACH_KERNEL_LANE (lane)
+                out[lane] = half_at(in[lane] >> shift, 0);
+        else if (type == F32 || type == BF16)
+            EACH_KERNEL_LANE (lane)
+                out[lane] = f32_from_bits(in[lane] >> shift << (type == BF16 ? 16 : 0));
+        else if (type == F64)
+            EACH_KERNEL_LANE (lane)
+                out[lane] = f64_from_bits(sim_join(in[lane], dwords[1][first + lane]));
+        else
+            EACH_KERNEL_LANE (lane)
+                out[lane] = type == I8 ? (int8_t)(in[lane] >> shift) : (int32_t)in[lane];
     }
 }
 
-static void write_item(sim_wave *wave, unsigned reg, unsigned lane, unsigned bit, item_type type,
-                       double value)
+/* Cut to a float whose last bit says whether more followed, a sum still rounds right to a half. */
+SIM_INLINED uint32_t sum_to_half(double sum)
 {
-    uint32_t *dword = &sim_lanes(wave, reg + bit / 32)[lane];
-    if (type == F64) {
-        *dword = (uint32_t)f64_bits(value);
-        sim_lanes(wave, reg + bit / 32 + 1)[lane] = (uint32_t)(f64_bits(value) >> 32);
-    } else if (item_bits[type] == 32) {
-        *dword = type == I32 ? (uint32_t)(int64_t)value : f32_bits((float)value);
-    } else {
-        uint32_t half =
-            type == F16 ? f16_from_f64(value, ROUND_NEAREST_EVEN) : narrow_to_bfloat((float)value);
-        *dword = (*dword & ~(0xffffu << bit % 32)) | half << bit % 32;
+    const uint64_t dropped = low_bits(29);
+    uint64_t bits = f64_bits(sum);
+    return narrow_to_half(f32_bits((float)f64_from_bits((bits | ((bits & dropped) + dropped)) & ~dropped)));
+}
+
+SIM_INLINED void write_item(sim_wave *wave, unsigned reg, unsigned bit, item_type type,
+                            const double *restrict items)
+{
+    sim_vgpr *dwords = &wave->vgprs[reg - ISA_VGPR0 + bit / 32];
+    uint32_t shift = bit % 32, kept = ~(0xffffu << shift);
+    for (unsigned first = 0; first < wave->size; first += SIM_KERNEL_LANES) {
+        const double *in = items + first;
+        uint32_t *out = dwords[0] + first;
+        if (type == F32)
+            EACH_KERNEL_LANE (lane)
+                out[lane] = f32_bits((float)in[lane]);
+        else if (type == F16)
+            EACH_KERNEL_LANE (lane)
+                out[lane] = (out[lane] & kept) | sum_to_half(in[lane]) << shift;
+        else if (type == BF16)
+            EACH_KERNEL_LANE (lane)
+                out[lane] = (out[lane] & kept) | narrow_to_bfloat((float)in[lane]) << shift;
+        else if (type == I32)
+            EACH_KERNEL_LANE (lane)
+                out[lane] = (uint32_t)(int64_t)in[lane];
+        else
+            for (unsigned i = 0; i < 2 * SIM_KERNEL_LANES; i++)
+                dwords[i % 2][first + i / 2] = (uint32_t)(f64_bits(in[i / 2]) >> i % 2 * 32);
     }
 }
 
@@ -111,26 +144,23 @@ static layout layout_of(const sim_wave *wave, const sim_inst *inst)
 }
 
 /* Of WMMA, `neg` says whether bytes are signed, or negates the even items, and `abs` the odd. */
-static void read_factor(sim_wave *wave, const sim_inst *inst, const layout *l, unsigned slot,
+SIM_INLINED void read_factor(sim_wave *wave, const sim_inst *inst, const layout *l, unsigned slot,
                         double *items)
 {
     const isa_valu_mods *mods = &inst->isa[0].mods.valu;
     item_type type = inst->matrix.factor;
+    bool is_unsigned = l->is_wmma && type == I8 && !(mods->neg >> slot & 1);
 
-    for (unsigned lane = 0; lane < wave->size; lane++) {
-        for (unsigned i = 0; i < l->factors; i++) {
-            double x = read_item(wave, inst, slot, lane, i * item_bits[type], type);
-            if (l->is_wmma && type == I8)
-                x = mods->neg >> slot & 1 ? x : (uint8_t)(int)x;
-            else if (l->is_wmma && (i % 2 ? mods->abs : mods->neg) >> slot & 1)
-                x = -x;
-            items[lane * l->factors + i] = x;
-        }
+    for (unsigned i = 0; i < l->factors; i++, items += wave->size) {
+        bool negates = l->is_wmma && type != I8 && (i % 2 ? mods->abs : mods->neg) >> slot & 1;
+        read_item(wave, inst, slot, i * item_bits[type], type, items);
+        for (unsigned lane = 0; (is_unsigned || negates) && lane < wave->size; lane++)
+            items[lane] = negates ? -items[lane] : (uint8_t)(int)items[lane];
     }
 }
 
 /* The row of an item of D, plus the order times its block. */
-static unsigned row_of(const sim_wave *wave, const layout *l, bool is_double, unsigned lane,
+SIM_INLINED unsigned row_of(const sim_wave *wave, const layout *l, bool is_double, unsigned lane,
                        unsigned item)
 {
     unsigned group = lane / l->order, groups = wave->size / l->order;
@@ -142,43 +172,62 @@ static unsigned row_of(const sim_wave *wave, const layout *l, bool is_double, un
     return (item / run * groups + group) * run + item % run;
 }
 
-/* With replicated factors, each group of lanes works from its own copy. */
-static double line_product(const layout *l, const double *a, const double *b, unsigned row,
-                           unsigned lane)
+/* Adds to `width` neighbours in a row of D. With replicated factors, each group of lanes works from
+ * its own copy. */
+SIM_INLINED void add_products(const sim_wave *wave, const layout *l, const double *a, const double *b,
+                              unsigned row, unsigned lane, unsigned width, double *restrict d)
 {
-    unsigned lines = l->order * l->blocks;
-    unsigned column = row - row % l->order + lane % l->order;
-    unsigned first = l->is_replicated ? lane - lane % l->order : 0;
-    double sum = 0;
+    unsigned lines = l->order * l->blocks, in_line = l->order - 1;
+    unsigned column = (row & ~in_line) + (lane & in_line);
+    unsigned first = l->is_replicated ? lane & ~in_line : 0;
+    four_doubles sums[WIDE / 4] = {{0}};
 
-    for (unsigned part = first; part < first + l->depth / l->factors * lines; part += lines) {
-        for (unsigned i = 0; i < l->factors; i++)
-            sum += a[(part + row) * l->factors + i] * b[(part + column) * l->factors + i];
+    for (unsigned part = first, done = 0; done < l->depth; part += lines, done += l->factors) {
+        for (size_t i = 0, at = part; i < l->factors; i++, at += wave->size) {
+#pragma GCC unroll 4
+            for (size_t n = 0; n < width / 4; n++)
+                sums[n] += a[at + row] * ((const four_doubles *)&b[at + column])[n];
+        }
     }
-    return sum;
+#pragma GCC unroll 4
+    for (size_t n = 0; n < width / 4; n++)
+        ((four_doubles *)&d[lane])[n] += sums[n];
 }
 
-static void multiply_matrices(sim_wave *wave, const sim_inst *inst)
+SIM_VECTORISED static void multiply(sim_wave *wave, const sim_inst *inst)
 {
     const isa_valu_mods *mods = &inst->isa[0].mods.valu;
     item_type type = inst->matrix.sum;
     layout l = layout_of(wave, inst);
-    double a[MAX_FACTORS], b[MAX_FACTORS], d[MAX_SUMS];
+    bool modifies_c = l.is_wmma && type != I32 && (mods->abs | mods->neg) & 4;
+    bool clamps = l.is_wmma && type == I32 && mods->clamp;
+    double a[MAX_FACTORS], b[MAX_FACTORS], sums[MAX_SUMS];
 
     read_factor(wave, inst, &l, 0, a);
     read_factor(wave, inst, &l, 1, b);
-    for (unsigned i = 0; i < l.sums * wave->size; i++) {
-        unsigned lane = i / l.sums, item = i % l.sums;
-        double c = read_item(wave, inst, 2, lane, l.first_sum_bit + item * l.sum_pitch, type);
-        if (l.is_wmma && type != I32)
-            c = (mods->abs & 4 ? fabs(c) : c) * (mods->neg & 4 ? -1 : 1);
-        d[i] = c + line_product(&l, a, b, row_of(wave, &l, type == F64, lane, item), lane);
-        if (type == I32 && l.is_wmma && mods->clamp)
-            d[i] = fmin(fmax(d[i], INT32_MIN), INT32_MAX);
+    for (unsigned item = 0; item < l.sums; item++) {
+        double *d = &sums[item * wave->size];
+        read_item(wave, inst, 2, l.first_sum_bit + item * l.sum_pitch, type, d);
+        for (unsigned lane = 0; modifies_c && lane < wave->size; lane++)
+            d[lane] = (mods->abs & 4 ? fabs(d[lane]) : d[lane]) * (mods->neg & 4 ? -1 : 1);
+        for (unsigned lane = 0; lane < wave->size; lane += MIN(l.order, WIDE)) {
+            unsigned row = row_of(wave, &l, type == F64, lane, item);
+            if (l.order >= WIDE)
+                add_products(wave, &l, a, b, row, lane, WIDE, d);
+            else
+                add_products(wave, &l, a, b, row, lane, NARROW, d);
+        }
+        for (unsigned lane = 0; clamps && lane < wave->size; lane++)
+            d[lane] = fmin(fmax(d[lane], INT32_MIN), INT32_MAX);
     }
-    for (unsigned i = 0; i < l.sums * wave->size; i++)
-        write_item(wave, inst->isa[0].defs[0].reg, i / l.sums,
-                   l.first_sum_bit + i % l.sums * l.sum_pitch, type, d[i]);
+    for (unsigned item = 0; item < l.sums; item++)
+        write_item(wave, inst->isa[0].defs[0].reg, l.first_sum_bit + item * l.sum_pitch, type,
+                   &sums[item * wave->size]);
+}
+
+static void execute(sim_wave *wave, const sim_inst *inst)
+{
+    multiply(wave, inst);
 }
 
 void sim_prepare_matrix(sim_inst *inst)
@@ -192,6 +241,6 @@ void sim_prepare_matrix(sim_inst *inst)
     bool broadcasts = is_mfma && (isa->mods.valu.mfma.cbsz || isa->mods.valu.mfma.blgp);
     if (shape.sum && shape.factor && !broadcasts) {
         inst->matrix = shape;
-        inst->execute = multiply_matrices;
+        inst->execute = execute;
     }
 }
