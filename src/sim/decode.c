@@ -188,6 +188,7 @@ static void prepare(sim_wave *wave, sim_inst *inst)
             inst->constants[slot] = isa_constant_bits(info->src_types[slot], reg, isa->literal);
     }
     list_registers(wave, inst);
+    sim_summarise_scalar_use(wave->chip, inst);
     choose_executor(wave, inst);
     if (!inst->execute)
         sim_fault(wave, WAVEC_SIM_BAD_INSTRUCTION, SIM_WHOLE_WAVE,

@@ -61,6 +61,19 @@ typedef struct sim_matrix_shape {
     uint8_t order, depth, sum, factor;
 } sim_matrix_shape;
 
+/* A set of scalar registers. */
+typedef struct sim_sgpr_set {
+    uint64_t words[2];
+} sim_sgpr_set;
+
+/* What the hazard checks ask each time that an instruction runs. */
+typedef struct sim_scalar_use {
+    sim_sgpr_set reads, writes;
+    sim_sgpr_set exposes;   /* see hazards_gfx11.c */
+    uint16_t implied_waits; /* fields of s_waitcnt_depctr */
+    bool has_scalar_source;
+} sim_scalar_use;
+
 struct sim_inst {
     void (*execute)(sim_wave *wave, const sim_inst *inst); /* null until decoded */
     sim_inst *next, *target;                               /* the latter of a direct branch */
@@ -84,6 +97,7 @@ struct sim_inst {
     /* Each register that it reads, then each that it writes, dword by dword. */
     uint16_t read_count, register_count;
     const uint16_t *registers;
+    sim_scalar_use scalars;
 };
 
 #define SIM_EACH_REGISTER(reg, inst, first, end)                                                   \

@@ -16,16 +16,19 @@ enum {
     SIM_WAIT_VA_VDST = 0xf000
 };
 
-/* A set of scalar registers. */
-typedef struct sim_sgpr_set {
-    uint64_t words[2];
-} sim_sgpr_set;
-
 /* An instruction, and when it ran by whichever clock a rule counts in. */
 typedef struct sim_moment {
     const sim_inst *inst;
     uint64_t time;
 } sim_moment;
+
+enum { SIM_VALU_DEPTH = 15 };
+
+/* The instructions that may not have finished with their VGPRs. */
+typedef struct sim_vgpr_users {
+    const sim_inst *valus[SIM_VALU_DEPTH], *accesses[16]; /* the former is a ring */
+    unsigned valu_count, access_count;
+} sim_vgpr_users;
 
 typedef struct sim_hazards {
     void (*check)(sim_wave *wave, const sim_inst *inst); /* called before each instruction */
@@ -39,7 +42,8 @@ typedef struct sim_hazards {
         sim_moment setreg, wide_store, float_atomic, exec_write;
         const sim_inst *half_vcc_write, *cmpx, *exec_read, *lds_or_vmem, *before_branch, *wmma;
         sim_sgpr_set read_by_queue[SIM_QUEUE_COUNT], read_by_smem; /* GFX10.1 */
-        sim_sgpr_set exposed, valu_rewrote;                        /* GFX11 and GFX12 */
+        sim_sgpr_set exposed, valu_rewrote, salu_rewrote;          /* GFX11 and GFX12 */
+        sim_vgpr_users vgpr_users;
         uint64_t last_trans;
         unsigned ds_nops;
     } open;
@@ -53,6 +57,10 @@ void sim_reset_hazards(sim_wave *wave);
 void sim_check_wait_states(sim_wave *wave, const sim_inst *inst);
 void sim_check_gfx10_hazards(sim_wave *wave, const sim_inst *inst);
 void sim_check_gfx11_hazards(sim_wave *wave, const sim_inst *inst);
+void sim_check_parameter_hazards(sim_wave *wave, const sim_inst *inst); /* and those of GFX11 */
+
+/* Fills in `scalars`, once the registers are listed. */
+void sim_summarise_scalar_use(const isa_chip *chip, sim_inst *inst);
 
 /* The rule that GFX10.1 shares with GFX11 and later. */
 void sim_check_cmpx_to_permlane(sim_wave *wave, const sim_inst *inst);
@@ -68,6 +76,11 @@ unsigned sim_wait_states(const sim_wave *wave, const sim_inst *inst);
 static inline bool sim_set_has(const sim_sgpr_set *set, unsigned reg)
 {
     return reg <= ISA_EXEC_HI && set->words[reg / 64] >> reg % 64 & 1;
+}
+
+static inline bool sim_sets_meet(const sim_sgpr_set *a, const sim_sgpr_set *b)
+{
+    return (a->words[0] & b->words[0]) | (a->words[1] & b->words[1]);
 }
 
 static inline void sim_set_add(sim_sgpr_set *set, unsigned reg)
@@ -91,10 +104,7 @@ static inline bool sim_reads_register(const sim_inst *inst, unsigned wanted)
 
 static inline bool sim_writes_exec(const sim_inst *inst)
 {
-    SIM_EACH_WRITE (reg, inst)
-        if (sim_is_exec(reg))
-            return true;
-    return false;
+    return inst->scalars.writes.words[1] >> ISA_EXEC % 64;
 }
 
 #endif

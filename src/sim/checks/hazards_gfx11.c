@@ -109,8 +109,10 @@ static void apply_waits(sim_wave *wave, unsigned waits)
         if (wave->chip->generation < GFX12)
             waits |= SIM_WAIT_VA_SDST | SIM_WAIT_VA_VCC;
     }
-    if (waits & SIM_WAIT_SA_SDST)
+    if (waits & SIM_WAIT_SA_SDST) {
         h->salu_drained_at = h->salu_clock;
+        h->open.salu_rewrote = (sim_sgpr_set){{0}};
+    }
     if (waits & SIM_WAIT_VA_SDST)
         *rewritten = (sim_sgpr_set){{0, rewritten->words[1] & vcc}};
     if (waits & SIM_WAIT_VA_VCC)
@@ -138,66 +140,80 @@ static void check_rewritten_sgprs(sim_wave *wave, const sim_inst *inst)
 static void record_sgpr_writes(sim_wave *wave, const sim_inst *inst)
 {
     sim_hazards *h = &wave->hazards;
-    h->salu_clock += inst->unit == SIM_SALU;
     SIM_EACH_WRITE (reg, inst) {
         if (!sim_set_has(&h->open.exposed, reg))
             continue;
         h->writes[reg] = (sim_moment){inst, inst->unit == SIM_SALU ? h->salu_clock : 0};
-        if (inst->unit == SIM_VALU)
-            sim_set_add(&h->open.valu_rewrote, reg);
+        sim_set_add(inst->unit == SIM_VALU ? &h->open.valu_rewrote : &h->open.salu_rewrote, reg);
         if (wave->chip->generation < GFX12) /* only the first rewrite can overtake the read */
             sim_set_remove(&h->open.exposed, reg);
     }
 }
 
-static void expose_pair(sim_hazards *h, unsigned reg)
+static void expose_pair(sim_sgpr_set *exposed, unsigned reg)
 {
     if (reg <= ISA_VCC_HI) {
-        sim_set_add(&h->open.exposed, reg);
-        sim_set_add(&h->open.exposed, reg ^ 1);
+        sim_set_add(exposed, reg);
+        sim_set_add(exposed, reg ^ 1);
     }
+}
+
+void sim_summarise_scalar_use(const isa_chip *chip, sim_inst *inst)
+{
+    sim_scalar_use *use = &inst->scalars;
+    const isa_inst *isa = inst->isa;
+    const isa_op_info *info = isa_info(isa->op);
+    SIM_EACH_REGISTER (reg, inst, 0, inst->register_count)
+        sim_set_add(reg_index < inst->read_count ? &use->reads : &use->writes, reg);
+    use->implied_waits = (uint16_t)implied_waits(inst);
+    if (inst->unit != SIM_VALU)
+        return;
+    for (unsigned slot = 0; slot < info->src_count; slot++) {
+        unsigned reg = isa->srcs[slot].reg;
+        use->has_scalar_source |= reg < ISA_EXEC || reg == ISA_LITERAL;
+        if (info->src_types[slot] == ISA_LANE_MASK && chip->generation < GFX12)
+            expose_pair(&use->exposes, reg);
+    }
+    if (chip->generation >= GFX12)
+        SIM_EACH_READ (reg, inst)
+            expose_pair(&use->exposes, reg);
+}
+
+static void expose(sim_hazards *h, const sim_inst *inst)
+{
+    for (unsigned i = 0; i < 2; i++)
+        h->open.exposed.words[i] |= inst->scalars.exposes.words[i];
 }
 
 /* On GFX11 any other scalar source pushes the last lane mask out. */
-static void track_lane_masks(sim_wave *wave, const sim_inst *inst)
-{
-    sim_hazards *h = &wave->hazards;
-    const isa_inst *isa = inst->isa;
-    const isa_op_info *info = isa_info(isa->op);
-    for (unsigned slot = 0; slot < info->src_count; slot++)
-        if (isa->srcs[slot].reg < ISA_EXEC || isa->srcs[slot].reg == ISA_LITERAL)
-            h->open.exposed = (sim_sgpr_set){{0}};
-    record_sgpr_writes(wave, inst);
-    for (unsigned slot = 0; slot < info->src_count; slot++)
-        if (info->src_types[slot] == ISA_LANE_MASK)
-            expose_pair(h, isa->srcs[slot].reg);
-}
-
 static void check_exposed_sgprs(sim_wave *wave, const sim_inst *inst)
 {
     sim_hazards *h = &wave->hazards;
-    bool is_gfx12 = wave->chip->generation >= GFX12;
-    check_rewritten_sgprs(wave, inst);
-    apply_waits(wave, implied_waits(inst));
-    if (inst->unit == SIM_VALU && !is_gfx12) {
-        track_lane_masks(wave, inst);
-        return;
-    }
-    if (inst->unit == SIM_VALU)
-        SIM_EACH_READ (reg, inst)
-            expose_pair(h, reg);
-    record_sgpr_writes(wave, inst);
+    const sim_scalar_use *use = &inst->scalars;
+    if (sim_sets_meet(&use->reads, &h->open.salu_rewrote) ||
+        sim_sets_meet(&use->reads, &h->open.valu_rewrote))
+        check_rewritten_sgprs(wave, inst);
+    if (use->implied_waits)
+        apply_waits(wave, use->implied_waits);
+    if (wave->chip->generation >= GFX12)
+        expose(h, inst);
+    else if (use->has_scalar_source)
+        h->open.exposed = (sim_sgpr_set){{0}};
+    h->salu_clock += inst->unit == SIM_SALU;
+    if (sim_sets_meet(&use->writes, &h->open.exposed))
+        record_sgpr_writes(wave, inst);
+    expose(h, inst);
 }
 
 static void check_others(sim_wave *wave, const sim_inst *inst)
 {
     sim_hazards *h = &wave->hazards;
     isa_op op = inst->isa[0].op;
-    apply_waits(wave, implied_waits(inst));
+    apply_waits(wave, inst->scalars.implied_waits);
     if (op == s_sendmsg && (!h->previous || h->previous->isa[0].op != s_nop) &&
         wave->chip->generation < GFX12)
         sim_report_hazard(wave, h->previous, "the VGPRs are released", "s_nop 0 just before");
-    if (wave->chip->generation < GFX12 && sim_explicit_alu_waits(inst) & SIM_WAIT_SA_SDST)
+    if (op == s_waitcnt_depctr && wave->chip->generation < GFX12 && sim_explicit_alu_waits(inst) & SIM_WAIT_SA_SDST)
         h->open.exposed = (sim_sgpr_set){{0}};
     h->open.ds_nops = op == ds_nop ? h->open.ds_nops + 1 : 0;
     if (h->open.ds_nops >= wave->size / 8)
