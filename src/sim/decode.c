@@ -141,7 +141,7 @@ static sim_unit unit_of(isa_format format)
         return SIM_SALU;
     if (isa_format_is_valu(format))
         return SIM_VALU;
-    if (format == ISA_EXP)
+    if (format == ISA_EXP || format == ISA_LDSDIR)
         return SIM_EXPORT;
     return format == ISA_SMEM ? SIM_SMEM : format == ISA_DS ? SIM_DS : SIM_VMEM;
 }
@@ -156,6 +156,7 @@ static void choose_executor(sim_wave *wave, sim_inst *inst)
     case ISA_DS: sim_prepare_lds(inst); return;
     case ISA_MIMG: sim_prepare_image(inst); return;
     case ISA_EXP: sim_prepare_export(inst); return;
+    case ISA_LDSDIR: sim_prepare_interpolation(inst); return;
     case ISA_MTBUF:
     case ISA_MUBUF: sim_prepare_buffer(inst); return;
     case ISA_FLAT:
@@ -167,6 +168,8 @@ static void choose_executor(sim_wave *wave, sim_inst *inst)
         sim_prepare_scalar(inst);
     if (inst->unit == SIM_VALU)
         sim_prepare_lane_op(inst);
+    if (inst->unit == SIM_VALU)
+        sim_prepare_interpolation(inst);
     if (inst->format == ISA_VOP3P)
         sim_prepare_matrix(inst);
     if (!inst->execute)

@@ -164,6 +164,7 @@ void sim_prepare_buffer(sim_inst *inst);
 void sim_prepare_texel_buffer(sim_inst *inst);
 void sim_prepare_image(sim_inst *inst);
 void sim_prepare_flat(sim_inst *inst);
+void sim_prepare_interpolation(sim_inst *inst);
 void sim_prepare_export(sim_inst *inst);
 
 #endif

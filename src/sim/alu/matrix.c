@@ -86,7 +86,8 @@ SIM_INLINED uint32_t sum_to_half(double sum)
 {
     const uint64_t dropped = low_bits(29);
     uint64_t bits = f64_bits(sum);
-    return narrow_to_half(f32_bits((float)f64_from_bits((bits | ((bits & dropped) + dropped)) & ~dropped)));
+    return narrow_to_half(
+        f32_bits((float)f64_from_bits((bits | ((bits & dropped) + dropped)) & ~dropped)));
 }
 
 SIM_INLINED void write_item(sim_wave *wave, unsigned reg, unsigned bit, item_type type,
@@ -145,7 +146,7 @@ static layout layout_of(const sim_wave *wave, const sim_inst *inst)
 
 /* Of WMMA, `neg` says whether bytes are signed, or negates the even items, and `abs` the odd. */
 SIM_INLINED void read_factor(sim_wave *wave, const sim_inst *inst, const layout *l, unsigned slot,
-                        double *items)
+                             double *items)
 {
     const isa_valu_mods *mods = &inst->isa[0].mods.valu;
     item_type type = inst->matrix.factor;
@@ -161,7 +162,7 @@ SIM_INLINED void read_factor(sim_wave *wave, const sim_inst *inst, const layout 
 
 /* The row of an item of D, plus the order times its block. */
 SIM_INLINED unsigned row_of(const sim_wave *wave, const layout *l, bool is_double, unsigned lane,
-                       unsigned item)
+                            unsigned item)
 {
     unsigned group = lane / l->order, groups = wave->size / l->order;
     if (l->is_wmma && !l->is_replicated)
@@ -174,8 +175,9 @@ SIM_INLINED unsigned row_of(const sim_wave *wave, const layout *l, bool is_doubl
 
 /* Adds to `width` neighbours in a row of D. With replicated factors, each group of lanes works from
  * its own copy. */
-SIM_INLINED void add_products(const sim_wave *wave, const layout *l, const double *a, const double *b,
-                              unsigned row, unsigned lane, unsigned width, double *restrict d)
+SIM_INLINED void add_products(const sim_wave *wave, const layout *l, const double *a,
+                              const double *b, unsigned row, unsigned lane, unsigned width,
+                              double *restrict d)
 {
     unsigned lines = l->order * l->blocks, in_line = l->order - 1;
     unsigned column = (row & ~in_line) + (lane & in_line);

@@ -1,5 +1,5 @@
 /* What the generations' hazard checks have in common. */
-#include "sim/machine.h"
+#include "sim/draw/draw.h"
 
 /* Longer than any rule looks back. */
 enum { AGE_OF_PREVIOUS_WAVE = 64 };
@@ -12,10 +12,12 @@ static void check_nothing(sim_wave *wave, const sim_inst *inst)
 void sim_reset_hazards(sim_wave *wave)
 {
     sim_hazards *h = &wave->hazards;
+    const sim_stage *stage = wave->core->job->stage;
     if (wave->core->job->dispatch.skipped_checks & WAVEC_SIM_SKIP_HAZARDS)
         h->check = check_nothing;
     else if (wave->chip->generation >= GFX11)
-        h->check = sim_check_gfx11_hazards;
+        h->check =
+            stage && stage->id == SIM_PS ? sim_check_parameter_hazards : sim_check_gfx11_hazards;
     else if (wave->chip->generation >= GFX10_1)
         h->check = sim_check_gfx10_hazards;
     else

@@ -85,6 +85,9 @@ static unsigned implied_waits(const sim_inst *inst)
     case SIM_VMEM: return SIM_WAIT_VA_VDST | scalar_results;
     case SIM_SMEM: return scalar_results;
     case SIM_EXPORT:
+        return inst->format == ISA_EXP || !inst->isa[0].mods.valu.interp.wait_vdst
+                   ? SIM_WAIT_VA_VDST
+                   : 0;
     case SIM_DS: return SIM_WAIT_VA_VDST;
     case SIM_VALU:
         SIM_EACH_WRITE (reg, inst)
@@ -213,7 +216,8 @@ static void check_others(sim_wave *wave, const sim_inst *inst)
     if (op == s_sendmsg && (!h->previous || h->previous->isa[0].op != s_nop) &&
         wave->chip->generation < GFX12)
         sim_report_hazard(wave, h->previous, "the VGPRs are released", "s_nop 0 just before");
-    if (op == s_waitcnt_depctr && wave->chip->generation < GFX12 && sim_explicit_alu_waits(inst) & SIM_WAIT_SA_SDST)
+    if (op == s_waitcnt_depctr && wave->chip->generation < GFX12 &&
+        sim_explicit_alu_waits(inst) & SIM_WAIT_SA_SDST)
         h->open.exposed = (sim_sgpr_set){{0}};
     h->open.ds_nops = op == ds_nop ? h->open.ds_nops + 1 : 0;
     if (h->open.ds_nops >= wave->size / 8)

@@ -108,8 +108,19 @@ static void check_forwarding(sim_wave *wave, const sim_inst *inst)
     }
 }
 
+static void require_settled_m0(sim_wave *wave)
+{
+    require_after(wave, SIM_SALU, isa_reg(ISA_M0, 1), 1, "a SALU has just written M0");
+}
+
 static void check_lane_access(sim_wave *wave, const isa_inst *isa)
 {
+    /* Only ACO avoids this one, but it is known to hang. */
+    if (wave->chip->generation == GFX6 && sim_is_vector(isa->srcs[0].reg)) {
+        const sim_moment *write = &wave->hazards.writes[isa->srcs[0].reg];
+        if (write->inst && write->inst->format == ISA_VINTRP)
+            require(wave, write, 1, "a lane access reads the result of an interpolation");
+    }
     if (isa->op != v_readfirstlane_b32)
         require_after(wave, SIM_VALU, isa->srcs[1], 4, "a VALU wrote the lane index");
     if (!is_cdna3(wave->chip))
@@ -132,6 +143,8 @@ static void check_valu(sim_wave *wave, const sim_inst *inst)
         check_lane_access(wave, isa);
     if (isa->op == v_div_fmas_f32 || isa->op == v_div_fmas_f64)
         require_after(wave, SIM_VALU, isa_reg(ISA_VCC, 2), 4, "a VALU wrote VCC before v_div_fmas");
+    if (inst->format == ISA_VINTRP && wave->chip->generation == GFX9)
+        require_settled_m0(wave);
     if (sim_is_dpp(isa)) {
         require_after(wave, SIM_VALU, isa_reg(ISA_EXEC, 2), 5, "a VALU wrote EXEC before DPP");
         require_after(wave, SIM_VALU, isa->srcs[0], 2, "a VALU wrote the VGPR that DPP reads");
@@ -144,11 +157,6 @@ static void check_valu(sim_wave *wave, const sim_inst *inst)
                 require(wave, store, is_cdna3(wave->chip) ? 2 : 1,
                         "a VALU overwrites the data of a wide store");
     }
-}
-
-static void require_settled_m0(sim_wave *wave)
-{
-    require_after(wave, SIM_SALU, isa_reg(ISA_M0, 1), 1, "a SALU has just written M0");
 }
 
 static void check_salu(sim_wave *wave, const sim_inst *inst)

@@ -24,7 +24,8 @@ static uint32_t subtract(uint32_t a, uint32_t b, unsigned halves)
         return f32_bits(f32_from_bits(a) - f32_from_bits(b));
     uint32_t pair = 0;
     for (unsigned i = 0; i < 2; i++)
-        pair |= (halves >> i & 1 ? narrow_to_half(f32_bits(half_at(a, i) - half_at(b, i))) : 0xffff) << 16 * i;
+        pair |= (halves >> i & 1 ? narrow_to_half(f32_bits(half_at(a, i) - half_at(b, i))) : 0xffff)
+                << 16 * i;
     return pair;
 }
 
@@ -40,8 +41,7 @@ static unsigned valid_halves(sim_raster *r, unsigned index)
 }
 
 /* One bit of DEFAULT_VAL makes W one, and the other X, Y and Z. */
-static void load_constant(sim_raster *r, unsigned index, bool is_sprite,
-                          sim_attribute attribute)
+static void load_constant(sim_raster *r, unsigned index, bool is_sprite, sim_attribute attribute)
 {
     uint32_t one = valid_halves(r, index) ? HALF_ONE : f32_bits(1);
     uint32_t ones = control_field(r, r->input_controls[index], ISA_INPUT_DEFAULT_VAL);
@@ -61,7 +61,8 @@ static void load_attribute(sim_raster *r, const sim_shape *shape, unsigned index
     uint32_t offset = control_field(r, control, ISA_INPUT_OFFSET);
     bool is_special = offset & ISA_INPUT_IS_SPECIAL;
     bool is_flat = control_field(r, control, ISA_INPUT_FLAT_SHADE);
-    bool is_sprite = shape->face.vertex_count == 1 && control_field(r, control, ISA_INPUT_PT_SPRITE_TEX);
+    bool is_sprite =
+        shape->face.vertex_count == 1 && control_field(r, control, ISA_INPUT_PT_SPRITE_TEX);
     if (is_sprite || (is_special && !is_flat)) {
         load_constant(r, index, is_sprite, attribute);
         return;
@@ -69,20 +70,24 @@ static void load_attribute(sim_raster *r, const sim_shape *shape, unsigned index
     unsigned count = shape->primitive->parameter_count + shape->primitive->own_parameter_count;
     if (!is_special && offset >= count)
         sim_stop_draw(r->draw, WAVEC_SIM_INVALID_ARGUMENT,
-                      "SPI_PS_INPUT_CNTL_%u reads parameter %u, but there are %u", index, offset, count);
+                      "SPI_PS_INPUT_CNTL_%u reads parameter %u, but there are %u", index, offset,
+                      count);
 
-    unsigned first = control_field(r, control, ISA_INPUT_ROTATE_PC_PTR) ? shape->face.first_vertex : 0;
+    unsigned first =
+        control_field(r, control, ISA_INPUT_ROTATE_PC_PTR) ? shape->face.first_vertex : 0;
     unsigned halves = valid_halves(r, index);
     for (unsigned channel = 0; channel < 4; channel++) {
         uint32_t v[3];
         for (unsigned i = 0; i < 3; i++)
-            v[i] = shape->vertices[(first + i) % 3]->parameters[offset % SIM_MAX_PARAMETERS][channel];
+            v[i] =
+                shape->vertices[(first + i) % 3]->parameters[offset % SIM_MAX_PARAMETERS][channel];
         if (is_special)
             set_terms(attribute[channel], v[0], v[1], v[2]);
         else if (is_flat)
             set_terms(attribute[channel], shape->provoking->parameters[offset][channel], 0, 0);
         else
-            set_terms(attribute[channel], v[0], subtract(v[1], v[0], halves), subtract(v[2], v[0], halves));
+            set_terms(attribute[channel], v[0], subtract(v[1], v[0], halves),
+                      subtract(v[2], v[0], halves));
     }
 }
 

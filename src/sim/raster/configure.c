@@ -2,7 +2,12 @@
  * it. */
 #include "sim/raster/raster.h"
 
-enum { MAX_EXTENT = 16384, FIRST_DUAL_SOURCE_FACTOR = 15, LAST_BLEND_FACTOR = 18, LAST_BLEND_OP = 4 };
+enum {
+    MAX_EXTENT = 16384,
+    FIRST_DUAL_SOURCE_FACTOR = 15,
+    LAST_BLEND_FACTOR = 18,
+    LAST_BLEND_OP = 4
+};
 
 static void require(sim_raster *r, bool condition, const char *problem)
 {
@@ -17,9 +22,12 @@ static sim_attachment attach(sim_raster *r, const char *what, const wavec_sim_su
     if (!surface->address)
         return attachment;
     require(r, attachment.texel_bytes, "a surface has no format");
-    require(r, surface->width <= MAX_EXTENT && surface->height <= MAX_EXTENT &&
-            surface->layers <= MAX_EXTENT && surface->layer_stride >> 48 == 0, "a surface is too large");
-    uint64_t bytes = (uint64_t)surface->width * surface->height * r->samples * attachment.texel_bytes;
+    require(r,
+            surface->width <= MAX_EXTENT && surface->height <= MAX_EXTENT &&
+                surface->layers <= MAX_EXTENT && surface->layer_stride >> 48 == 0,
+            "a surface is too large");
+    uint64_t bytes =
+        (uint64_t)surface->width * surface->height * r->samples * attachment.texel_bytes;
     bytes += (MAX(surface->layers, 1) - 1) * surface->layer_stride;
     attachment.memory = sim_draw_memory(r->draw, what, surface->address, bytes, writes);
     r->width = MIN(r->width, (int32_t)surface->width);
@@ -110,8 +118,8 @@ static void read_depth_exports(sim_raster *r)
             "DB_SHADER_CONTROL enables a sample mask that SPI_SHADER_Z_FORMAT has no room for");
 
     /* From GFX11 on, a depth export must bring the alpha for coverage with it. */
-    bool has_alpha = sim_field(draw, ISA_COVERAGE_TO_MASK_ENABLE) ||
-                     (format && draw->chip->generation >= GFX11);
+    bool has_alpha =
+        sim_field(draw, ISA_COVERAGE_TO_MASK_ENABLE) || (format && draw->chip->generation >= GFX11);
     r->alpha_export = has_alpha ? SIM_DEPTH_EXPORT : 0;
     r->covers_by_alpha = r->state->alpha_to_coverage && r->export_formats[r->alpha_export] &&
                          !sim_field(draw, ISA_ALPHA_TO_MASK_DISABLE);
@@ -126,7 +134,8 @@ static bool order_tests(sim_raster *r)
                         r->covers_by_alpha || sim_field(draw, ISA_KILL_ENABLE);
     bool runs_when_hidden =
         sim_field(draw, ISA_Z_ORDER) == ISA_LATE_Z && sim_field(draw, ISA_EXEC_ON_HIER_FAIL);
-    r->tests_early = sim_field(draw, ISA_DEPTH_BEFORE_SHADER) || !(alters_tests || runs_when_hidden);
+    r->tests_early =
+        sim_field(draw, ISA_DEPTH_BEFORE_SHADER) || !(alters_tests || runs_when_hidden);
     return r->color_count || !r->tests_early || sim_field(draw, ISA_EXEC_ON_NOOP);
 }
 
@@ -147,7 +156,8 @@ static void read_inputs(sim_raster *r)
     require(r, r->attribute_count <= SIM_MAX_PARAMETERS, "NUM_INTERP is more than 32");
     for (unsigned i = 0; i < r->attribute_count; i++)
         if (!sim_find_register(draw, ISA_SPI_PS_INPUT_CNTL_0, i, &r->input_controls[i]))
-            sim_stop_draw(r->draw, WAVEC_SIM_INVALID_ARGUMENT, "SPI_PS_INPUT_CNTL_%u is not set", i);
+            sim_stop_draw(r->draw, WAVEC_SIM_INVALID_ARGUMENT, "SPI_PS_INPUT_CNTL_%u is not set",
+                          i);
 }
 
 static void open_stage(sim_raster *r)
@@ -175,7 +185,8 @@ void sim_begin_raster(sim_draw *draw)
     r->tests_early = true;
     if (draw->state.discards_primitives)
         return;
-    require(r, r->samples <= 8 && count_ones(r->samples) == 1, "there must be 1, 2, 4 or 8 samples");
+    require(r, r->samples <= 8 && count_ones(r->samples) == 1,
+            "there must be 1, 2, 4 or 8 samples");
     require(r, draw->state.viewports && draw->state.viewport_count, "the draw has no viewport");
     attach_depth_and_stencil(r);
     if (!draw->registers[ISA_SPI_SHADER_PGM_LO_PS] && !draw->registers[ISA_SPI_SHADER_PGM_HI_PS])

@@ -70,7 +70,9 @@ void sim_receive_pixel_export(sim_wave *wave, const sim_export *sent)
     bool is_gfx11 = wave->chip->generation >= GFX11;
     unsigned target = sent->mods.target;
     require(wave, !w->is_done, "an export follows the one marked done");
-    require(wave, target <= SIM_DEPTH_EXPORT || (is_gfx11 ? target - FIRST_DUAL_SOURCE_TARGET < 2 : target == NULL_TARGET),
+    require(wave,
+            target <= SIM_DEPTH_EXPORT ||
+                (is_gfx11 ? target - FIRST_DUAL_SOURCE_TARGET < 2 : target == NULL_TARGET),
             "a pixel wave has no such target");
     w->is_done = sent->mods.done;
     if (is_gfx11 ? sent->mods.done : sent->mods.valid_mask) {
@@ -102,8 +104,9 @@ static sim_texel read_export(sim_wave *wave, unsigned index, unsigned lane)
     sim_vgpr *memory = export_memory(wave, index);
     unsigned count = format == ISA_EXPORT_32_GR ? 2 : format <= ISA_EXPORT_32_AR ? 1 : 4;
     for (unsigned i = 0; i < count; i++)
-        texel.channels[i] = is_packed(format) ? unpack(format, (uint16_t)(memory[i / 2][lane] >> i % 2 * 16))
-                                              : memory[i][lane];
+        texel.channels[i] = is_packed(format)
+                                ? unpack(format, (uint16_t)(memory[i / 2][lane] >> i % 2 * 16))
+                                : memory[i][lane];
     if (format == ISA_EXPORT_32_AR)
         texel.channels[ALPHA] = memory[wave->chip->generation >= GFX10_1 ? 1 : ALPHA][lane];
     return texel;
@@ -130,11 +133,13 @@ static void merge_lane(sim_wave *wave, unsigned lane)
     if (r->exports_mask)
         *alive &= depth_export.channels[MASK_CHANNEL];
     if (r->covers_by_alpha)
-        *alive &= coverage_of_alpha(r, f32_from_bits(read_export(wave, r->alpha_export, lane).channels[ALPHA]));
+        *alive &= coverage_of_alpha(
+            r, f32_from_bits(read_export(wave, r->alpha_export, lane).channels[ALPHA]));
     if (!r->tests_early)
         *alive = sim_test_fragment(r, face, quad, lane % 4, &depth_export);
 
-    for (const sim_color_output *output = r->colors; output < r->colors + r->color_count; output++) {
+    for (const sim_color_output *output = r->colors; output < r->colors + r->color_count;
+         output++) {
         sim_texel sources[2] = {read_export(wave, output->export_index, lane)};
         if (r->has_dual_source)
             sources[1] = read_export(wave, 1, lane);
@@ -153,7 +158,8 @@ void sim_end_pixel_wave(sim_wave *wave)
         require(wave, w->has_valid_mask, "the wave ends without an export of the valid mask");
     }
     if (w->live_lanes & ~w->valid_lanes) {
-        require(wave, sim_field(r->draw, ISA_KILL_ENABLE), "the wave kills pixels without KILL_ENABLE");
+        require(wave, sim_field(r->draw, ISA_KILL_ENABLE),
+                "the wave kills pixels without KILL_ENABLE");
         require(wave, r->has_export_memory || r->tests_early,
                 "the wave kills pixels, which takes an export format other than ZERO");
     }

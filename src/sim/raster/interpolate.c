@@ -12,7 +12,8 @@ static void read_term(sim_wave *wave, const isa_inst *isa, unsigned term, sim_vg
 {
     const sim_stage *stage = wave->core->job->stage;
     if (!stage || stage->id != SIM_PS)
-        sim_fault(wave, WAVEC_SIM_BAD_INSTRUCTION, SIM_WHOLE_WAVE, "only pixel waves have attributes");
+        sim_fault(wave, WAVEC_SIM_BAD_INSTRUCTION, SIM_WHOLE_WAVE,
+                  "only pixel waves have attributes");
     const sim_raster *r = sim_raster_of(wave);
     const sim_pixel_wave *w = &r->wave;
     unsigned attribute = isa->mods.valu.interp.attribute, channel = isa->mods.valu.interp.channel;
@@ -21,9 +22,11 @@ static void read_term(sim_wave *wave, const isa_inst *isa, unsigned term, sim_vg
                   "attribute %u is beyond the %u of NUM_INTERP", attribute, r->attribute_count);
     if ((wave->sgprs[ISA_M0] ^ w->primitive_mask) << 1)
         sim_fault(wave, WAVEC_SIM_BAD_ADDRESS, SIM_WHOLE_WAVE,
-                  "M0 holds 0x%x, not the primitive mask 0x%x", wave->sgprs[ISA_M0], w->primitive_mask);
+                  "M0 holds 0x%x, not the primitive mask 0x%x", wave->sgprs[ISA_M0],
+                  w->primitive_mask);
     for (unsigned lane = 0; lane < wave->size; lane++)
-        values[lane] = w->attributes[w->quads[MIN(lane / 4, w->quad_count - 1)].face][attribute][channel][term];
+        values[lane] = w->attributes[w->quads[MIN(lane / 4, w->quad_count - 1)].face][attribute]
+                                    [channel][term];
 }
 
 static void load_parameter(sim_wave *wave, const sim_inst *inst)
@@ -39,7 +42,7 @@ static void load_parameter(sim_wave *wave, const sim_inst *inst)
         lanes |= exec >> first & 15 ? (uint64_t)15 << first : 0;
     SIM_EACH_LANE (lane, lanes)
         sim_lanes(wave, inst->isa[0].defs[0].reg)[lane] = values[lane % 4][lane];
-    sim_begin_event(wave, SIM_PARAMETER_QUEUE, inst->isa[0].defs[0], lanes);
+    sim_begin_export_event(wave, SIM_PARAMETER_LOAD, inst->isa[0].defs[0]);
 }
 
 typedef float lane_floats[SIM_MAX_LANES];
@@ -58,31 +61,36 @@ static void widen(const sim_wave *wave, const uint32_t *words, int half, lane_fl
                                   : f32_from_bits(flushes ? flush_float(words[lane]) : words[lane]);
 }
 
-static void read_source(sim_wave *wave, const sim_inst *inst, unsigned slot, int half, int quad_lane,
-                        lane_floats out)
+static void read_source(sim_wave *wave, const sim_inst *inst, unsigned slot, int half,
+                        int quad_lane, lane_floats out)
 {
     const isa_inst *isa = inst->isa;
     if (!sim_is_vector(isa->srcs[slot].reg))
-        sim_fault(wave, WAVEC_SIM_BAD_REGISTER, SIM_WHOLE_WAVE, "an interpolation reads only VGPRs");
+        sim_fault(wave, WAVEC_SIM_BAD_REGISTER, SIM_WHOLE_WAVE,
+                  "an interpolation reads only VGPRs");
     const uint32_t *lanes = sim_lanes(wave, isa->srcs[slot].reg);
     uint32_t sign = half == WHOLE ? F32_SIGN : (uint32_t)F16_SIGN << 16 * half;
     uint32_t keep = isa->mods.valu.abs >> slot & 1 ? ~sign : UINT32_MAX;
     uint32_t flip = isa->mods.valu.neg >> slot & 1 ? sign : 0;
     sim_vgpr words;
     for (unsigned lane = 0; lane < wave->size; lane++)
-        words[lane] = (lanes[quad_lane == OWN_LANE ? lane : (lane & ~3u) + (unsigned)quad_lane] & keep) ^ flip;
+        words[lane] =
+            (lanes[quad_lane == OWN_LANE ? lane : (lane & ~3u) + (unsigned)quad_lane] & keep) ^
+            flip;
     widen(wave, words, half, out);
 }
 
 static uint32_t merge_half(const sim_wave *wave, const isa_inst *isa, double value, uint32_t old)
 {
     bool truncates = isa->op == v_interp_p2_rtz_f16_f32;
-    uint32_t half = f16_from_f64(value, truncates ? ROUND_TO_ZERO : wave->mode >> SIM_MODE_ROUND16_64 & 3);
+    uint32_t half =
+        f16_from_f64(value, truncates ? ROUND_TO_ZERO : wave->mode >> SIM_MODE_ROUND16_64 & 3);
     if (!keeps_denormals(wave, true, SIM_KEEPS_RESULTS))
         half = flush_half(half);
     if (isa->op == v_interp_p2_legacy_f16 || wave->chip->generation < GFX9)
         return half;
-    return isa->mods.valu.opsel & ISA_OPSEL_DEF ? (old & 0xffff) | half << 16 : (old & 0xffff0000) | half;
+    return isa->mods.valu.opsel & ISA_OPSEL_DEF ? (old & 0xffff) | half << 16
+                                                : (old & 0xffff0000) | half;
 }
 
 static void multiply_add(sim_wave *wave, const isa_inst *isa, const lane_floats slope,
@@ -112,7 +120,8 @@ static void move_term(sim_wave *wave, const sim_inst *inst)
         sim_lanes(wave, inst->isa[0].defs[0].reg)[lane] = values[lane];
 }
 
-static void read_float_term(sim_wave *wave, const isa_inst *isa, unsigned term, int half, lane_floats out)
+static void read_float_term(sim_wave *wave, const isa_inst *isa, unsigned term, int half,
+                            lane_floats out)
 {
     sim_vgpr words;
     read_term(wave, isa, term, words);
@@ -125,7 +134,8 @@ static void check_banks(sim_wave *wave, const isa_inst *isa)
     if (isa->op == v_interp_p1ll_f16)
         sim_fault(wave, WAVEC_SIM_BAD_INSTRUCTION, SIM_WHOLE_WAVE, "this needs 32 banks of LDS");
     if (isa->op == v_interp_p1_f32 && isa->defs[0].reg == isa->srcs[0].reg)
-        sim_report_hazard(wave, NULL, "the first pass overwrites the barycentric", "another destination");
+        sim_report_hazard(wave, NULL, "the first pass overwrites the barycentric",
+                          "another destination");
 }
 
 static void interpolate_from_lds(sim_wave *wave, const sim_inst *inst)
@@ -157,7 +167,6 @@ static void interpolate_from_quad(sim_wave *wave, const sim_inst *inst)
     bool is_first = isa->op == v_interp_p10_f32 || isa->op == v_interp_p10_f16_f32 ||
                     isa->op == v_interp_p10_rtz_f16_f32;
     lane_floats slope, weight, base;
-    sim_wait_in_interpolation(wave, inst);
     read_source(wave, inst, 0, half_of_source(isa, 0), is_first ? 1 : 2, slope);
     read_source(wave, inst, 1, WHOLE, OWN_LANE, weight);
     read_source(wave, inst, 2, half_of_source(isa, 2), is_first ? 0 : OWN_LANE, base);

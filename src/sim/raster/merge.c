@@ -26,16 +26,19 @@ static float clamp(float value, float least, float most)
     return value > least ? MIN(value, most) : least;
 }
 
-static bool test_depth(const sim_raster *r, const sim_face *face, sim_sample_place place, float depth)
+static bool test_depth(const sim_raster *r, const sim_face *face, sim_sample_place place,
+                       float depth)
 {
     const wavec_sim_viewport *viewport = face->viewport;
-    wavec_sim_format format = {r->state->depth.format.layout, r->state->depth.format.number, {WAVEC_SIM_X}};
+    wavec_sim_format format = {
+        r->state->depth.format.layout, r->state->depth.format.number, {WAVEC_SIM_X}};
     depth = r->state->clamps_depth ? clamp(depth, viewport->min_depth, viewport->max_depth) : depth;
 
     /* It is compared as it would be stored. */
     uint8_t rounded[16], *stored = texel_at(r, &r->depth, place, face->layer);
     wavec_sim_pack_texel(format, (uint32_t[4]){f32_bits(clamp(depth, 0, 1))}, rounded);
-    if (!passes(r->state->depth_compare_op, f32_from_bits(sim_decode_texel(format, rounded).channels[0]),
+    if (!passes(r->state->depth_compare_op,
+                f32_from_bits(sim_decode_texel(format, rounded).channels[0]),
                 f32_from_bits(sim_decode_texel(format, stored).channels[0])))
         return false;
     if (r->state->writes_depth)
@@ -46,7 +49,8 @@ static bool test_depth(const sim_raster *r, const sim_face *face, sim_sample_pla
 static void update_stencil(uint8_t *stored, uint32_t op, uint32_t reference, uint32_t write_mask)
 {
     uint32_t old = *stored;
-    const uint32_t results[8] = {old, 0, reference, MIN(old + 1, UINT8_MAX), MAX(old, 1) - 1, ~old, old + 1, old - 1};
+    const uint32_t results[8] = {old,  0,       reference, MIN(old + 1, UINT8_MAX), MAX(old, 1) - 1,
+                                 ~old, old + 1, old - 1};
     if (write_mask)
         *stored = (uint8_t)((old & ~write_mask) | (results[op % 8] & write_mask));
 }
@@ -55,9 +59,11 @@ static bool test_sample(const sim_raster *r, const sim_face *face, sim_sample_pl
                         const sim_texel *exported)
 {
     const wavec_sim_stencil_face *ops = face->is_front ? &r->state->front : &r->state->back;
-    uint32_t reference = (exported && r->exports_stencil ? exported->channels[1] : ops->reference) & UINT8_MAX;
+    uint32_t reference =
+        (exported && r->exports_stencil ? exported->channels[1] : ops->reference) & UINT8_MAX;
     uint8_t *stencil = r->stencil.memory ? texel_at(r, &r->stencil, place, face->layer) : NULL;
-    if (stencil && !passes(ops->compare_op, reference & ops->compare_mask, *stencil & ops->compare_mask)) {
+    if (stencil &&
+        !passes(ops->compare_op, reference & ops->compare_mask, *stencil & ops->compare_mask)) {
         update_stencil(stencil, ops->fail_op, reference, ops->write_mask);
         return false;
     }
@@ -66,7 +72,8 @@ static bool test_sample(const sim_raster *r, const sim_face *face, sim_sample_pl
                       : (float)sim_plane_at(&face->depth, sim_sample_x(place), sim_sample_y(place));
     bool is_visible = !r->depth.memory || test_depth(r, face, place, depth);
     if (stencil)
-        update_stencil(stencil, is_visible ? ops->pass_op : ops->depth_fail_op, reference, ops->write_mask);
+        update_stencil(stencil, is_visible ? ops->pass_op : ops->depth_fail_op, reference,
+                       ops->write_mask);
     return is_visible;
 }
 
@@ -99,8 +106,9 @@ static float blend_factor(const blend_inputs *in, uint32_t factor, unsigned chan
     static const struct {
         uint8_t input;
         bool is_alpha;
-    } pairs[] = {{SOURCE, false},   {DESTINATION, false}, {SOURCE, true},         {DESTINATION, true},
-                 {CONSTANT, false}, {CONSTANT, true},     {SECOND_SOURCE, false}, {SECOND_SOURCE, true}};
+    } pairs[] = {{SOURCE, false},        {DESTINATION, false}, {SOURCE, true},
+                 {DESTINATION, true},    {CONSTANT, false},    {CONSTANT, true},
+                 {SECOND_SOURCE, false}, {SECOND_SOURCE, true}};
     if (factor <= FACTOR_ONE)
         return (float)factor;
     if (factor == FACTOR_SATURATED_ALPHA)
@@ -117,7 +125,8 @@ static float blend_channel(const blend_inputs *in, const wavec_sim_blend *blend,
         return blend->op == OP_MIN ? fminf(source, destination) : fmaxf(source, destination);
     /* A factor of zero hides even an infinity. */
     source = blend->source ? source * blend_factor(in, blend->source, channel) : 0;
-    destination = blend->destination ? destination * blend_factor(in, blend->destination, channel) : 0;
+    destination =
+        blend->destination ? destination * blend_factor(in, blend->destination, channel) : 0;
     return blend->op == OP_ADD        ? source + destination
            : blend->op == OP_SUBTRACT ? source - destination
                                       : destination - source;
@@ -137,7 +146,8 @@ static sim_texel blend(const sim_raster *r, const wavec_sim_color_target *target
 
     sim_texel blended;
     for (unsigned i = 0; i < 4; i++)
-        blended.channels[i] = f32_bits(blend_channel(&in, i == ALPHA ? &target->alpha : &target->color, i));
+        blended.channels[i] =
+            f32_bits(blend_channel(&in, i == ALPHA ? &target->alpha : &target->color, i));
     return blended;
 }
 

@@ -26,7 +26,8 @@ sim_sample_place sim_locate_sample(const sim_raster *r, const sim_face *face, co
                                    unsigned fragment, unsigned coverage_bit)
 {
     unsigned index = coverage_bit & (r->samples - 1);
-    unsigned pixel = (sim_samples_of_fragment(r, face) - 1 - coverage_bit) >> lowest_bit(r->samples);
+    unsigned pixel =
+        (sim_samples_of_fragment(r, face) - 1 - coverage_bit) >> lowest_bit(r->samples);
     const uint8_t *position = sample_positions[r->samples + index];
     return (sim_sample_place){
         quad->x + (int32_t)((fragment % 2 << face->rate_x) + (pixel & face->rate_x)),

@@ -31,7 +31,8 @@ static clip_vertex measure(const sim_raster *r, const sim_vertex *vertex, unsign
         v.distances[FIRST_DEPTH_PLANE + 1] = (double)p[W] - p[Z];
     }
     /* The hardware does not clip points: their distances must be enabled for culling too. */
-    for (uint32_t rest = vertex_count > 1 ? sim_field(r->draw, ISA_CLIP_DIST_ENA) : 0; rest; rest &= rest - 1)
+    for (uint32_t rest = vertex_count > 1 ? sim_field(r->draw, ISA_CLIP_DIST_ENA) : 0; rest;
+         rest &= rest - 1)
         v.distances[FIRST_USER_PLANE + lowest_bit(rest)] = vertex->distances[lowest_bit(rest)];
     return v;
 }
@@ -63,7 +64,8 @@ static unsigned clip_polygon(clip_vertex polygon[SIM_MAX_CORNERS], unsigned coun
         if (starts_inside)
             kept[kept_count++] = *from;
         if (starts_inside != (to->distances[plane] >= 0))
-            kept[kept_count++] = starts_inside ? intersect(from, to, plane) : intersect(to, from, plane);
+            kept[kept_count++] =
+                starts_inside ? intersect(from, to, plane) : intersect(to, from, plane);
     }
     kept_count = MIN(kept_count, SIM_MAX_CORNERS); /* rounding may make a sliver concave */
     memcpy(polygon, kept, kept_count * sizeof *kept);
@@ -119,7 +121,8 @@ static void set_depth(sim_shape *shape, double bias)
     sim_face *face = &shape->face;
     face->depth = (sim_plane){0, 0, face->viewport->offset[Z] + bias};
     for (unsigned i = 0; i < 3; i++)
-        face->depth = combine(1, face->depth, (double)face->viewport->scale[Z] * shape->vertices[i]->position[Z],
+        face->depth = combine(1, face->depth,
+                              (double)face->viewport->scale[Z] * shape->vertices[i]->position[Z],
                               face->weights[i]);
 }
 
@@ -182,8 +185,10 @@ static void draw_line(sim_raster *r, sim_shape shape, const sim_vertex *from, co
     float scale = width / 2 / length;
     sim_point side = snap(-dy * scale, dx * scale);
     sim_point a = snap(start[X], start[Y]), b = snap(end[X], end[Y]);
-    const sim_point corners[4] = {{a.x - side.x, a.y - side.y}, {b.x - side.x, b.y - side.y},
-                                  {b.x + side.x, b.y + side.y}, {a.x + side.x, a.y + side.y}};
+    const sim_point corners[4] = {{a.x - side.x, a.y - side.y},
+                                  {b.x - side.x, b.y - side.y},
+                                  {b.x + side.x, b.y + side.y},
+                                  {a.x + side.x, a.y + side.y}};
     memcpy(shape.corners, corners, sizeof corners);
     shape.corner_count = 4;
     shape.face.vertex_count = 2;
@@ -245,7 +250,8 @@ static double depth_bias(const sim_raster *r, const sim_plane *depth, float grea
 }
 
 /* Returns false if nothing is left. */
-static bool outline_triangle(const sim_raster *r, sim_shape *shape, bool clips, float *greatest_depth)
+static bool outline_triangle(const sim_raster *r, sim_shape *shape, bool clips,
+                             float *greatest_depth)
 {
     clip_vertex polygon[SIM_MAX_CORNERS];
     unsigned count = 3;
@@ -327,7 +333,7 @@ static bool is_culled(const sim_raster *r, const sim_primitive *primitive)
             if (!isfinite(vertex->position[axis]))
                 return true;
         for (unsigned plane = 0; plane < COUNT_OF(vertex->distances); plane++)
-            all_outside &= ~((uint32_t)!(vertex->distances[plane] < 0) << plane);
+            all_outside &= ~((uint32_t) !(vertex->distances[plane] < 0) << plane);
     }
     return all_outside;
 }

@@ -60,7 +60,8 @@ static uint32_t as_float(double value)
 
 static void find_barycentrics(const fragment *f, isa_pixel_input input, uint32_t values[3])
 {
-    static const uint8_t locations[4] = {ISA_AT_SAMPLE, ISA_AT_CENTER, ISA_AT_CENTROID, ISA_AT_CENTER};
+    static const uint8_t locations[4] = {ISA_AT_SAMPLE, ISA_AT_CENTER, ISA_AT_CENTROID,
+                                         ISA_AT_CENTER};
     double weights[3], sum = find_weights(f, locations[input % 4], weights);
     for (unsigned i = 1; i < 3; i++)
         values[i - 1] = as_float(input == ISA_PERSP_PULL_MODEL ? weights[i]
@@ -77,7 +78,8 @@ static uint32_t position_input(const sim_raster *r, const fragment *f, isa_pixel
         return as_float(sim_plane_at(&f->face->depth, x, y));
     if (input == ISA_POS_W)
         return as_float(1 / find_weights(f, location, weights));
-    return as_float((input == ISA_POS_X ? x : y) - (sim_field(r->draw, ISA_POS_FLOAT_ULC) ? 0.5 : 0));
+    return as_float((input == ISA_POS_X ? x : y) -
+                    (sim_field(r->draw, ISA_POS_FLOAT_ULC) ? 0.5 : 0));
 }
 
 /* The bits between the fields are not promised to be zero, so they are not. */
@@ -175,7 +177,8 @@ void sim_flush_pixel_wave(sim_raster *r)
     sim_pixel_wave *w = &r->wave;
     if (!w->quad_count)
         return;
-    uint32_t enabled = r->draw->registers[ISA_SPI_PS_INPUT_ENA], spared = spared_centroids(r, enabled);
+    uint32_t enabled = r->draw->registers[ISA_SPI_PS_INPUT_ENA],
+             spared = spared_centroids(r, enabled);
     sim_wave *wave = sim_begin_group(r->stage, 1);
     give_sgprs(r, wave, spared);
     give_vgprs(r, wave, enabled & ~spared);
