@@ -197,8 +197,9 @@ static void what_the_hardware_cannot_run_is_refused(void **state)
 static int set_up(void **state)
 {
     (void)state;
-    static const char *const paths[] = {"corner.vert", "exchange.tesc", "line.tese",
-                                        "scatter.geom"};
+    static const char *const paths[] = {
+        TESTS_DIR "/geometry/corner.vert", TESTS_DIR "/geometry/exchange.tesc",
+        TESTS_DIR "/geometry/line.tese", TESTS_DIR "/geometry/scatter.geom"};
     for (unsigned i = 0; i < STAGES; i++) {
         cli_input input = cli_read_input(paths[i]);
         cli_need_spirv(&input, &(cli_arguments){0}, false);
