@@ -82,6 +82,7 @@ typedef struct wavec_target_info {
     uint32_t sgprs_per_simd, sgpr_granule, vgprs_per_simd, vgpr_granule;
     bool has_samplers;
     bool has_dot_products, has_mixed_sign_dot_products; /* of four bytes, in one instruction */
+    bool has_graphics, has_barycentrics, has_shading_rate;
 } wavec_target_info;
 
 WAVEC_API void wavec_describe_target(const wavec_target *target, wavec_target_info *info);

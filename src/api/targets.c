@@ -43,6 +43,9 @@ void wavec_describe_target(const wavec_target *target, wavec_target_info *info)
         .has_samplers = isa_has_op(chip, image_sample_l),
         .has_dot_products = isa_has_op(chip, v_dot4_u32_u8),
         .has_mixed_sign_dot_products = isa_has_op(chip, v_dot4_i32_iu8),
+        .has_graphics = !chip->has_agprs,
+        .has_barycentrics = chip->generation >= GFX10_3,
+        .has_shading_rate = chip->generation >= GFX10_3,
     };
     api_write_struct(info, &ours, sizeof ours);
 }
