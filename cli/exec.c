@@ -56,7 +56,7 @@ static int run(const cli_arguments *arguments)
 
 const cli_command cli_exec_command = {
     .name = "exec",
-    .summary = "run a Vulkan compute program on a simulated GPU",
+    .summary = "run a Vulkan program on a simulated GPU",
     .usage = "[OPTION]... -- PROGRAM [ARGUMENT]...",
     .details = "The program sees wavec's driver and no other. A fault in a shader is reported on\n"
                "the standard error, and the program gets VK_ERROR_DEVICE_LOST.",

@@ -18,6 +18,13 @@ typedef struct drv_slice {
             (size_t)((const char *)(&(whole).last + 1) - (const char *)&(whole).first)             \
     }
 
+/* For a struct whose members all have 32 bits. */
+#define DRV_WORDS(type, ...)                                                                       \
+    {                                                                                              \
+        STYPE(PHYSICAL_DEVICE_##type), (const uint32_t[]){__VA_ARGS__},                            \
+            sizeof((const uint32_t[]){__VA_ARGS__})                                                \
+    }
+
 void drv_fill_from_slices(void *chain, const drv_slice *slices, size_t count);
 bool drv_has_extension(VkPhysicalDevice gpu, const char *name);
 

@@ -28,11 +28,32 @@ void drv_record(VkCommandBuffer buffer, command_function *run, const void *argum
     buffer->end = &c->next;
 }
 
+/* The bytes follow. */
+typedef struct setting {
+    size_t offset, size;
+} setting;
+
+static void set(execution *e, const void *arguments)
+{
+    const setting *s = arguments;
+    memcpy((char *)e + s->offset, s + 1, s->size);
+}
+
+void drv_record_setting(VkCommandBuffer buffer, size_t offset, const void *data, size_t size)
+{
+    drv_record(buffer, set, &(setting){offset, size}, sizeof(setting), data, size);
+}
+
+static void run_buffer(execution *e, const void *arguments)
+{
+    VkCommandBuffer buffer = *(const VkCommandBuffer *)arguments;
+    for (const command *c = buffer->first; c && !e->device->is_lost; c = c->next)
+        c->run(e, c->arguments);
+}
+
 void drv_execute(VkCommandBuffer buffer)
 {
-    execution e = {.device = buffer->device};
-    for (const command *c = buffer->first; c && !e.device->is_lost; c = c->next)
-        c->run(&e, c->arguments);
+    run_buffer(&(execution){.device = buffer->device}, &buffer);
 }
 
 VkResult drv_ResetCommandBuffer(VkCommandBuffer buffer, VkCommandBufferResetFlags flags)
@@ -42,6 +63,8 @@ VkResult drv_ResetCommandBuffer(VkCommandBuffer buffer, VkCommandBufferResetFlag
         buffer->first = c->next;
         free(c);
     }
+    free(buffer->pass);
+    buffer->pass = NULL;
     buffer->end = &buffer->first;
     return buffer->status = VK_SUCCESS;
 }
@@ -109,16 +132,11 @@ VkResult drv_ResetCommandPool(VkDevice device, VkCommandPool pool, VkCommandPool
     return VK_SUCCESS;
 }
 
-static void run_secondary(execution *e, const void *arguments)
-{
-    drv_execute(*(const VkCommandBuffer *)arguments);
-}
-
 void drv_CmdExecuteCommands(VkCommandBuffer buffer, uint32_t count,
                             const VkCommandBuffer *secondaries)
 {
     for (uint32_t i = 0; i < count; i++)
-        RECORD(buffer, run_secondary, VkCommandBuffer, secondaries[i]);
+        RECORD(buffer, run_buffer, VkCommandBuffer, secondaries[i]);
 }
 
 /* Each command finishes before the next starts, images have one layout, there is one GPU, and a

@@ -110,7 +110,7 @@ static void write_image(slot to, const VkDescriptorImageInfo *info)
 {
     const wavec_binding *binding = &to.binding->place;
     if (binding->type != WAVEC_SAMPLER)
-        memcpy(to.memory, info->imageView, sizeof *info->imageView);
+        memcpy(to.memory, info->imageView->descriptor, sizeof info->imageView->descriptor);
     if ((binding->type == WAVEC_SAMPLER || binding->type == WAVEC_COMBINED_IMAGE_SAMPLER) &&
         !to.binding->has_fixed_samplers)
         memcpy(to.memory + binding->stride - sizeof *info->sampler, info->sampler,

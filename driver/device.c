@@ -24,6 +24,12 @@ static uint32_t checks_to_skip(void)
            (strstr(allowed, "unaligned") ? WAVEC_SIM_SKIP_ALIGNMENT : 0);
 }
 
+static bool is_switched_on(const char *variable)
+{
+    const char *value = getenv(variable);
+    return value && *value && strcmp(value, "0") != 0;
+}
+
 static void init_locks(VkDevice device)
 {
     pthread_condattr_t attributes;
@@ -45,11 +51,14 @@ VkResult drv_CreateDevice(VkPhysicalDevice gpu, const VkDeviceCreateInfo *info,
     VkDevice device = *out;
     *device = (struct VkDevice_T){.gpu = gpu,
                                   .is_robust = wants_robustness(info),
+                                  .avoids_ngg = is_switched_on("WAVEC_NO_NGG"),
                                   .skipped_checks = checks_to_skip(),
                                   .dump_folder = getenv("WAVEC_DUMP"),
+                                  .context = wavec_create_context(NULL),
                                   .next_address = FIRST_MEMORY_ADDRESS,
                                   .queue = {.device = device}};
-    if (wavec_sim_create(gpu->info.name, &device->simulator)) {
+    if (!device->context || wavec_sim_create(gpu->info.name, &device->simulator)) {
+        wavec_destroy_context(device->context);
         free(device);
         return VK_ERROR_OUT_OF_HOST_MEMORY;
     }
@@ -64,6 +73,9 @@ void drv_DestroyDevice(VkDevice device, const VkAllocationCallbacks *allocator)
     if (!device)
         return;
     drv_discard_waiting_work(&device->queue);
+    for (uint32_t i = 0; i < RING_COUNT; i++)
+        drv_FreeMemory(device, device->rings[i], NULL);
+    wavec_destroy_context(device->context);
     wavec_sim_destroy(device->simulator);
     pthread_cond_destroy(&device->progress);
     pthread_mutex_destroy(&device->lock);

@@ -35,6 +35,8 @@ static const struct format_run {
     {wide_numbers + 2, VK_FORMAT_B10G11R11_UFLOAT_PACK32, 1, WAVEC_SIM_10_11_11, {X, Y, Z, ONE}},
     {half_numbers, VK_FORMAT_D16_UNORM, 1, WAVEC_SIM_16, {X, 0, 0, ONE}},
     {wide_numbers + 2, VK_FORMAT_D32_SFLOAT, 1, WAVEC_SIM_32, {X, 0, 0, ONE}},
+    {half_numbers, VK_FORMAT_D16_UNORM_S8_UINT, 1, WAVEC_SIM_16, {X, 0, 0, ONE}},
+    {wide_numbers + 2, VK_FORMAT_D32_SFLOAT_S8_UINT, 1, WAVEC_SIM_32, {X, 0, 0, ONE}},
 };
 
 wavec_sim_format drv_format(VkFormat format)
@@ -50,45 +52,89 @@ wavec_sim_format drv_format(VkFormat format)
     return (wavec_sim_format){0};
 }
 
-static bool is_depth(VkFormat format)
+VkImageAspectFlags drv_aspects(VkFormat format)
 {
-    return format == VK_FORMAT_D16_UNORM || format == VK_FORMAT_D32_SFLOAT;
+    switch (format) {
+    case VK_FORMAT_S8_UINT: return VK_IMAGE_ASPECT_STENCIL_BIT;
+    case VK_FORMAT_D16_UNORM:
+    case VK_FORMAT_D32_SFLOAT: return VK_IMAGE_ASPECT_DEPTH_BIT;
+    case VK_FORMAT_D16_UNORM_S8_UINT:
+    case VK_FORMAT_D32_SFLOAT_S8_UINT:
+        return VK_IMAGE_ASPECT_DEPTH_BIT | VK_IMAGE_ASPECT_STENCIL_BIT;
+    default: return drv_format(format).layout ? VK_IMAGE_ASPECT_COLOR_BIT : 0;
+    }
+}
+
+#define FEATURE(name) VK_FORMAT_FEATURE_##name##_BIT
+
+enum {
+    COPIED = FEATURE(TRANSFER_SRC) | FEATURE(TRANSFER_DST),
+    BLITTED = FEATURE(BLIT_SRC) | FEATURE(BLIT_DST),
+    FILTERED = FEATURE(SAMPLED_IMAGE_FILTER_LINEAR) | FEATURE(SAMPLED_IMAGE_FILTER_MINMAX)
+};
+
+static bool is_long(VkFormat format)
+{
+    return format == VK_FORMAT_R64_UINT || format == VK_FORMAT_R64_SINT;
+}
+
+static bool has_atomics(VkFormat format)
+{
+    return is_long(format) || format == VK_FORMAT_R32_UINT || format == VK_FORMAT_R32_SINT;
+}
+
+static bool is_scaled(wavec_sim_format f)
+{
+    return f.number == WAVEC_SIM_USCALED || f.number == WAVEC_SIM_SSCALED;
+}
+
+static VkFormatFeatureFlags image_features(VkFormat format)
+{
+    wavec_sim_format f = drv_format(format);
+    VkImageAspectFlags aspects = drv_aspects(format);
+    VkFormatFeatureFlags common = FEATURE(SAMPLED_IMAGE) | COPIED | BLITTED;
+    VkFormatFeatureFlags atomics = has_atomics(format) ? FEATURE(STORAGE_IMAGE_ATOMIC) : 0;
+    if (!aspects || is_scaled(f) || f.layout == WAVEC_SIM_32_32_32)
+        return 0;
+    if (aspects != VK_IMAGE_ASPECT_COLOR_BIT)
+        return common | FEATURE(DEPTH_STENCIL_ATTACHMENT) | (f.layout ? FILTERED : 0);
+    /* The hardware sees two channels, so a sampled view could not swizzle them as one. */
+    if (is_long(format))
+        return COPIED | FEATURE(STORAGE_IMAGE) | atomics;
+    return common | FEATURE(COLOR_ATTACHMENT) | atomics |
+           (drv_is_integer(f) ? 0 : FILTERED | FEATURE(COLOR_ATTACHMENT_BLEND)) |
+           (f.number == WAVEC_SIM_SRGB ? 0 : FEATURE(STORAGE_IMAGE));
+}
+
+static VkFormatFeatureFlags texel_buffer_features(VkFormat format)
+{
+    wavec_sim_format f = drv_format(format);
+    if (drv_aspects(format) != VK_IMAGE_ASPECT_COLOR_BIT || is_scaled(f) ||
+        f.number == WAVEC_SIM_SRGB)
+        return 0;
+    return FEATURE(UNIFORM_TEXEL_BUFFER) | FEATURE(STORAGE_TEXEL_BUFFER) |
+           (has_atomics(format) ? FEATURE(STORAGE_TEXEL_BUFFER_ATOMIC) : 0);
+}
+
+/* The compiler fetches attributes, so they need no format of the hardware's. */
+static bool is_vertex_format(VkFormat format)
+{
+    enum { NARROW_RUN = COUNT_OF(narrow_numbers) };
+    if (format >= VK_FORMAT_R8_UNORM && format <= VK_FORMAT_A8B8G8R8_SRGB_PACK32)
+        return narrow_numbers[(format - VK_FORMAT_R8_UNORM) % NARROW_RUN] != WAVEC_SIM_SRGB;
+    return format >= VK_FORMAT_A2R10G10B10_UNORM_PACK32 &&
+           format <= VK_FORMAT_B10G11R11_UFLOAT_PACK32;
 }
 
 void drv_GetPhysicalDeviceFormatProperties(VkPhysicalDevice gpu, VkFormat format,
                                            VkFormatProperties *out)
 {
-    wavec_sim_format f = drv_format(format);
     *out = (VkFormatProperties){0};
-    if (!f.layout || !gpu->info.has_samplers || f.number == WAVEC_SIM_USCALED ||
-        f.number == WAVEC_SIM_SSCALED)
-        return;
-    bool is_integer = f.number == WAVEC_SIM_UINT || f.number == WAVEC_SIM_SINT;
-    bool is_plain = f.number != WAVEC_SIM_SRGB && !is_depth(format);
-    VkFormatFeatureFlags image = VK_FORMAT_FEATURE_SAMPLED_IMAGE_BIT |
-                                 VK_FORMAT_FEATURE_TRANSFER_SRC_BIT |
-                                 VK_FORMAT_FEATURE_TRANSFER_DST_BIT;
-    /* Vulkan requires this even where no queue can draw, and compute programs do check it. */
-    if (!is_depth(format))
-        image |= VK_FORMAT_FEATURE_COLOR_ATTACHMENT_BIT;
-    if (!is_integer)
-        image |= VK_FORMAT_FEATURE_SAMPLED_IMAGE_FILTER_LINEAR_BIT |
-                 VK_FORMAT_FEATURE_SAMPLED_IMAGE_FILTER_MINMAX_BIT;
-    if (is_plain) {
-        image |= VK_FORMAT_FEATURE_STORAGE_IMAGE_BIT;
-        out->bufferFeatures =
-            VK_FORMAT_FEATURE_UNIFORM_TEXEL_BUFFER_BIT | VK_FORMAT_FEATURE_STORAGE_TEXEL_BUFFER_BIT;
-    }
-    /* The hardware sees two channels, so a sampled view could not swizzle them as one. */
-    bool is_long = format == VK_FORMAT_R64_UINT || format == VK_FORMAT_R64_SINT;
-    if (is_long)
-        image &= ~(VkFlags)VK_FORMAT_FEATURE_SAMPLED_IMAGE_BIT;
-    if (is_long || (is_integer && f.layout == WAVEC_SIM_32)) {
-        image |= VK_FORMAT_FEATURE_STORAGE_IMAGE_ATOMIC_BIT;
-        out->bufferFeatures |= VK_FORMAT_FEATURE_STORAGE_TEXEL_BUFFER_ATOMIC_BIT;
-    }
-    if (f.layout != WAVEC_SIM_32_32_32)
-        out->linearTilingFeatures = out->optimalTilingFeatures = image;
+    if (gpu->info.has_samplers)
+        *out = (VkFormatProperties){image_features(format), image_features(format),
+                                    texel_buffer_features(format)};
+    if (gpu->info.has_graphics && is_vertex_format(format))
+        out->bufferFeatures |= FEATURE(VERTEX_BUFFER);
 }
 
 void drv_GetPhysicalDeviceFormatProperties2(VkPhysicalDevice gpu, VkFormat format,
@@ -103,10 +149,27 @@ void drv_GetPhysicalDeviceFormatProperties2(VkPhysicalDevice gpu, VkFormat forma
                                         VK_FORMAT_FEATURE_2_STORAGE_WRITE_WITHOUT_FORMAT_BIT;
     VkFormatFeatureFlags2 image = p->optimalTilingFeatures;
     image |= image & VK_FORMAT_FEATURE_STORAGE_IMAGE_BIT ? unformatted : 0;
-    if (image && is_depth(format))
+    if (image && drv_aspects(format) & VK_IMAGE_ASPECT_DEPTH_BIT)
         image |= VK_FORMAT_FEATURE_2_SAMPLED_IMAGE_DEPTH_COMPARISON_BIT;
     more->linearTilingFeatures = more->optimalTilingFeatures = image;
-    more->bufferFeatures = p->bufferFeatures ? p->bufferFeatures | unformatted : 0;
+    more->bufferFeatures =
+        p->bufferFeatures | (p->bufferFeatures & FEATURE(STORAGE_TEXEL_BUFFER) ? unformatted : 0);
+}
+
+static VkImageUsageFlags usage_allowed_by(VkFormatFeatureFlags features)
+{
+    VkImageUsageFlags usage = VK_IMAGE_USAGE_TRANSFER_SRC_BIT | VK_IMAGE_USAGE_TRANSFER_DST_BIT;
+    VkImageUsageFlags attached =
+        VK_IMAGE_USAGE_INPUT_ATTACHMENT_BIT | VK_IMAGE_USAGE_TRANSIENT_ATTACHMENT_BIT;
+    if (features & FEATURE(SAMPLED_IMAGE))
+        usage |= VK_IMAGE_USAGE_SAMPLED_BIT;
+    if (features & FEATURE(STORAGE_IMAGE))
+        usage |= VK_IMAGE_USAGE_STORAGE_BIT;
+    if (features & FEATURE(COLOR_ATTACHMENT))
+        usage |= VK_IMAGE_USAGE_COLOR_ATTACHMENT_BIT | attached;
+    if (features & FEATURE(DEPTH_STENCIL_ATTACHMENT))
+        usage |= VK_IMAGE_USAGE_DEPTH_STENCIL_ATTACHMENT_BIT | attached;
+    return usage;
 }
 
 VkResult drv_GetPhysicalDeviceImageFormatProperties(VkPhysicalDevice gpu, VkFormat format,
@@ -117,17 +180,12 @@ VkResult drv_GetPhysicalDeviceImageFormatProperties(VkPhysicalDevice gpu, VkForm
 {
     VkFormatProperties p;
     drv_GetPhysicalDeviceFormatProperties(gpu, format, &p);
-    VkImageUsageFlags usable = VK_IMAGE_USAGE_TRANSFER_SRC_BIT | VK_IMAGE_USAGE_TRANSFER_DST_BIT;
-    if (p.optimalTilingFeatures & VK_FORMAT_FEATURE_SAMPLED_IMAGE_BIT ||
-        flags & VK_IMAGE_CREATE_EXTENDED_USAGE_BIT)
-        usable |= VK_IMAGE_USAGE_SAMPLED_BIT;
-    if (p.optimalTilingFeatures & VK_FORMAT_FEATURE_STORAGE_IMAGE_BIT ||
-        flags & VK_IMAGE_CREATE_EXTENDED_USAGE_BIT)
-        usable |= VK_IMAGE_USAGE_STORAGE_BIT;
-    if (p.optimalTilingFeatures & VK_FORMAT_FEATURE_COLOR_ATTACHMENT_BIT)
-        usable |= VK_IMAGE_USAGE_COLOR_ATTACHMENT_BIT;
+    VkImageUsageFlags usable = usage_allowed_by(
+        flags & VK_IMAGE_CREATE_EXTENDED_USAGE_BIT ? UINT32_MAX : p.optimalTilingFeatures);
     *out = (VkImageFormatProperties){0};
-    if (!p.optimalTilingFeatures || usage & ~usable || flags & VK_IMAGE_CREATE_SPARSE_BINDING_BIT)
+    if (!p.optimalTilingFeatures || usage & ~usable ||
+        (flags & VK_IMAGE_CREATE_SPARSE_RESIDENCY_BIT &&
+         !drv_can_be_partly_resident(format, type, usage)))
         return VK_ERROR_FORMAT_NOT_SUPPORTED;
 
     static const VkImageFormatProperties by_type[] = {
@@ -145,21 +203,4 @@ VkResult drv_GetPhysicalDeviceImageFormatProperties2(VkPhysicalDevice gpu,
     return drv_GetPhysicalDeviceImageFormatProperties(gpu, info->format, info->type, info->tiling,
                                                       info->usage, info->flags,
                                                       &out->imageFormatProperties);
-}
-
-void drv_GetPhysicalDeviceSparseImageFormatProperties(VkPhysicalDevice gpu, VkFormat format,
-                                                      VkImageType type,
-                                                      VkSampleCountFlagBits samples,
-                                                      VkImageUsageFlags usage, VkImageTiling tiling,
-                                                      uint32_t *count,
-                                                      VkSparseImageFormatProperties *out)
-{
-    *count = 0;
-}
-
-void drv_GetPhysicalDeviceSparseImageFormatProperties2(
-    VkPhysicalDevice gpu, const VkPhysicalDeviceSparseImageFormatInfo2 *info, uint32_t *count,
-    VkSparseImageFormatProperties2 *out)
-{
-    *count = 0;
 }

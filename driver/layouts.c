@@ -83,27 +83,31 @@ void drv_DestroyDescriptorSetLayout(VkDevice device, VkDescriptorSetLayout layou
     free(layout);
 }
 
+static void add_set(VkPipelineLayout layout, uint32_t number, VkDescriptorSetLayout set)
+{
+    uint32_t dynamic = 0;
+    for (uint32_t i = 0; i < set->binding_count; i++) {
+        wavec_binding *binding = &layout->bindings[layout->binding_count++];
+        *binding = set->bindings[i].place;
+        binding->set = number;
+        if (drv_is_dynamic(binding->type)) {
+            binding->offset = drv_dynamic_offset(number, dynamic);
+            dynamic += binding->count;
+        }
+    }
+}
+
+/* The layout of a pipeline library may leave sets out. */
 VkResult drv_CreatePipelineLayout(VkDevice device, const VkPipelineLayoutCreateInfo *info,
                                   const VkAllocationCallbacks *allocator, VkPipelineLayout *out)
 {
     size_t count = 0;
     for (uint32_t set = 0; set < info->setLayoutCount; set++)
-        count += info->pSetLayouts[set]->binding_count;
+        count += info->pSetLayouts[set] ? info->pSetLayouts[set]->binding_count : 0;
     CREATE_OR_RETURN(out, count * sizeof(wavec_binding));
-
-    VkPipelineLayout layout = *out;
-    uint32_t dynamic = 0;
     for (uint32_t set = 0; set < info->setLayoutCount; set++) {
-        layout->first_dynamic[set] = dynamic;
-        for (uint32_t i = 0; i < info->pSetLayouts[set]->binding_count; i++) {
-            wavec_binding *binding = &layout->bindings[layout->binding_count++];
-            *binding = info->pSetLayouts[set]->bindings[i].place;
-            binding->set = set;
-            if (drv_is_dynamic(binding->type)) {
-                binding->offset = drv_dynamic_offset(dynamic);
-                dynamic += binding->count;
-            }
-        }
+        if (info->pSetLayouts[set])
+            add_set(*out, set, info->pSetLayouts[set]);
     }
     return VK_SUCCESS;
 }

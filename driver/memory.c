@@ -9,29 +9,30 @@ static uint64_t round_up(uint64_t bytes, uint64_t granule)
     return (bytes + granule - 1) / granule * granule;
 }
 
-static wavec_sim_status map_for_shaders(VkDevice device, place *at, uint64_t bytes)
+VkDeviceMemory drv_allocate(VkDevice device, uint64_t size)
 {
-    pthread_mutex_lock(&device->lock);
-    at->address = device->next_address;
+    uint64_t bytes = round_up(size, MEMORY_ALIGNMENT);
+    VkDeviceMemory memory =
+        size <= MAX_ALLOCATION_BYTES ? calloc(1, sizeof *memory + bytes + MEMORY_ALIGNMENT) : NULL;
+    if (!memory)
+        return NULL;
+    uint8_t *after = (uint8_t *)(memory + 1);
+    memory->at = (place){after + -(uintptr_t)after % MEMORY_ALIGNMENT, device->next_address};
     device->next_address += round_up(bytes, ADDRESS_GAP) + ADDRESS_GAP;
-    wavec_sim_status status = wavec_sim_map(device->simulator, at->address, at->host, bytes, 0);
-    pthread_mutex_unlock(&device->lock);
-    return status;
+    if (wavec_sim_map(device->simulator, memory->at.address, memory->at.host, bytes, 0)) {
+        free(memory);
+        return NULL;
+    }
+    return memory;
 }
 
 VkResult drv_AllocateMemory(VkDevice device, const VkMemoryAllocateInfo *info,
                             const VkAllocationCallbacks *allocator, VkDeviceMemory *out)
 {
-    if (info->allocationSize > MAX_ALLOCATION_BYTES)
-        return VK_ERROR_OUT_OF_DEVICE_MEMORY;
-    uint64_t bytes = round_up(info->allocationSize, MEMORY_ALIGNMENT);
-    CREATE_OR_RETURN(out, bytes + MEMORY_ALIGNMENT);
-    uint8_t *after = (uint8_t *)(*out + 1);
-    (*out)->at.host = after + -(uintptr_t)after % MEMORY_ALIGNMENT;
-    if (map_for_shaders(device, &(*out)->at, bytes) == WAVEC_SIM_OK)
-        return VK_SUCCESS;
-    free(*out);
-    return VK_ERROR_OUT_OF_DEVICE_MEMORY;
+    pthread_mutex_lock(&device->lock);
+    *out = drv_allocate(device, info->allocationSize);
+    pthread_mutex_unlock(&device->lock);
+    return *out ? VK_SUCCESS : VK_ERROR_OUT_OF_DEVICE_MEMORY;
 }
 
 void drv_FreeMemory(VkDevice device, VkDeviceMemory memory, const VkAllocationCallbacks *allocator)
@@ -69,10 +70,12 @@ VkResult drv_InvalidateMappedMemoryRanges(VkDevice device, uint32_t count,
     return VK_SUCCESS;
 }
 
-void drv_describe_memory(VkMemoryRequirements2 *out, uint64_t bytes)
+/* The first type of memory is for sparse resources alone. */
+void drv_describe_memory(VkMemoryRequirements2 *out, uint64_t bytes, bool is_sparse)
 {
+    uint64_t alignment = is_sparse ? SPARSE_BLOCK_BYTES : MEMORY_ALIGNMENT;
     out->memoryRequirements =
-        (VkMemoryRequirements){round_up(bytes, MEMORY_ALIGNMENT), MEMORY_ALIGNMENT, 1};
+        (VkMemoryRequirements){round_up(bytes, alignment), alignment, is_sparse ? 1 : 2};
     VkMemoryDedicatedRequirements *dedicated =
         drv_find_in_chain(out->pNext, STYPE(MEMORY_DEDICATED_REQUIREMENTS));
     if (dedicated)
@@ -84,32 +87,41 @@ VkResult drv_CreateBuffer(VkDevice device, const VkBufferCreateInfo *info,
 {
     CREATE_OR_RETURN(buffer, 0);
     (*buffer)->size = info->size;
-    return VK_SUCCESS;
+    if (!(info->flags & VK_BUFFER_CREATE_SPARSE_BINDING_BIT))
+        return VK_SUCCESS;
+    VkMemoryAllocateInfo storage = {.allocationSize = info->size};
+    if (drv_AllocateMemory(device, &storage, NULL, &(*buffer)->storage) == VK_SUCCESS)
+        return drv_BindBufferMemory(device, *buffer, (*buffer)->storage, 0);
+    free(*buffer);
+    return VK_ERROR_OUT_OF_DEVICE_MEMORY;
 }
 
 void drv_DestroyBuffer(VkDevice device, VkBuffer buffer, const VkAllocationCallbacks *allocator)
 {
+    if (buffer)
+        drv_FreeMemory(device, buffer->storage, NULL);
     free(buffer);
 }
 
 void drv_GetBufferMemoryRequirements(VkDevice device, VkBuffer buffer, VkMemoryRequirements *out)
 {
     VkMemoryRequirements2 all = {0};
-    drv_describe_memory(&all, buffer->size);
+    drv_describe_memory(&all, buffer->size, buffer->storage);
     *out = all.memoryRequirements;
 }
 
 void drv_GetBufferMemoryRequirements2(VkDevice device, const VkBufferMemoryRequirementsInfo2 *info,
                                       VkMemoryRequirements2 *out)
 {
-    drv_describe_memory(out, info->buffer->size);
+    drv_describe_memory(out, info->buffer->size, info->buffer->storage);
 }
 
 void drv_GetDeviceBufferMemoryRequirements(VkDevice device,
                                            const VkDeviceBufferMemoryRequirements *info,
                                            VkMemoryRequirements2 *out)
 {
-    drv_describe_memory(out, info->pCreateInfo->size);
+    drv_describe_memory(out, info->pCreateInfo->size,
+                        info->pCreateInfo->flags & VK_BUFFER_CREATE_SPARSE_BINDING_BIT);
 }
 
 VkResult drv_BindBufferMemory(VkDevice device, VkBuffer buffer, VkDeviceMemory memory,

@@ -1,4 +1,4 @@
-/* What commands leave for the host to read: events and timestamps. */
+/* What commands leave for the host to read: events, timestamps and counts of samples. */
 #include "driver.h"
 
 #include <stdatomic.h>
@@ -8,10 +8,11 @@ struct VkEvent_T {
     atomic_uint_fast64_t is_set;
 };
 
-/* A timestamp is the host's time, and zero until it is written. */
+/* Each holds one more than its result, and zero until it has one. A timestamp is the host's time.
+ */
 struct VkQueryPool_T {
     uint32_t count;
-    atomic_uint_fast64_t timestamps[];
+    atomic_uint_fast64_t queries[];
 };
 
 uint64_t drv_nanoseconds(void)
@@ -24,14 +25,14 @@ uint64_t drv_nanoseconds(void)
 typedef struct setting {
     atomic_uint_fast64_t *first;
     uint32_t count;
-    bool to_now; /* and otherwise to zero */
+    bool is_set;
 } setting;
 
 static void set(execution *e, const void *arguments)
 {
     const setting *s = arguments;
     for (uint32_t i = 0; i < s->count; i++)
-        s->first[i] = s->to_now ? drv_nanoseconds() : 0;
+        s->first[i] = s->is_set;
 }
 
 VkResult drv_CreateEvent(VkDevice device, const VkEventCreateInfo *info,
@@ -86,9 +87,9 @@ void drv_CmdResetEvent2(VkCommandBuffer buffer, VkEvent event, VkPipelineStageFl
 VkResult drv_CreateQueryPool(VkDevice device, const VkQueryPoolCreateInfo *info,
                              const VkAllocationCallbacks *allocator, VkQueryPool *pool)
 {
-    if (info->queryType != VK_QUERY_TYPE_TIMESTAMP)
+    if (info->queryType != VK_QUERY_TYPE_TIMESTAMP && info->queryType != VK_QUERY_TYPE_OCCLUSION)
         return VK_ERROR_FEATURE_NOT_PRESENT;
-    CREATE_OR_RETURN(pool, info->queryCount * sizeof *(*pool)->timestamps);
+    CREATE_OR_RETURN(pool, info->queryCount * sizeof *(*pool)->queries);
     (*pool)->count = info->queryCount;
     return VK_SUCCESS;
 }
@@ -100,18 +101,47 @@ void drv_DestroyQueryPool(VkDevice device, VkQueryPool pool, const VkAllocationC
 
 void drv_ResetQueryPool(VkDevice device, VkQueryPool pool, uint32_t first, uint32_t count)
 {
-    set(NULL, &(setting){pool->timestamps + first, count, false});
+    set(NULL, &(setting){pool->queries + first, count, false});
 }
 
 void drv_CmdResetQueryPool(VkCommandBuffer buffer, VkQueryPool pool, uint32_t first, uint32_t count)
 {
-    RECORD(buffer, set, setting, pool->timestamps + first, count, false);
+    RECORD(buffer, set, setting, pool->queries + first, count, false);
+}
+
+/* With multiview each view has a query, of which the first may take the whole result. */
+static void set_result(const execution *e, atomic_uint_fast64_t *query, uint64_t result)
+{
+    *query = result + 1;
+    for (uint32_t views = e->rendering.view_mask; views & (views - 1); views &= views - 1)
+        *++query = 1;
+}
+
+static void write_time(execution *e, const void *arguments)
+{
+    set_result(e, *(atomic_uint_fast64_t *const *)arguments, drv_nanoseconds());
+}
+
+static void write_samples(execution *e, const void *arguments)
+{
+    set_result(e, *(atomic_uint_fast64_t *const *)arguments, e->samples_passed);
+}
+
+void drv_CmdBeginQuery(VkCommandBuffer buffer, VkQueryPool pool, uint32_t query,
+                       VkQueryControlFlags flags)
+{
+    SET(buffer, samples_passed, 0);
+}
+
+void drv_CmdEndQuery(VkCommandBuffer buffer, VkQueryPool pool, uint32_t query)
+{
+    RECORD(buffer, write_samples, atomic_uint_fast64_t *, pool->queries + query);
 }
 
 void drv_CmdWriteTimestamp(VkCommandBuffer buffer, VkPipelineStageFlagBits stage, VkQueryPool pool,
                            uint32_t query)
 {
-    RECORD(buffer, set, setting, pool->timestamps + query, 1, true);
+    RECORD(buffer, write_time, atomic_uint_fast64_t *, pool->queries + query);
 }
 
 void drv_CmdWriteTimestamp2(VkCommandBuffer buffer, VkPipelineStageFlags2 stages, VkQueryPool pool,
@@ -133,9 +163,9 @@ static VkResult read_results(const reading *r)
     size_t bytes = r->flags & VK_QUERY_RESULT_64_BIT ? 8 : 4;
     VkResult result = VK_SUCCESS;
     for (uint32_t i = 0; i < r->count; i++) {
-        uint64_t time = r->first[i], is_available = time != 0;
+        uint64_t value = r->first[i] - 1, is_available = value != UINT64_MAX;
         if (is_available)
-            memcpy(r->to + i * r->stride, &time, bytes);
+            memcpy(r->to + i * r->stride, &value, bytes);
         else
             result = VK_NOT_READY;
         if (r->flags & VK_QUERY_RESULT_WITH_AVAILABILITY_BIT)
@@ -150,7 +180,7 @@ VkResult drv_GetQueryPoolResults(VkDevice device, VkQueryPool pool, uint32_t fir
 {
     if (flags & VK_QUERY_RESULT_WAIT_BIT && drv_DeviceWaitIdle(device) != VK_SUCCESS)
         return VK_ERROR_DEVICE_LOST;
-    return read_results(&(reading){pool->timestamps + first, count, flags, data, stride});
+    return read_results(&(reading){pool->queries + first, count, flags, data, stride});
 }
 
 static void copy_results(execution *e, const void *arguments)
@@ -162,6 +192,6 @@ void drv_CmdCopyQueryPoolResults(VkCommandBuffer buffer, VkQueryPool pool, uint3
                                  uint32_t count, VkBuffer to, VkDeviceSize offset,
                                  VkDeviceSize stride, VkQueryResultFlags flags)
 {
-    RECORD(buffer, copy_results, reading, pool->timestamps + first, count, flags,
-           to->at.host + offset, stride);
+    RECORD(buffer, copy_results, reading, pool->queries + first, count, flags, to->at.host + offset,
+           stride);
 }

@@ -18,17 +18,22 @@ struct VkSemaphore_T {
     counter counter;
 };
 
-typedef enum step_kind { WAIT, EXECUTE, SIGNAL } step_kind;
+typedef enum step_kind { WAIT, EXECUTE, BIND, SIGNAL } step_kind;
 
 typedef struct step {
     struct step *next;
     step_kind kind;
     void *object; /* a counter or a command buffer */
     uint64_t value;
+    residency_change change;
 } step;
 
-static bool try_step(const step *s)
+static bool try_step(VkDevice device, const step *s)
 {
+    if (s->kind == BIND) {
+        drv_change_residency(device, &s->change);
+        return true;
+    }
     if (s->kind == EXECUTE) {
         drv_execute(s->object);
         return true;
@@ -63,7 +68,7 @@ static VkResult status_of(VkDevice device, VkResult otherwise)
 /* Also releases the device. */
 static VkResult make_progress(VkDevice device)
 {
-    while (device->queue.waiting && try_step(device->queue.waiting))
+    while (device->queue.waiting && try_step(device, device->queue.waiting))
         drop_step(&device->queue);
     VkResult result = status_of(device, VK_SUCCESS);
     pthread_cond_broadcast(&device->progress);
@@ -86,13 +91,32 @@ static submission begin_submission(VkQueue queue)
     return s;
 }
 
-static void add_step(submission *s, step_kind kind, void *object, uint64_t value)
+static void add(submission *s, step next)
 {
     step *added = *s->end = malloc(sizeof *added);
     s->device->is_lost |= !added;
     if (added) {
-        *added = (step){NULL, kind, object, value};
+        *added = next;
         s->end = &added->next;
+    }
+}
+
+static void add_step(submission *s, step_kind kind, void *object, uint64_t value)
+{
+    add(s, (step){.kind = kind, .object = object, .value = value});
+}
+
+static void add_semaphores(submission *s, step_kind kind, const void *chain, uint32_t count,
+                           const VkSemaphore *semaphores)
+{
+    const VkTimelineSemaphoreSubmitInfo *timeline =
+        drv_find_in_chain(chain, STYPE(TIMELINE_SEMAPHORE_SUBMIT_INFO));
+    for (uint32_t i = 0; i < count; i++) {
+        counter *c = &semaphores[i]->counter;
+        add_step(s, kind, c,
+                 !c->is_timeline ? 1
+                 : kind == WAIT  ? timeline->pWaitSemaphoreValues[i]
+                                 : timeline->pSignalSemaphoreValues[i]);
     }
 }
 
@@ -108,18 +132,41 @@ VkResult drv_QueueSubmit(VkQueue queue, uint32_t count, const VkSubmitInfo *info
     submission s = begin_submission(queue);
     for (uint32_t n = 0; n < count; n++) {
         const VkSubmitInfo *info = &infos[n];
-        const VkTimelineSemaphoreSubmitInfo none = {0},
-                                            *values = drv_find_in_chain(
-                                                info->pNext, STYPE(TIMELINE_SEMAPHORE_SUBMIT_INFO));
-        values = values ? values : &none;
-        for (uint32_t i = 0; i < info->waitSemaphoreCount; i++)
-            add_step(&s, WAIT, &info->pWaitSemaphores[i]->counter,
-                     i < values->waitSemaphoreValueCount ? values->pWaitSemaphoreValues[i] : 1);
+        add_semaphores(&s, WAIT, info->pNext, info->waitSemaphoreCount, info->pWaitSemaphores);
         for (uint32_t i = 0; i < info->commandBufferCount; i++)
             add_step(&s, EXECUTE, info->pCommandBuffers[i], 0);
-        for (uint32_t i = 0; i < info->signalSemaphoreCount; i++)
-            add_step(&s, SIGNAL, &info->pSignalSemaphores[i]->counter,
-                     i < values->signalSemaphoreValueCount ? values->pSignalSemaphoreValues[i] : 1);
+        add_semaphores(&s, SIGNAL, info->pNext, info->signalSemaphoreCount,
+                       info->pSignalSemaphores);
+    }
+    return end_submission(&s, fence);
+}
+
+/* Sparse buffers are always resident. */
+static void add_binds(submission *s, const VkBindSparseInfo *info)
+{
+    for (uint32_t n = 0; n < info->imageOpaqueBindCount; n++) {
+        const VkSparseImageOpaqueMemoryBindInfo *of = &info->pImageOpaqueBinds[n];
+        for (uint32_t i = 0; i < of->bindCount; i++)
+            add(s, (step){.kind = BIND, .change = drv_change_of_bytes(of->image, &of->pBinds[i])});
+    }
+    for (uint32_t n = 0; n < info->imageBindCount; n++) {
+        const VkSparseImageMemoryBindInfo *of = &info->pImageBinds[n];
+        for (uint32_t i = 0; i < of->bindCount; i++)
+            add(s, (step){.kind = BIND,
+                          .change = drv_change_of_blocks(s->device, of->image, &of->pBinds[i])});
+    }
+}
+
+VkResult drv_QueueBindSparse(VkQueue queue, uint32_t count, const VkBindSparseInfo *infos,
+                             VkFence fence)
+{
+    submission s = begin_submission(queue);
+    for (uint32_t n = 0; n < count; n++) {
+        const VkBindSparseInfo *info = &infos[n];
+        add_semaphores(&s, WAIT, info->pNext, info->waitSemaphoreCount, info->pWaitSemaphores);
+        add_binds(&s, info);
+        add_semaphores(&s, SIGNAL, info->pNext, info->signalSemaphoreCount,
+                       info->pSignalSemaphores);
     }
     return end_submission(&s, fence);
 }

@@ -1,4 +1,4 @@
-/* Copies, fills and clears, which the host does. */
+/* Copies and fills, which the host does. */
 #include "driver.h"
 
 /* Rows of bytes, in slices, in layers. */
@@ -71,33 +71,42 @@ void drv_CmdCopyBuffer2(VkCommandBuffer buffer, const VkCopyBufferInfo2 *info)
                           &(VkBufferCopy){r->srcOffset, r->dstOffset, r->size});
 }
 
-static uint64_t pixel_bytes(VkImage image)
+static uint64_t pixel_bytes(VkImage image, VkImageAspectFlags aspect)
 {
-    return (uint64_t)wavec_sim_texel_bytes(image->layout.format) * image->layout.samples;
+    const wavec_sim_image *layout = &drv_plane(image, aspect)->layout;
+    return (uint64_t)wavec_sim_texel_bytes(layout->format) * layout->samples;
 }
 
 /* An image has slices or layers but never both, so a box's slices stand for either. */
 static box box_in_image(VkDevice device, VkImage image, VkImageSubresourceLayers part,
                         VkOffset3D at)
 {
-    VkSubresourceLayout l;
-    drv_GetImageSubresourceLayout(device, image,
-                                  &(VkImageSubresource){0, part.mipLevel, part.baseArrayLayer}, &l);
-    uint64_t offset = l.offset + (uint64_t)at.z * l.depthPitch + (uint64_t)at.y * l.rowPitch +
-                      (uint64_t)at.x * pixel_bytes(image);
-    return (box){image->host + offset, l.rowPitch,
-                 image->layout.depth > 1 ? l.depthPitch : l.arrayPitch};
+    part.baseArrayLayer += (uint32_t)at.z;
+    surface s = drv_surface(device, image, part);
+    uint64_t pixel = pixel_bytes(image, part.aspectMask), row = s.layout.width * pixel;
+    return (box){s.host + (uint64_t)at.y * row + (uint64_t)at.x * pixel, row,
+                 s.layout.layer_stride};
+}
+
+static void record_image_copy(VkCommandBuffer buffer, VkImage from, VkImage to, VkImageCopy r,
+                              VkImageAspectFlags aspects)
+{
+    r.dstSubresource.aspectMask = r.srcSubresource.aspectMask &= aspects;
+    if (r.srcSubresource.aspectMask)
+        RECORD(buffer, copy_box, box_copy,
+               box_in_image(buffer->device, to, r.dstSubresource, r.dstOffset),
+               box_in_image(buffer->device, from, r.srcSubresource, r.srcOffset),
+               r.extent.width * pixel_bytes(from, aspects), r.extent.height,
+               MAX(r.extent.depth, r.srcSubresource.layerCount));
 }
 
 void drv_CmdCopyImage(VkCommandBuffer buffer, VkImage from, VkImageLayout from_layout, VkImage to,
                       VkImageLayout to_layout, uint32_t count, const VkImageCopy *regions)
 {
-    for (const VkImageCopy *r = regions; r != regions + count; r++)
-        RECORD(buffer, copy_box, box_copy,
-               box_in_image(buffer->device, to, r->dstSubresource, r->dstOffset),
-               box_in_image(buffer->device, from, r->srcSubresource, r->srcOffset),
-               r->extent.width * pixel_bytes(from), r->extent.height,
-               MAX(r->extent.depth, r->srcSubresource.layerCount));
+    for (uint32_t i = 0; i < count; i++) {
+        record_image_copy(buffer, from, to, regions[i], MAIN_ASPECTS);
+        record_image_copy(buffer, from, to, regions[i], VK_IMAGE_ASPECT_STENCIL_BIT);
+    }
 }
 
 void drv_CmdCopyImage2(VkCommandBuffer buffer, const VkCopyImageInfo2 *info)
@@ -112,12 +121,13 @@ static void record_exchange(VkCommandBuffer buffer, VkBuffer linear, VkImage ima
                             VkBufferImageCopy r, bool to_image)
 {
     VkExtent3D extent = r.imageExtent;
-    uint64_t row_pitch = MAX(r.bufferRowLength, extent.width) * pixel_bytes(image);
+    uint64_t pixel = pixel_bytes(image, r.imageSubresource.aspectMask);
+    uint64_t row_pitch = MAX(r.bufferRowLength, extent.width) * pixel;
     box in_buffer = {linear->at.host + r.bufferOffset, row_pitch,
                      row_pitch * MAX(r.bufferImageHeight, extent.height)};
     box in_image = box_in_image(buffer->device, image, r.imageSubresource, r.imageOffset);
     RECORD(buffer, copy_box, box_copy, to_image ? in_image : in_buffer,
-           to_image ? in_buffer : in_image, extent.width * pixel_bytes(image), extent.height,
+           to_image ? in_buffer : in_image, extent.width * pixel, extent.height,
            MAX(extent.depth, r.imageSubresource.layerCount));
 }
 
@@ -154,24 +164,4 @@ void drv_CmdCopyImageToBuffer2(VkCommandBuffer buffer, const VkCopyImageToBuffer
     for (uint32_t i = 0; i < info->regionCount; i++)
         record_exchange(buffer, info->dstBuffer, info->srcImage, older_region(&info->pRegions[i]),
                         false);
-}
-
-void drv_CmdClearColorImage(VkCommandBuffer buffer, VkImage image, VkImageLayout layout,
-                            const VkClearColorValue *colour, uint32_t count,
-                            const VkImageSubresourceRange *ranges)
-{
-    uint8_t texel[16];
-    wavec_sim_pack_texel(image->layout.format, colour->uint32, texel);
-    for (const VkImageSubresourceRange *r = ranges; r != ranges + count; r++) {
-        uint32_t levels = MIN(r->levelCount, image->layout.levels - r->baseMipLevel);
-        uint32_t layers = MIN(r->layerCount, image->layout.layers - r->baseArrayLayer);
-        for (uint32_t i = 0; i < levels * layers; i++) {
-            VkImageSubresource part = {0, r->baseMipLevel + i / layers,
-                                       r->baseArrayLayer + i % layers};
-            VkSubresourceLayout l;
-            drv_GetImageSubresourceLayout(buffer->device, image, &part, &l);
-            record_fill(buffer, image->host + l.offset, l.size, texel,
-                        wavec_sim_texel_bytes(image->layout.format));
-        }
-    }
 }
