@@ -186,6 +186,7 @@ static void destroy(VkDevice device, VkObjectType type, void *handle)
     case VK_OBJECT_TYPE_IMAGE_VIEW: vkDestroyImageView(device, handle, NULL); break;
     case VK_OBJECT_TYPE_PIPELINE: vkDestroyPipeline(device, handle, NULL); break;
     case VK_OBJECT_TYPE_PIPELINE_LAYOUT: vkDestroyPipelineLayout(device, handle, NULL); break;
+    case VK_OBJECT_TYPE_QUERY_POOL: vkDestroyQueryPool(device, handle, NULL); break;
     case VK_OBJECT_TYPE_RENDER_PASS: vkDestroyRenderPass(device, handle, NULL); break;
     case VK_OBJECT_TYPE_SAMPLER: vkDestroySampler(device, handle, NULL); break;
     case VK_OBJECT_TYPE_SHADER_MODULE: vkDestroyShaderModule(device, handle, NULL); break;
