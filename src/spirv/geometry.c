@@ -54,7 +54,8 @@ static void face_forward(ir_builder *b, const ir_value *normal, ir_value alignme
 static void reflect(ir_builder *b, const ir_value *ray, const ir_value *normal, uint32_t count,
                     ir_value *result)
 {
-    ir_value factor = with_float(b, ir_op_fmul, spirv_dot(b, normal, 1, ray, count), -2);
+    /* Doubling is free on a result, and negation on a source. */
+    ir_value factor = negate(b, with_float(b, ir_op_fmul, spirv_dot(b, normal, 1, ray, count), 2));
     for (uint32_t i = 0; i < count; i++)
         result[i] = multiply_add(b, factor, normal[i], ray[i]);
 }

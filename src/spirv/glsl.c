@@ -1,8 +1,11 @@
 /* GLSL.std.450: the functions that work a component at a time. */
 #include "spirv/translator.h"
 
+#include "ir/evaluate.h"
 #include "spirv/elementary.h"
 #include "spirv/expressions.h"
+
+#include <math.h>
 
 #include <spirv/unified1/GLSL.std.450.h>
 
@@ -78,8 +81,19 @@ static ir_value step(ir_builder *b, ir_value edge, ir_value x)
 }
 
 /* x (1 - a) + y a, which is exact at both ends. */
+/* Whether y - x is a constant from which adding x gives y back, to within a few units. */
+static bool differ_by_constant(const ir_builder *b, ir_value x, ir_value y)
+{
+    uint64_t from, to;
+    unsigned size = ir_size(b->function, x);
+    return ir_match_const(b->function, x, &from) && ir_match_const(b->function, y, &to) &&
+           fabs(ir_float_value(from, size)) <= 4 * fabs(ir_float_value(to, size));
+}
+
 static ir_value mix(ir_builder *b, ir_value x, ir_value y, ir_value a)
 {
+    if (!b->float_flags && differ_by_constant(b, x, y))
+        return multiply_add(b, a, subtract(b, y, x), x);
     ir_value minus_a = negate(b, a);
     ir_value rest = b->float_flags || ir_is(b->function, a, ir_op_const)
                         ? multiply(b, x, with_float(b, ir_op_fadd, minus_a, 1))

@@ -8,6 +8,8 @@
  * first, and addresses go before loads. So the loads that can be in flight together form a clause,
  * and chains of dependent loads advance side by side.
  *
+ * Then what reads a vector load gives way to what does not (defer.c).
+ *
  * We aim at the occupancy that the program has, unless fewer waves with more registers would wait
  * so much less that they get more done.
  *
@@ -155,6 +157,8 @@ backend_schedule_limits backend_schedule(mir_program *program, backend_schedule_
         s = schedule_plan(program, demand_sub(s.limit, demand_add(excess, excess)), s.climbs_far);
         carry_out(&s, registers_for(program, waves));
     }
+    if (s.waiting)
+        schedule_defer_readers(program, demand_sub(registers_for(program, waves), spare));
     arena_restore(program->scratch, mark);
     return s.met;
 }

@@ -68,6 +68,9 @@ scheduler schedule_plan(mir_program *program, mir_demand limit, bool climbs_far)
  * It has starved if it stopped for lack of registers. */
 uint32_t schedule_climb(scheduler *s, uint32_t load, uint32_t floor, bool *starved);
 
+/* Reorders each block within the limit, and brings liveness up to date. */
+void schedule_defer_readers(mir_program *program, mir_demand limit);
+
 /* Whether SCC goes from the instruction before straight to this one, and no further. Such a pair
  * can move as one. */
 static inline bool schedule_ends_scc_pair(const scheduler *s, uint32_t position)
