@@ -3,13 +3,32 @@
 
 #include "spirv/expressions.h"
 
+static bool is_negated(const ir_builder *b, const ir_value *x, uint32_t stride, uint32_t count)
+{
+    for (uint32_t i = 0; i < count; i++) {
+        if (b->float_flags || !ir_is(b->function, x[i * stride], ir_op_fneg))
+            return false;
+    }
+    return true;
+}
+
+static ir_value negate_if(ir_builder *b, bool wanted, ir_value x)
+{
+    return wanted ? negate(b, x) : x;
+}
+
+/* The sign of a whole vector goes outside, so that the product is shared with that of its opposite.
+ */
 ir_value spirv_dot(ir_builder *b, const ir_value *x, uint32_t x_stride, const ir_value *y,
                    uint32_t count)
 {
-    ir_value sum = multiply(b, x[0], y[0]);
-    for (uint32_t i = 1; i < count; i++)
-        sum = multiply_add(b, x[i * x_stride], y[i], sum);
-    return sum;
+    bool flips_x = is_negated(b, x, x_stride, count), flips_y = is_negated(b, y, 1, count);
+    ir_value sum = IR_NONE;
+    for (uint32_t i = 0; i < count; i++) {
+        ir_value p = negate_if(b, flips_x, x[i * x_stride]), q = negate_if(b, flips_y, y[i]);
+        sum = i ? multiply_add(b, p, q, sum) : multiply(b, p, q);
+    }
+    return negate_if(b, flips_x != flips_y, sum);
 }
 
 static uint32_t rows_of(const spirv_type *type)

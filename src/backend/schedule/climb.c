@@ -27,7 +27,7 @@ static bool can_accompany(const scheduler *s, const climb *up, uint32_t position
 {
     const mir_inst *inst = s->nodes[position].inst;
     if (up->companion_count == MAX_COMPANIONS || s->nodes[position].region != up->region ||
-        mir_has_property(inst, ISA_LOAD) || mir_has_effect(inst) ||
+        schedule_kind_of(s, mir_info(inst->op)) || mir_has_effect(inst) ||
         (mir_has_property(inst, ISA_READS_SCC) && !schedule_ends_scc_pair(s, position)))
         return false;
     MIR_EACH_DEF (def, inst) {

@@ -7,7 +7,7 @@ typedef enum space { UNWRITTEN, BUFFERS, LDS, SCRATCH, SPACES } space;
 
 /* How many instructions a load may climb. */
 static const uint16_t windows[LOAD_KINDS] = {
-    [SCALAR_LOAD] = 128, [VECTOR_LOAD] = 384, [LDS_LOAD] = 24};
+    [SCALAR_LOAD] = 128, [VECTOR_LOAD] = 384, [LDS_LOAD] = 24, [SLOW_ALU] = 48};
 
 typedef struct walk {
     scheduler *scheduler;
@@ -87,9 +87,7 @@ static void hoist(walk *w, uint32_t position, uint32_t block)
 {
     node *load = &w->scheduler->nodes[position];
     const isa_op_info *info = mir_info(load->inst->op);
-    load->load = info->format == ISA_SMEM ? SCALAR_LOAD
-                 : info->format <= ISA_DS ? LDS_LOAD
-                                          : VECTOR_LOAD;
+    load->load = schedule_kind_of(w->scheduler, info);
     block_facts *region = &w->scheduler->blocks[load->region];
     uint32_t *latest =
         &region->latest_slots[load->load][load->depth / VECTOR_LOAD_DEPTH % DEPTH_CLASSES];
@@ -111,8 +109,10 @@ static void hoist(walk *w, uint32_t position, uint32_t block)
 
 static inline unsigned depth_after(const node *producer)
 {
-    static const uint8_t added[] = {
-        [SCALAR_LOAD] = 1, [VECTOR_LOAD] = VECTOR_LOAD_DEPTH, [LDS_LOAD] = 1};
+    static const uint8_t added[] = {[SCALAR_LOAD] = 1,
+                                    [VECTOR_LOAD] = VECTOR_LOAD_DEPTH,
+                                    [LDS_LOAD] = 1,
+                                    [SLOW_ALU] = VECTOR_LOAD_DEPTH};
     return MIN(producer->depth + added[producer->load], UINT16_MAX);
 }
 
@@ -185,13 +185,25 @@ static void visit_block(walk *w, uint32_t index)
             scc_is_live = def->bank == MIR_SCC ? !def->kill : scc_is_live;
         }
         region = changes_exec ? NO_REGION : region;
+        if (schedule_kind_of(s, info) && region != NO_REGION && !mir_has_effect(inst))
+            hoist(w, position, index);
         if (!(info->properties & (ACCESSES | ISA_SIDE_EFFECT)))
             continue;
-        if (info->properties & ISA_LOAD && region != NO_REGION && !mir_has_effect(inst))
-            hoist(w, position, index);
         for (unsigned spaces = fenced_spaces(inst, info); spaces; spaces &= spaces - 1)
             w->fences[lowest_bit(spaces)] = position + 1;
     }
+}
+
+static bool has_vector_load(const mir_program *program)
+{
+    ARRAY_EACH (const mir_block, block, &program->blocks) {
+        ARRAY_EACH (mir_inst *const, inst, &block->insts) {
+            const isa_op_info *info = mir_info((*inst)->op);
+            if (info->properties & ISA_LOAD && isa_format_is_vmem(info->format))
+                return true;
+        }
+    }
+    return false;
 }
 
 scheduler schedule_plan(mir_program *program, mir_demand limit, bool climbs_far)
@@ -203,6 +215,7 @@ scheduler schedule_plan(mir_program *program, mir_demand limit, bool climbs_far)
     scheduler s = {
         .program = program,
         .limit = limit,
+        .minds_short_waits = !has_vector_load(program),
         .climbs_far = climbs_far,
         .blocks = blocks,
         .temps = ARENA_ZEROED(scratch, temp_positions, program->temps.count),

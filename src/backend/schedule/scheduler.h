@@ -5,7 +5,14 @@
 #include "backend/backend.h"
 #include "backend/liveness.h"
 
-typedef enum load_kind { NO_LOAD, SCALAR_LOAD, VECTOR_LOAD, LDS_LOAD, LOAD_KINDS } load_kind;
+typedef enum load_kind {
+    NO_LOAD,
+    SCALAR_LOAD,
+    VECTOR_LOAD,
+    LDS_LOAD,
+    SLOW_ALU,
+    LOAD_KINDS
+} load_kind;
 
 enum {
     STAYS = INT32_MAX,     /* as a slot */
@@ -48,6 +55,9 @@ typedef struct block_facts {
 typedef struct scheduler {
     mir_program *program;
     mir_demand limit;
+    /* Parameter loads and transcendentals climb by themselves only if there is no vector load,
+     * which gains more by taking them along. */
+    bool minds_short_waits;
     bool climbs_far;
     block_facts *blocks; /* and one past the last */
     temp_positions *temps;
@@ -70,6 +80,19 @@ uint32_t schedule_climb(scheduler *s, uint32_t load, uint32_t floor, bool *starv
 
 /* Reorders each block within the limit, and brings liveness up to date. */
 void schedule_defer_readers(mir_program *program, mir_demand limit);
+
+/* As what an instruction climbs. */
+static inline load_kind schedule_kind_of(const scheduler *s, const isa_op_info *info)
+{
+    if (!(info->properties & ISA_LOAD))
+        return s->minds_short_waits && info->cycle_class == ISA_CLASS_TRANS &&
+                       s->program->launch.chip->generation >= GFX10_1
+                   ? SLOW_ALU
+                   : NO_LOAD;
+    if (info->format == ISA_LDSDIR)
+        return s->minds_short_waits ? LDS_LOAD : NO_LOAD;
+    return info->format == ISA_SMEM ? SCALAR_LOAD : info->format == ISA_DS ? LDS_LOAD : VECTOR_LOAD;
+}
 
 /* Whether SCC goes from the instruction before straight to this one, and no further. Such a pair
  * can move as one. */
