@@ -141,12 +141,9 @@ static void bindings_are_reflected_once_and_in_order(void **state)
 
     (void)state;
     assert_int_equal(got.resources.count, COUNT_OF(expected));
-    for (uint32_t i = 0; i < COUNT_OF(expected); i++) {
-        assert_int_equal(got.resources.items[i].set, 0);
-        assert_int_equal(got.resources.items[i].binding, i);
-        assert_int_equal(got.resources.items[i].count, expected[i].count);
-        assert_int_equal(got.resources.items[i].kind, expected[i].kind);
-    }
+    for (size_t i = 0; i < COUNT_OF(expected); i++)
+        assert_memory_equal(&got.resources.items[i], &expected[i],
+                            offsetof(spirv_resource, is_used));
     assert_int_equal(got.push_constant_bytes, 32);
 }
 
@@ -181,9 +178,12 @@ static void images_are_reflected_by_kind(void **state)
 
     (void)state;
     assert_int_equal(got.resources.count, COUNT_OF(expected));
-    for (size_t i = 0; i < COUNT_OF(expected); i++)
-        assert_memory_equal(&got.resources.items[i], &expected[i],
-                            offsetof(spirv_resource, is_used));
+    for (uint32_t i = 0; i < COUNT_OF(expected); i++) {
+        assert_int_equal(got.resources.items[i].set, 0);
+        assert_int_equal(got.resources.items[i].binding, i);
+        assert_int_equal(got.resources.items[i].count, expected[i].count);
+        assert_int_equal(got.resources.items[i].kind, expected[i].kind);
+    }
 }
 
 static const ir_inst *first(const ir_function *f, ir_op op)
