@@ -333,6 +333,7 @@ spirv_checkpoint spirv_save(spirv_translator *t)
 void spirv_roll_back(spirv_translator *t, const spirv_checkpoint *checkpoint)
 {
     ir_roll_back(t->b, checkpoint->ir);
+    t->product_count = 0;
     undo_to(t, checkpoint->undo_count);
     continue_below(t, checkpoint->region);
     t->regions.items[t->constant_region].is_live = false;

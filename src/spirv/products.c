@@ -1,4 +1,4 @@
-/* Products of vectors and matrices, and dot products of every kind. Matrices are kept by column. */
+/* Dot products of every kind, and the other instructions that multiply. */
 #include "spirv/translator.h"
 
 #include "spirv/expressions.h"
@@ -29,28 +29,6 @@ ir_value spirv_dot(ir_builder *b, const ir_value *x, uint32_t x_stride, const ir
         sum = i ? multiply_add(b, p, q, sum) : multiply(b, p, q);
     }
     return negate_if(b, flips_x != flips_y, sum);
-}
-
-static uint32_t rows_of(const spirv_type *type)
-{
-    return type->kind == SPIRV_MATRIX ? type->element->length : type->leaves;
-}
-
-/* Any product of an m x k and a k x n matrix, given m. A vector is a row or a column as needed. */
-static void translate_matrix_product(spirv_translator *t, uint32_t opcode)
-{
-    spirv_type *type = spirv_numeric_result(t, SPIRV_FLOAT);
-    spirv_value x = spirv_numeric_operand(t, 3, SPIRV_FLOAT, 0);
-    uint32_t m = opcode == SpvOpDot || opcode == SpvOpVectorTimesMatrix ? 1 : rows_of(x.type);
-    uint32_t k = x.type->leaves / m;
-    uint32_t n = type->leaves / m;
-
-    if (x.type->scalar_size != type->scalar_size || m * n != type->leaves)
-        spirv_invalid(t, "the result has the wrong type");
-    const ir_value *y = spirv_sized_operand(t, 4, k * n, type->scalar_size);
-    ir_value *result = spirv_new_result(t, type);
-    for (uint32_t i = 0; i < type->leaves; i++)
-        result[i] = spirv_dot(t->b, x.leaves + i % m, m, y + i / m * k, k);
 }
 
 static void translate_scaling(spirv_translator *t)
@@ -160,7 +138,7 @@ bool spirv_translate_product(spirv_translator *t)
     case SpvOpVectorTimesMatrix:
     case SpvOpMatrixTimesVector:
     case SpvOpMatrixTimesMatrix:
-    case SpvOpOuterProduct: translate_matrix_product(t, opcode); break;
+    case SpvOpOuterProduct: spirv_translate_matrix_product(t, opcode); break;
     case SpvOpVectorTimesScalar:
     case SpvOpMatrixTimesScalar: translate_scaling(t); break;
     case SPIRV_OP_FMA: translate_fma(t); break;

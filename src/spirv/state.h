@@ -175,6 +175,17 @@ typedef struct spirv_value {
     const spirv_pointer *pointer;
 } spirv_value;
 
+typedef struct spirv_matrix {
+    const ir_value *leaves;
+    uint32_t rows, columns;
+} spirv_matrix;
+
+typedef struct spirv_product {
+    spirv_matrix left, right;
+    const ir_value *leaves;
+    uint32_t vectors; /* that it has been applied to */
+} spirv_product;
+
 /* The effect of indexing a Function or Private variable with an id that is not a constant. */
 enum { SPIRV_INDEXES_ARRAY = 0 };
 
@@ -341,6 +352,8 @@ typedef struct spirv_translator {
     u32_array defined;      /* the ids given values in the iterations being translated */
     uint32_t open_attempts;
     spirv_inst last_comparison;
+    spirv_product products[8]; /* the latest, as a ring; forgotten when the IR is rolled back */
+    uint32_t product_count;
     ARRAY(spirv_write) carried; /* the phis of the open loops */
     u32_array worklist;
 

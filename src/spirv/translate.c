@@ -17,7 +17,7 @@ static void begin_pass(spirv_translator *t)
 {
     t->pass++;
     t->needs_another_pass = t->has_emitted_in_loop = false;
-    t->defined.count = 0;
+    t->defined.count = t->product_count = 0;
     t->b->float_flags = 0;
     t->f->shared_bytes = t->f->scratch_bytes = t->f->constants.count = 0;
     ARRAY_EACH (spirv_table, table, &t->tables)

@@ -361,6 +361,7 @@ void spirv_translate_instruction(spirv_translator *t);
 bool spirv_translate_arithmetic(spirv_translator *t);
 bool spirv_translate_conversion(spirv_translator *t);
 bool spirv_translate_composite(spirv_translator *t);
+void spirv_translate_matrix_product(spirv_translator *t, uint32_t opcode);
 bool spirv_translate_product(spirv_translator *t);
 bool spirv_translate_subgroup(spirv_translator *t);
 bool spirv_translate_cooperative(spirv_translator *t);
