@@ -3,7 +3,7 @@
 
 enum { HWREG_MODE = 1, HWREG_STATUS = 2, HWREG_HW_ID = 4, HWREG_MEMORY_BASES = 15 };
 enum { HWREG_FLAT_SCRATCH = 20, HWREG_HW_ID1 = 23, HWREG_CYCLES = 29, HWREG_CYCLES_HI = 30 };
-enum { MESSAGE_DEALLOC_VGPRS = 3, MESSAGE_GET_REALTIME = 131 };
+enum { MESSAGE_GET_REALTIME = 131 };
 
 static void do_nothing(sim_wave *wave, const sim_inst *inst)
 {
@@ -134,7 +134,7 @@ static void read_clock(sim_wave *wave, const sim_inst *inst)
 
 static void send_message(sim_wave *wave, const sim_inst *inst)
 {
-    if (wave->chip->generation < GFX11 || inst->isa[0].mods.imm != MESSAGE_DEALLOC_VGPRS) {
+    if (wave->chip->generation < GFX11 || inst->isa[0].mods.imm != SIM_MESSAGE_DEALLOC_VGPRS) {
         sim_send_to_stage(wave, inst->isa[0].mods.imm);
         return;
     }

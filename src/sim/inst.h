@@ -48,6 +48,7 @@ typedef struct sim_access {
     uint16_t offset_scale; /* of the two offsets of a two-address DS opcode, and otherwise 0 */
 } sim_access;
 
+enum { SIM_MESSAGE_DEALLOC_VGPRS = 3 };
 enum { SIM_LOW_HALF = 1, SIM_HIGH_HALF = 2, SIM_BOTH_HALVES = 3 };
 
 /* The part of a register that a store starts with. Like the GPU, the host is little-endian. */

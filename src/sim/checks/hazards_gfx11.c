@@ -213,7 +213,8 @@ static void check_others(sim_wave *wave, const sim_inst *inst)
     sim_hazards *h = &wave->hazards;
     isa_op op = inst->isa[0].op;
     apply_waits(wave, inst->scalars.implied_waits);
-    if (op == s_sendmsg && (!h->previous || h->previous->isa[0].op != s_nop) &&
+    bool releases_vgprs = op == s_sendmsg && inst->isa[0].mods.imm == SIM_MESSAGE_DEALLOC_VGPRS;
+    if (releases_vgprs && (!h->previous || h->previous->isa[0].op != s_nop) &&
         wave->chip->generation < GFX12)
         sim_report_hazard(wave, h->previous, "the VGPRs are released", "s_nop 0 just before");
     if (op == s_waitcnt_depctr && wave->chip->generation < GFX12 &&
