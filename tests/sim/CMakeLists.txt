@@ -1,6 +1,7 @@
 wavec_add_test(sim_programs programs.c fixture.c)
 wavec_add_test(sim_device device.c fixture.c)
 wavec_add_test(sim_floats floats.c fixture.c)
-foreach(test sim_programs sim_device sim_floats)
+wavec_add_test(sim_pixels pixels.c)
+foreach(test sim_pixels sim_programs sim_device sim_floats)
   target_link_libraries(test_${test} PRIVATE wavec_sim)
 endforeach()
