@@ -1,7 +1,7 @@
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(libdrm libdrm)
 if(libdrm_FOUND AND NOT WAVEC_SANITIZE)
-  add_library(simulated_gpu MODULE commands.c kernel.c)
+  add_library(simulated_gpu MODULE commands.c draws.c draw_state.c kernel.c)
   target_compile_definitions(simulated_gpu PRIVATE _GNU_SOURCE)
   target_include_directories(simulated_gpu SYSTEM PRIVATE ${libdrm_INCLUDE_DIRS})
   target_link_libraries(simulated_gpu PRIVATE wavec_sim ${CMAKE_DL_LIBS})

@@ -45,6 +45,14 @@ wavec_sim *gpu_device(void)
     return device;
 }
 
+const isa_chip *gpu_chip(void)
+{
+    static const isa_chip *chip;
+    if (!chip && gpu_device())
+        chip = isa_find_chip(getenv("WAVEC_TARGET"));
+    return chip;
+}
+
 static uint64_t offset_in(const binding *b, uint64_t address)
 {
     return (address - b->address) << 16 >> 16;
