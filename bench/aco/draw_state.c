@@ -53,8 +53,8 @@ static void read_rings(wavec_sim_draw *draw)
     draw->scratch_bytes_per_wave = (word(SPI_TMPRING_SIZE) >> 12) * (is_from(GFX11) ? 256 : 1024);
     draw->es_ring.bytes = (uint64_t)word(VGT_ESGS_RING_SIZE) << 8;
     draw->gs_ring.bytes = (uint64_t)word(VGT_GSVS_RING_SIZE) << 8;
-    draw->patch_ring.bytes =
-        (uint64_t)bits(word(VGT_HS_OFFCHIP_PARAM), 0, is_from(GFX7) ? 9 : 7) << 15;
+    draw->patch_ring.bytes = (uint64_t)bits(word(VGT_HS_OFFCHIP_PARAM), 0, is_from(GFX7) ? 9 : 7)
+                             << 15;
     draw->tess_factor_ring =
         (wavec_sim_range){base_address(word(VGT_TF_MEMORY_BASE), word(VGT_TF_MEMORY_BASE_HI)),
                           4 * (uint64_t)bits(word(VGT_TF_RING_SIZE), 0, 17)};
@@ -66,7 +66,8 @@ static void read_rings(wavec_sim_draw *draw)
 static void read_topology(wavec_sim_draw *draw)
 {
     static const uint8_t topologies[64] = {
-        [2] = 1, [3] = 2, [4] = 3, [5] = 5, [6] = 4, [9] = 10, [10] = 6, [11] = 7, [12] = 8, [13] = 9, [17] = 17};
+        [2] = 1,  [3] = 2,  [4] = 3,  [5] = 5,  [6] = 4,  [9] = 10,
+        [10] = 6, [11] = 7, [12] = 8, [13] = 9, [17] = 17};
     uint32_t type = gpu_register(isa_register_address(gpu_chip(), ISA_VGT_PRIMITIVE_TYPE));
     draw->topology = topologies[bits(type, 0, 6)];
     draw->restarts_primitives = word(GE_MULTI_PRIM_IB_RESET_EN) & 1;
@@ -200,9 +201,10 @@ static void read_depth_and_stencil(wavec_sim_draw *draw)
     if (format == Z_24)
         gpu_fail("24-bit depth is not simulated");
     if (format)
-        draw->depth = depth_surface(base_address(word(DB_Z_WRITE_BASE), word(DB_Z_WRITE_BASE_HI)),
-                                    format == Z_16 ? WAVEC_SIM_16 : WAVEC_SIM_32,
-                                    format == Z_16 ? WAVEC_SIM_UNORM : WAVEC_SIM_FLOAT, draw->samples);
+        draw->depth =
+            depth_surface(base_address(word(DB_Z_WRITE_BASE), word(DB_Z_WRITE_BASE_HI)),
+                          format == Z_16 ? WAVEC_SIM_16 : WAVEC_SIM_32,
+                          format == Z_16 ? WAVEC_SIM_UNORM : WAVEC_SIM_FLOAT, draw->samples);
     if (word(DB_STENCIL_INFO) & 1)
         draw->stencil =
             depth_surface(base_address(word(DB_STENCIL_WRITE_BASE), word(DB_STENCIL_WRITE_BASE_HI)),
@@ -223,7 +225,8 @@ static wavec_sim_format color_format(uint32_t info)
     uint32_t swap = bits(info, 11, 2), channels = channel_counts[layout];
     if (layout && (!channels || swap > (channels == 4 ? SWAPS_RED_AND_BLUE : 0)))
         gpu_fail("the colour format of CB_COLOR_INFO 0x%x is not simulated", info);
-    wavec_sim_format format = {(uint8_t)layout, (uint8_t)(number == SRGB ? WAVEC_SIM_SRGB : number),
+    wavec_sim_format format = {(uint8_t)layout,
+                               (uint8_t)(number == SRGB ? WAVEC_SIM_SRGB : number),
                                {0, 0, 0, WAVEC_SIM_ONE}};
     for (unsigned i = 0; i < channels; i++)
         format.selects[i] = (uint8_t)(WAVEC_SIM_X + (swap && i < 3 ? 2 - i : i));
@@ -235,9 +238,11 @@ static view read_color_view(unsigned index)
 {
     unsigned block = index * (is_from(GFX12) ? 9 : 15);
     uint32_t layers = word_after(CB_COLOR0_VIEW, block);
-    uint32_t size = word_after(CB_COLOR0_ATTRIB2, is_from(GFX10_1) && !is_from(GFX12) ? index : block);
-    view v = {.address = base_address(word_after(CB_COLOR0_BASE, block),
-                                      word_after(CB_COLOR0_BASE_EXT, is_from(GFX10_1) ? index : block)),
+    uint32_t size =
+        word_after(CB_COLOR0_ATTRIB2, is_from(GFX10_1) && !is_from(GFX12) ? index : block);
+    view v = {.address =
+                  base_address(word_after(CB_COLOR0_BASE, block),
+                               word_after(CB_COLOR0_BASE_EXT, is_from(GFX10_1) ? index : block)),
               .width = bits(size, 14, 14) + 1,
               .height = bits(size, 0, 14) + 1,
               .levels = bits(size, 28, 4) + 1,
