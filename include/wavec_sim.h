@@ -114,6 +114,10 @@ typedef struct wavec_sim_dispatch {
      * descriptor then stand for every field from code_address to group_count. The queue's address
      * is only passed on to the kernel. */
     uint64_t packet_address, queue_address;
+
+    /* TBA and TMA, in bytes. With a handler, s_trap and bad addresses enter it instead of stopping
+     * the run. Before GFX12 that also takes TRAP_PRESENT in RSRC2, or a packet. */
+    uint64_t trap_handler_address, trap_memory_address;
 } wavec_sim_dispatch;
 
 typedef struct wavec_sim_report {

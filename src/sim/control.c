@@ -1,9 +1,10 @@
 /* Program flow, waits, barriers, hardware registers and cache control. */
 #include "sim/registers.h"
+#include "sim/trap.h"
 
 enum { HWREG_MODE = 1, HWREG_STATUS = 2, HWREG_HW_ID = 4, HWREG_MEMORY_BASES = 15 };
 enum { HWREG_FLAT_SCRATCH = 20, HWREG_HW_ID1 = 23, HWREG_CYCLES = 29, HWREG_CYCLES_HI = 30 };
-enum { MESSAGE_GET_REALTIME = 131 };
+enum { MESSAGE_GET_TMA = 130, MESSAGE_GET_REALTIME = 131 };
 
 static void do_nothing(sim_wave *wave, const sim_inst *inst)
 {
@@ -99,6 +100,9 @@ static uint32_t *writable_hardware_register(sim_wave *wave, unsigned id)
 static uint32_t read_hardware_register(sim_wave *wave, unsigned id)
 {
     uint64_t clock = wave->core->report.instructions;
+    uint32_t value;
+    if (sim_read_trap_register(wave, id, &value))
+        return value;
     switch (id) {
     case HWREG_STATUS: return wave->scc;
     case HWREG_HW_ID:
@@ -123,12 +127,20 @@ static void access_hardware_register(sim_wave *wave, const sim_inst *inst)
     }
 }
 
-static void read_clock(sim_wave *wave, const sim_inst *inst)
+static bool asks_for(const sim_inst *inst, unsigned message)
 {
-    if (inst->unit == SIM_SALU && inst->isa[0].mods.imm != MESSAGE_GET_REALTIME &&
-        inst->isa[0].srcs[0].reg != MESSAGE_GET_REALTIME)
+    return inst->isa[0].mods.imm == message || inst->isa[0].srcs[0].reg == message;
+}
+
+/* The time, or where the trap memory is. */
+static void answer(sim_wave *wave, const sim_inst *inst)
+{
+    uint64_t value = wave->core->report.instructions;
+    if (inst->unit == SIM_SALU && asks_for(inst, MESSAGE_GET_TMA))
+        value = wave->core->job->dispatch.trap_memory_address >> 8;
+    else if (inst->unit == SIM_SALU && !asks_for(inst, MESSAGE_GET_REALTIME))
         sim_fault(wave, WAVEC_SIM_BAD_INSTRUCTION, SIM_WHOLE_WAVE, "this message is not simulated");
-    sim_write_scalar(wave, inst->isa[0].defs[0], wave->core->report.instructions);
+    sim_write_scalar(wave, inst->isa[0].defs[0], value);
     sim_begin_event(wave, SIM_SCALAR_QUEUE, inst->isa[0].defs[0], UINT64_MAX);
 }
 
@@ -217,7 +229,8 @@ void sim_prepare_control(sim_inst *inst)
     case s_call_b64: inst->execute = link_and_jump; return;
     case s_endpgm:
     case s_endpgm_saved: inst->execute = end_program; return;
-    case s_trap:
+    case s_trap: inst->execute = sim_execute_trap; return;
+    case s_rfe_b64: inst->execute = sim_return_from_trap; return;
     case s_code_end:
     case v_illegal: inst->execute = trap; return;
     case s_barrier:
@@ -232,7 +245,7 @@ void sim_prepare_control(sim_inst *inst)
     case s_memtime:
     case s_memrealtime:
     case s_sendmsg_rtn_b32:
-    case s_sendmsg_rtn_b64: inst->execute = read_clock; return;
+    case s_sendmsg_rtn_b64: inst->execute = answer; return;
     case s_sendmsg: inst->execute = send_message; return;
     case s_set_gpr_idx_on:
     case s_set_gpr_idx_off:

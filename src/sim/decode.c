@@ -81,12 +81,16 @@ static void check_operand(sim_wave *wave, isa_operand operand)
                   sim_register_name(wave, reg), alignment);
 }
 
-/* Up to GFX9, VCC and FLAT_SCRATCH are the last SGPRs of the allocation. */
+/* Up to GFX9, VCC and FLAT_SCRATCH are the last SGPRs of the allocation. A trap handler, which
+ * cannot know whether they are in use, may read those by either name. */
 static void check_sgpr_allocation(sim_wave *wave, const sim_inst *inst)
 {
     sim_core *core = wave->core;
     unsigned flat_scratch_end = wave->chip->generation >= GFX8 ? 6 : 4;
     SIM_EACH_REGISTER (reg, inst, 0, inst->register_count) {
+        if (wave->is_in_trap && reg_index < inst->read_count &&
+            (reg < core->job->sgpr_count || sim_is_vcc(reg)))
+            continue;
         if (reg < ISA_VCC)
             core->sgprs_used = MAX(core->sgprs_used, reg + 1);
         else if (sim_is_vcc(reg))

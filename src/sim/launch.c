@@ -1,5 +1,6 @@
 /* The state that waves start in, worked out from the register values as the hardware does it. */
 #include "sim/registers.h"
+#include "sim/trap.h"
 
 enum {
     RSRC1_DX10_CLAMP = 1 << 21,
@@ -65,6 +66,9 @@ const char *sim_configure_job(sim_job *job)
         return "the chip lacks this wave size";
     if (dispatch->code_address % 256)
         return "the code address must be a multiple of 256";
+
+    if (sim_check_trap_addresses(job))
+        return sim_check_trap_addresses(job);
 
     count_registers(job);
     if (job->user_sgpr_count > MAX_USER_SGPRS)
@@ -210,7 +214,7 @@ static void launch_wave(sim_wave *wave)
     wave->mode = initial_mode(job);
 
     wave->state = SIM_RUNNING;
-    wave->has_signalled = false;
+    wave->has_signalled = wave->is_in_trap = wave->has_violated = false;
     wave->barriers_to_pass = 0;
     wave->inst = wave->next = sim_inst_at(wave, job->dispatch.code_address);
     sim_reset_waits(wave);

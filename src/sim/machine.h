@@ -72,6 +72,7 @@ struct sim_wave {
 
     uint32_t sgprs[ISA_EXEC_HI + 1];
     bool scc;
+    bool is_in_trap, has_violated;
     uint32_t mode;
     uint32_t flat_scratch[2];
     sim_vgpr *vgprs; /* AGPRs follow at ISA_AGPR0 - ISA_VGPR0 */
@@ -91,6 +92,7 @@ typedef struct sim_delayed_store sim_delayed_store;
 struct sim_core {
     sim_job *job;
     failure failure;
+    jmp_buf *violation_point; /* during a turn, if there is a trap handler */
     arena arena, scratch_arena;
 
     sim_inst **insts; /* a hash table by address */

@@ -12,6 +12,8 @@ uint64_t sim_read_special(sim_wave *wave, isa_operand operand)
     case ISA_EXECZ: return !sim_exec(wave);
     case ISA_FLAT_SCRATCH: value = sim_join(wave->flat_scratch[0], wave->flat_scratch[1]); break;
     case ISA_FLAT_SCRATCH + 1: return wave->flat_scratch[1];
+    case ISA_TMA: value = wave->core->job->dispatch.trap_memory_address; break;
+    case ISA_TMA + 1: return wave->core->job->dispatch.trap_memory_address >> 32;
     case SHARED_BASE: value = sim_join(0, WAVEC_SIM_SHARED_APERTURE); break;
     case SHARED_LIMIT: value = sim_join(UINT32_MAX, WAVEC_SIM_SHARED_APERTURE); break;
     case PRIVATE_BASE: value = sim_join(0, WAVEC_SIM_PRIVATE_APERTURE); break;

@@ -1,6 +1,7 @@
 /* What a run tells its caller: the fault that stopped it, and the trace. */
 #include "isa/code.h"
 #include "sim/registers.h"
+#include "sim/trap.h"
 
 #include <inttypes.h>
 #include <stdarg.h>
@@ -57,6 +58,9 @@ void sim_fault(sim_wave *wave, wavec_sim_status status, int lane, const char *fo
     wavec_sim_report *report = &core->report;
     char cause[sizeof report->message];
     va_list arguments;
+
+    if (status == WAVEC_SIM_BAD_ADDRESS)
+        sim_raise_violation(wave);
     va_start(arguments, format);
     vsnprintf(cause, sizeof cause, format, arguments);
     va_end(arguments);

@@ -1,6 +1,7 @@
 /* Runs a workgroup's waves in turns, and holds them at barriers. */
 #include "sim/memory/delay.h"
 #include "sim/registers.h"
+#include "sim/trap.h"
 
 #include <inttypes.h>
 
@@ -81,6 +82,16 @@ static void run_turn(sim_wave *wave, uint64_t length)
     }
 }
 
+/* A memory violation ends the turn. */
+static void run_turn_with_handler(sim_wave *wave, uint64_t length)
+{
+    jmp_buf point;
+    wave->core->violation_point = &point;
+    if (!setjmp(point))
+        run_turn(wave, length);
+    wave->core->violation_point = NULL;
+}
+
 /* The first wave from `start` on, round the ring, that is in this state. */
 static sim_wave *find_wave(sim_core *core, uint32_t start, sim_wave_state state)
 {
@@ -116,7 +127,7 @@ void sim_run_workgroup(sim_core *core)
             sim_fault(wave, WAVEC_SIM_OUT_OF_BUDGET, SIM_WHOLE_WAVE,
                       "the workgroup is still running after its budget of %" PRIu64 " instructions",
                       budget);
-        run_turn(wave, MIN(length, left));
+        (sim_has_trap_handler(job) ? run_turn_with_handler : run_turn)(wave, MIN(length, left));
         start = wave->index + 1;
     }
 }

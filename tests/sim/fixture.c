@@ -25,7 +25,8 @@ fixture fixture_new(const char *target, unsigned wave_size, unsigned invocations
         .group_count = {1, 1, 1},
         .instruction_budget = 100000,
     };
-    return (fixture){target, memory, memory_bytes, dispatch, {.size = sizeof(wavec_sim_report)}};
+    return (fixture){target, memory, memory_bytes, dispatch,
+                     .report.size = sizeof(wavec_sim_report)};
 }
 
 static wavec_sim_status run_in(fixture *f, const char *assembly, arena arenas[2])
@@ -45,6 +46,10 @@ static wavec_sim_status run_in(fixture *f, const char *assembly, arena arenas[2]
         WAVEC_SIM_OK);
     assert_int_equal(wavec_sim_map(device, MEMORY_ADDRESS, f->memory, f->memory_bytes, 0),
                      WAVEC_SIM_OK);
+    if (f->handler)
+        assert_int_equal(wavec_sim_map(device, f->dispatch.trap_handler_address, (void *)f->handler,
+                                       f->handler_bytes, WAVEC_SIM_MAP_READ_ONLY),
+                         WAVEC_SIM_OK);
     wavec_sim_status status = wavec_sim_run(device, &f->dispatch, &f->report);
     wavec_sim_destroy(device);
     return status;

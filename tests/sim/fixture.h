@@ -23,6 +23,8 @@ typedef struct fixture {
     uint32_t memory_bytes;
     wavec_sim_dispatch dispatch;
     wavec_sim_report report;
+    const void *handler; /* mapped at dispatch.trap_handler_address, if there is one */
+    size_t handler_bytes;
 } fixture;
 
 /* One workgroup, with the smaller wave size unless `wave_size` says otherwise. */
