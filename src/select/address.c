@@ -184,7 +184,9 @@ static void address_lds(selector *s, const sel_access *a, mir_inst *inst, unsign
 
 static ir_scope coherence(const selector *s, ir_memory memory)
 {
-    if (memory.space == IR_SPACE_SCRATCH || memory.access & IR_ACCESS_READ_ONLY)
+    /* A ring that a shader only reads is still written by others while its stage runs. */
+    bool is_settled = memory.access & IR_ACCESS_READ_ONLY && memory.scope != IR_SCOPE_DEVICE;
+    if (memory.space == IR_SPACE_SCRATCH || is_settled)
         return IR_SCOPE_INVOCATION;
     return sel_cache_scope(s, memory.scope);
 }

@@ -127,8 +127,8 @@ static void check_control_barriers(setting s, uint32_t vertices)
     bool reads_other_waves =
         is_merged && s.patch_vertices != vertices &&
         patches * (vertices > s.patch_vertices ? vertices : s.patch_vertices) > wave;
-    /* One is the shader's own, one comes before the factors, and one after the vertex shader. */
-    unsigned needed = 2 * straddles + (reads_other_waves || (is_merged && straddles));
+    /* One is the shader's own, and one comes after the vertex shader. */
+    unsigned needed = straddles + (reads_other_waves || (is_merged && straddles));
     if (count_barriers(hull) < needed || (wave % vertices == 0 && count_barriers(hull) > needed))
         fail_msg("%s, wave%u, %u to %u vertices: %u barriers where %u are needed", s.target, wave,
                  s.patch_vertices, vertices, count_barriers(hull), needed);

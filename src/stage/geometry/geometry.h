@@ -44,7 +44,7 @@ typedef struct stage_geometry {
     stage_attributes attributes;
 
     wavec_stage current;              /* the stage being spliced */
-    ir_value outputs[IR_IO_COUNT][4]; /* its stores so far, as words */
+    ir_value outputs[IR_IO_COUNT][4]; /* the latest outputs collected, as words */
 } stage_geometry;
 
 static inline bool stage_contains(const stage_shader *shader, wavec_stage stage)
@@ -68,7 +68,7 @@ static inline bool stage_is_one_wave(const stage_geometry *g)
 void stage_run(stage_geometry *g, wavec_stage stage);
 
 /* Opens an `if` for the lanes that run the first or the second half of a merged shader. */
-void stage_begin_half(stage_geometry *g, unsigned half);
+void stage_begin_half(stage_geometry *g, unsigned half, bool is_in_every_wave);
 
 /* arguments.c */
 

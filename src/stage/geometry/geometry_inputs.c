@@ -28,7 +28,7 @@ void stage_feed_geometry(stage_geometry *g)
         store_outputs_to_ring(g);
         return;
     }
-    stage_begin_half(g, 0);
+    stage_begin_half(g, 0, false);
     stage_run(g, g->plan->vertex_source);
     stage_store_outputs_to_lds(g, &group->inputs, group->input_stride);
     ir_end(g->builder);

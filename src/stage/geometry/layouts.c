@@ -43,13 +43,6 @@ static void check_range(const stage_pipeline *p, const char *what, uint32_t coun
                   count, what, most, p->chip->name);
 }
 
-/* What a stage passes on: all its outputs, if the next is compiled elsewhere. */
-static const uint8_t *passed_slots(const stage_pipeline *p, const stage_geometry_plan *plan,
-                                   wavec_stage from, wavec_stage to)
-{
-    return p->functions[to] ? plan->usage[to].inputs : plan->usage[from].outputs;
-}
-
 /* Tessellation --------------------------------------------------------------------------------- */
 
 const ir_graphics *stage_tessellation_modes(const stage_pipeline *p)
@@ -72,20 +65,50 @@ static void complete_arrays(const ir_function *control, uint8_t *wanted)
     }
 }
 
+static bool is_system_value(const ir_function *f, ir_value value, ir_system_value_kind kind)
+{
+    return ir_is(f, value, ir_op_system_value) && ir_def(f, value)->imm.index == kind;
+}
+
+bool stage_is_input_at_hand(const stage_tessellation_plan *t, const ir_function *control,
+                            const ir_inst *input)
+{
+    const ir_value *srcs = ir_srcs(control, input);
+    return t->shares_lanes && !srcs[1] && is_system_value(control, srcs[0], IR_INVOCATION_ID);
+}
+
+static void lay_out_control_inputs(const stage_pipeline *p, stage_geometry_plan *plan)
+{
+    stage_tessellation_plan *t = &plan->tessellation;
+    const ir_function *control = p->functions[WAVEC_STAGE_TESSELLATION_CONTROL];
+    if (!control) {
+        lay_out_slots(&t->inputs, plan->usage[WAVEC_STAGE_VERTEX].outputs);
+        return;
+    }
+    t->shares_lanes = stage_merges_shaders(p->chip) && p->functions[WAVEC_STAGE_VERTEX] &&
+                      t->input_vertices == t->output_vertices;
+    uint8_t wanted[IR_IO_COUNT] = {0};
+    ARRAY_EACH (const ir_inst, inst, &control->insts) {
+        if (inst->op == ir_op_input && !stage_is_input_at_hand(t, control, inst))
+            memset(wanted + inst->imm.io.slot, true, MAX(inst->imm.io.slot_count, 1));
+    }
+    lay_out_slots(&t->inputs, wanted);
+}
+
 static void lay_out_patches(const stage_pipeline *p, stage_geometry_plan *plan)
 {
     const wavec_stage stage = WAVEC_STAGE_TESSELLATION_CONTROL;
     stage_tessellation_plan *t = &plan->tessellation;
     uint8_t kept[IR_IO_COUNT], passed[IR_IO_COUNT];
     memcpy(kept, plan->usage[stage].loaded_outputs, sizeof kept);
-    memcpy(passed, passed_slots(p, plan, stage, stage + 1), sizeof passed);
-    kept[IR_IO_TESS_OUTER] |= plan->usage[stage].outputs[IR_IO_TESS_OUTER];
-    kept[IR_IO_TESS_INNER] |= plan->usage[stage].outputs[IR_IO_TESS_INNER];
+    /* An evaluation shader that is compiled elsewhere may read anything. */
+    memcpy(passed,
+           p->functions[stage + 1] ? plan->usage[stage + 1].inputs : plan->usage[stage].outputs,
+           sizeof passed);
     if (p->functions[stage]) {
         complete_arrays(p->functions[stage], kept);
         complete_arrays(p->functions[stage], passed);
     }
-    lay_out_slots(&t->inputs, passed_slots(p, plan, WAVEC_STAGE_VERTEX, stage));
     lay_out_slots(&t->kept, kept);
     lay_out_slots(&t->passed, passed);
 }
@@ -98,7 +121,7 @@ static uint32_t count_patch_bytes(const stage_tessellation_plan *t, const stage_
 static bool reads_primitive_id(const ir_function *f)
 {
     for (uint32_t i = 0; f && i < f->insts.count; i++) {
-        if (ir_is(f, i, ir_op_system_value) && ir_def(f, i)->imm.index == IR_PRIMITIVE_ID)
+        if (is_system_value(f, i, IR_PRIMITIVE_ID))
             return true;
     }
     return false;
@@ -144,6 +167,7 @@ void stage_plan_tessellation(const stage_pipeline *p, stage_geometry_plan *plan)
     for (unsigned stage = WAVEC_STAGE_TESSELLATION_CONTROL; stage < WAVEC_STAGE_FRAGMENT; stage++)
         plan->counts_patches |= reads_primitive_id(p->functions[stage]);
 
+    lay_out_control_inputs(p, plan);
     lay_out_patches(p, plan);
     t->input_stride = spread_over_banks(t->inputs.vertex_slots * STAGE_SLOT_BYTES);
     t->kept_stride = count_patch_bytes(t, &t->kept);

@@ -56,7 +56,7 @@ void stage_build_legacy_gs(stage_geometry *g)
     if (is_merged) {
         stage_feed_geometry(g);
         stage_synchronise_lds(g->builder, IR_SCOPE_WORKGROUP);
-        stage_begin_half(g, 1);
+        stage_begin_half(g, 1, false);
     }
     load_ring(g); /* once, for every emission */
     stage_run(g, WAVEC_STAGE_GEOMETRY);

@@ -67,7 +67,7 @@ static ir_value lower(ir_builder *b, const ir_inst *inst, const ir_value *srcs, 
 void stage_run(stage_geometry *g, wavec_stage stage)
 {
     ir_builder *b = g->builder;
-    if (g->current)
+    if (stage == WAVEC_STAGE_GEOMETRY)
         memset(g->outputs, 0, sizeof g->outputs);
     g->current = stage;
     if (!stage_contains(g->shader, stage))
@@ -79,12 +79,11 @@ void stage_run(stage_geometry *g, wavec_stage stage)
         fail_with(b->function->arena->failure, WAVEC_UNSUPPORTED, "the shader never ends");
 }
 
-void stage_begin_half(stage_geometry *g, unsigned half)
+void stage_begin_half(stage_geometry *g, unsigned half, bool is_in_every_wave)
 {
     ir_builder *b = g->builder;
     ir_value count = ir_binary_imm(b, ir_op_ushr, stage_read_sgpr(g, STAGE_WAVE_INFO), 8 * half);
-    bool is_passthrough = g->shader->hardware_stage == WAVEC_HARDWARE_NGG && !g->plan->has_geometry;
-    ir_begin_if(b, stage_lanes_below(b, count, is_passthrough));
+    ir_begin_if(b, stage_lanes_below(b, count, is_in_every_wave));
 }
 
 static void build_vertex_shader(stage_geometry *g)

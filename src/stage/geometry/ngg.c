@@ -76,7 +76,7 @@ void stage_build_passthrough(stage_geometry *g)
     else if (plan->parameter_count)
         stage_locate_parameters(g); /* once, for both halves */
 
-    stage_begin_half(g, 1);
+    stage_begin_half(g, 1, true);
     if (passes_id)
         pass_primitive_id(g);
     export_primitive(b, stage_read_vgpr(g, 0));
@@ -84,7 +84,7 @@ void stage_build_passthrough(stage_geometry *g)
     if (passes_id && !has_ring)
         stage_synchronise_lds(b, IR_SCOPE_WORKGROUP);
 
-    stage_begin_half(g, 0);
+    stage_begin_half(g, 0, true);
     stage_run(g, plan->vertex_source);
     ir_value *id = &g->outputs[IR_IO_PRIMITIVE_ID][0];
     if (passes_id && !has_ring)
@@ -254,7 +254,7 @@ void stage_build_ngg_gs(stage_geometry *g)
     stage_store_lds(b, locate_word(b, g->plan->group.flags_start, thread), ir_u32(b, 0));
     stage_synchronise_lds(b, IR_SCOPE_WORKGROUP);
 
-    stage_begin_half(g, 1);
+    stage_begin_half(g, 1, false);
     stage_run(g, WAVEC_STAGE_GEOMETRY);
     ir_end(b);
     /* Another wave may export what this one emitted, and so start pixels that read its stores. */

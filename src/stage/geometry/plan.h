@@ -23,10 +23,11 @@ static inline uint32_t stage_offset_in(const stage_slot_layout *layout, unsigned
 typedef struct stage_tessellation_plan {
     uint8_t domain; /* an ir_primitive */
     uint32_t input_vertices, output_vertices;
-    uint32_t patches; /* in a workgroup */
+    uint32_t patches;  /* in a workgroup */
+    bool shares_lanes; /* each invocation runs where its own vertex has just run */
 
-    stage_slot_layout inputs; /* in LDS, from the vertex shader */
-    stage_slot_layout kept; /* in LDS after them: the factors, and the outputs that are read back */
+    stage_slot_layout inputs;           /* in LDS, from the vertex shader */
+    stage_slot_layout kept;             /* in LDS after them: the outputs that are read back */
     stage_slot_layout passed;           /* in the ring, for the evaluation shader */
     uint32_t input_stride, kept_stride; /* of a vertex, and of a patch */
     uint32_t kept_start, lds_bytes;
@@ -83,6 +84,9 @@ static inline bool stage_has_attribute_ring(const isa_chip *chip)
 /* layouts.c */
 
 void stage_plan_tessellation(const stage_pipeline *p, stage_geometry_plan *plan);
+/* Whether a control shader's input is still in the register where the vertex shader left it. */
+bool stage_is_input_at_hand(const stage_tessellation_plan *t, const ir_function *control,
+                            const ir_inst *input);
 /* Requires: the parameters chosen. */
 void stage_plan_group(const stage_pipeline *p, stage_geometry_plan *plan, uint32_t wave_size);
 

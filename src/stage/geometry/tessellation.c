@@ -1,13 +1,13 @@
 /* Tessellation: the LS and HS shaders, and an evaluation shader's inputs.
  *
- * The vertex shader leaves its outputs in LDS, a vertex to a lane. The control shader writes what
- * the evaluation shader reads to the patch ring, where each slot holds all the workgroup's vertices
- * in turn, so that neighbouring lanes touch neighbouring memory. What it reads back itself, and the
- * factors, it also keeps in LDS. At the end each patch's first invocation copies those factors to
- * the tessellator's ring. */
+ * The vertex shader leaves its outputs in LDS, a vertex to a lane. Where an invocation runs in the
+ * lane of its own vertex, it finds that one's in registers instead.
+ *
+ * The control shader writes the factors straight to the tessellator's ring. What the evaluation
+ * shader reads goes to the patch ring, where each slot holds all the workgroup's vertices in turn,
+ * so that neighbouring lanes touch neighbouring memory. What it reads back, it also keeps in LDS.
+ */
 #include "stage/geometry/geometry.h"
-
-enum { MAX_FACTORS = 6 };
 
 static const uint32_t factors_follow = 1u << 31;
 
@@ -68,10 +68,70 @@ ir_value stage_load_evaluation_input(stage_geometry *g, ir_io io, const ir_value
     return stage_load_from_ring(g, WAVEC_RING_PATCHES, locate_passed(g, io, srcs));
 }
 
+/* Factors -------------------------------------------------------------------------------------- */
+
+static unsigned count_factors(const stage_geometry *g, unsigned slot)
+{
+    ir_primitive domain = g->plan->tessellation.domain;
+    unsigned outer = domain == IR_LINES ? 2 : domain == IR_QUADS ? 4 : 3;
+    return slot == IR_IO_TESS_OUTER ? outer : slot == IR_IO_TESS_INNER ? outer - 2 : 0;
+}
+
+static stage_address locate_factors(stage_geometry *g)
+{
+    unsigned count = count_factors(g, IR_IO_TESS_OUTER) + count_factors(g, IR_IO_TESS_INNER);
+    ir_value block = stage_read_sgpr(g, STAGE_FACTOR_RING_OFFSET);
+    return (stage_address){
+        stage_scale_and_add(g->builder, stage_read_patch_index(g), 4 * count, block), 0, 4};
+}
+
+/* The tessellator has those of isolines the other way round. */
+static void store_factor(stage_geometry *g, unsigned slot, unsigned component, ir_value value)
+{
+    unsigned index = g->plan->tessellation.domain == IR_LINES ? 1 - component : component;
+    index += slot == IR_IO_TESS_INNER ? count_factors(g, IR_IO_TESS_OUTER) : 0;
+    stage_address at = locate_factors(g);
+    at.offset = 4 * (index + !stage_merges_shaders(g->chip));
+    stage_store_to_ring(g, WAVEC_RING_TESS_FACTORS, at, value);
+}
+
+/* Before GFX9 a workgroup's factors follow a word of control. Those never written are 0. */
+static void begin_factors(stage_geometry *g)
+{
+    ir_builder *b = g->builder;
+    if (!stage_merges_shaders(g->chip)) {
+        stage_address at = locate_factors(g);
+        ir_begin_if(b, ir_binary_imm(b, ir_op_ieq, stage_read_patch_index(g), 0));
+        stage_store_to_ring(g, WAVEC_RING_TESS_FACTORS, at, ir_u32(b, factors_follow));
+        ir_end(b);
+    }
+    const uint8_t *written = g->plan->usage[WAVEC_STAGE_TESSELLATION_CONTROL].outputs;
+    for (unsigned slot = IR_IO_TESS_OUTER; slot <= IR_IO_TESS_INNER; slot++) {
+        for (unsigned i = 0; i < count_factors(g, slot); i++) {
+            if (!(written[slot] >> i & 1))
+                store_factor(g, slot, i, ir_u32(b, 0));
+        }
+    }
+}
+
+/* The control shader --------------------------------------------------------------------------- */
+
+static ir_value load_input(stage_geometry *g, const ir_inst *inst, const ir_value *srcs)
+{
+    const ir_function *control = g->pipeline->functions[WAVEC_STAGE_TESSELLATION_CONTROL];
+    ir_io io = inst->imm.io;
+    if (!stage_is_input_at_hand(&g->plan->tessellation, control, inst))
+        return stage_load_lds(g->builder, locate_input(g, io, srcs));
+    ir_value word = g->outputs[io.slot][io.component];
+    return word ? word : ir_undef(g->builder, 4);
+}
+
 static void store_output(stage_geometry *g, ir_io io, const ir_value *srcs)
 {
     const stage_tessellation_plan *t = &g->plan->tessellation;
     ir_value word = ir_any_extend(g->builder, srcs[VALUE]);
+    if (io.component < count_factors(g, io.slot))
+        store_factor(g, io.slot, io.component, word);
     if (t->kept.places[io.slot])
         stage_store_lds(g->builder, locate_kept(g, io, srcs), word);
     if (t->passed.places[io.slot])
@@ -95,6 +155,7 @@ static ir_value lower_barrier(stage_geometry *g, ir_imm imm)
     if (barrier->memory_scope != IR_SCOPE_DEVICE)
         barrier->memory_scope = find_patch_scope(g);
     barrier->orders_shared = true;
+    barrier->orders_buffers = true; /* two invocations may write a patch's output in turn */
     return ir_build(g->builder, ir_op_barrier, IR_VOID, NULL, 0, imm);
 }
 
@@ -103,8 +164,7 @@ ir_value stage_lower_control_inst(stage_geometry *g, const ir_inst *inst, const 
     ir_builder *b = g->builder;
     ir_io io = inst->imm.io;
     switch (inst->op) {
-    case ir_op_input:
-        return ir_extract(b, stage_load_lds(b, locate_input(g, io, srcs)), 0, inst->size);
+    case ir_op_input: return ir_extract(b, load_input(g, inst, srcs), 0, inst->size);
     case ir_op_load_output:
         return ir_extract(b, stage_load_lds(b, locate_kept(g, io, srcs)), 0, inst->size);
     case ir_op_store_output: store_output(g, io, srcs); return IR_NONE;
@@ -113,83 +173,47 @@ ir_value stage_lower_control_inst(stage_geometry *g, const ir_inst *inst, const 
     }
 }
 
-static ir_value load_factor(stage_geometry *g, ir_io_slot slot, unsigned component)
-{
-    if (!(g->plan->usage[WAVEC_STAGE_TESSELLATION_CONTROL].outputs[slot] >> component & 1))
-        return ir_u32(g->builder, 0);
-    ir_io io = {.slot = slot, .component = (uint8_t)component};
-    return stage_load_lds(g->builder, locate_kept(g, io, (ir_value[]){IR_NONE, IR_NONE}));
-}
-
-/* In the tessellator's order, which has those of isolines the other way round. */
-static unsigned load_factors(stage_geometry *g, ir_value factors[MAX_FACTORS])
-{
-    ir_primitive domain = g->plan->tessellation.domain;
-    unsigned outer = domain == IR_LINES ? 2 : domain == IR_QUADS ? 4 : 3, inner = outer - 2;
-    for (unsigned i = 0; i < outer; i++)
-        factors[i] = load_factor(g, IR_IO_TESS_OUTER, domain == IR_LINES ? 1 - i : i);
-    for (unsigned i = 0; i < inner; i++)
-        factors[outer + i] = load_factor(g, IR_IO_TESS_INNER, i);
-    return outer + inner;
-}
-
-static void write_factors(stage_geometry *g)
-{
-    ir_builder *b = g->builder;
-    ir_value factors[MAX_FACTORS], patch = stage_read_patch_index(g);
-    ir_value block = stage_read_sgpr(g, STAGE_FACTOR_RING_OFFSET);
-    unsigned count = load_factors(g, factors);
-    stage_address at = {stage_scale_and_add(b, patch, 4 * count, block), 0, 4};
-
-    if (!stage_merges_shaders(g->chip)) { /* a word of control comes first */
-        ir_begin_if(b, ir_binary_imm(b, ir_op_ieq, patch, 0));
-        stage_store_to_ring(g, WAVEC_RING_TESS_FACTORS, at, ir_u32(b, factors_follow));
-        ir_end(b);
-        at.offset = 4;
-    }
-    for (unsigned i = 0; i < count; i++, at.offset += 4)
-        stage_store_to_ring(g, WAVEC_RING_TESS_FACTORS, at, factors[i]);
-}
-
-static void run_control_shader(stage_geometry *g)
-{
-    ir_builder *b = g->builder;
-    stage_run(g, WAVEC_STAGE_TESSELLATION_CONTROL);
-    stage_synchronise_lds(b, find_patch_scope(g));
-    bool has_others = g->plan->tessellation.output_vertices > 1;
-    if (has_others)
-        ir_begin_if(b,
-                    ir_binary_imm(b, ir_op_ieq, stage_read_system_value(g, IR_INVOCATION_ID), 0));
-    write_factors(g);
-    if (has_others)
-        ir_end(b);
-}
+/* Outlines ------------------------------------------------------------------------------------- */
 
 static void run_vertex_shader(stage_geometry *g)
 {
     const stage_tessellation_plan *t = &g->plan->tessellation;
     stage_run(g, WAVEC_STAGE_VERTEX);
-    stage_store_outputs_to_lds(g, &t->inputs, t->input_stride);
+    if (t->inputs.vertex_slots)
+        stage_store_outputs_to_lds(g, &t->inputs, t->input_stride);
+}
+
+static void run_control_shader(stage_geometry *g)
+{
+    begin_factors(g);
+    stage_run(g, WAVEC_STAGE_TESSELLATION_CONTROL);
+}
+
+static void build_merged(stage_geometry *g)
+{
+    ir_builder *b = g->builder;
+    const stage_tessellation_plan *t = &g->plan->tessellation;
+    if (stage_contains(g->shader, WAVEC_STAGE_VERTEX)) {
+        stage_begin_half(g, 0, t->input_vertices >= t->output_vertices);
+        run_vertex_shader(g);
+        if (!t->shares_lanes)
+            ir_end(b);
+    }
+    if (t->inputs.vertex_slots)
+        stage_synchronise_lds(b, t->shares_lanes ? find_patch_scope(g) : IR_SCOPE_WORKGROUP);
+    /* A wave that skips this half ends, and barriers do not wait for waves that have. */
+    if (!t->shares_lanes)
+        stage_begin_half(g, 1, t->output_vertices >= t->input_vertices);
+    run_control_shader(g);
+    ir_end(b);
 }
 
 void stage_build_tessellation_control(stage_geometry *g)
 {
-    if (!stage_merges_shaders(g->chip)) {
-        (g->shader->hardware_stage == WAVEC_HARDWARE_LS ? run_vertex_shader
-                                                        : run_control_shader)(g);
-        return;
-    }
-    if (stage_contains(g->shader, WAVEC_STAGE_VERTEX)) {
-        stage_begin_half(g, 0);
+    if (stage_merges_shaders(g->chip))
+        build_merged(g);
+    else if (g->shader->hardware_stage == WAVEC_HARDWARE_LS)
         run_vertex_shader(g);
-        ir_end(g->builder);
-    }
-    /* With patches of one size that fill whole waves, each wave reads only its own vertices. */
-    const stage_tessellation_plan *t = &g->plan->tessellation;
-    stage_synchronise_lds(g->builder, t->input_vertices == t->output_vertices ? find_patch_scope(g)
-                                                                              : IR_SCOPE_WORKGROUP);
-    /* A wave that skips this half ends, and barriers do not wait for waves that have. */
-    stage_begin_half(g, 1);
-    run_control_shader(g);
-    ir_end(g->builder);
+    else
+        run_control_shader(g);
 }
