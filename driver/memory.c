@@ -149,12 +149,15 @@ VkResult drv_CreateBufferView(VkDevice device, const VkBufferViewCreateInfo *inf
     wavec_sim_format format = drv_format(info->format);
     if (!format.layout)
         return VK_ERROR_FORMAT_NOT_SUPPORTED;
-    CREATE_OR_RETURN(view, 0);
     uint64_t texels =
         drv_range(info->buffer, info->offset, info->range) / wavec_sim_texel_bytes(format);
-    wavec_sim_write_texel_buffer_descriptor(device->simulator,
-                                            info->buffer->at.address + info->offset,
-                                            (uint32_t)texels, format, (*view)->descriptor);
+    struct VkBufferView_T made;
+    if (wavec_sim_write_texel_buffer_descriptor(device->simulator,
+                                                info->buffer->at.address + info->offset,
+                                                (uint32_t)texels, format, made.descriptor))
+        return VK_ERROR_FORMAT_NOT_SUPPORTED;
+    CREATE_OR_RETURN(view, 0);
+    **view = made;
     return VK_SUCCESS;
 }
 
