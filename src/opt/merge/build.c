@@ -1,6 +1,7 @@
 /* Carries out a plan for merging accesses. */
 #include "ir/builder.h"
 #include "ir/facts.h"
+#include "opt/editor.h"
 #include "opt/merge/plan.h"
 
 typedef struct merge_builder {
@@ -94,8 +95,60 @@ static ir_value rebuild(ir_builder *b, const ir_inst *inst, const ir_value *srcs
     return value;
 }
 
+/* Whether the plan only cuts loads from wider ones, and no rule could make more of that. */
+static bool leaves_nothing_to_fold(const ir_function *f, const opt_merge_plan *plan)
+{
+    for (ir_value at = 1; at < f->insts.count; at++) {
+        const ir_inst *inst = ir_def(f, at);
+        const opt_whole *whole = plan->wholes[at];
+        if (whole && (inst->op != ir_op_load || whole->straddles || inst->size % 4 ||
+                      inst->size == whole->size))
+            return false;
+        for (uint32_t i = 0; inst->op == ir_op_concat && i < inst->src_count; i++) {
+            if (plan->wholes[ir_srcs(f, inst)[i]])
+                return false;
+        }
+    }
+    return true;
+}
+
+static void cut_from_whole(opt_editor *editor, ir_value at, opt_whole *whole)
+{
+    ir_function *f = editor->f;
+    if (at == whole->place) {
+        ir_value address[] = {ir_src(f, at, 0), ir_src(f, at, 1)};
+        whole->value = opt_insert_before(editor, at, ir_op_load, whole->size, address, 2);
+        ir_def(f, whole->value)->imm.memory = whole->memory;
+        ir_derive_facts(f, whole->value);
+    }
+    uint32_t byte = ir_def(f, at)->imm.memory.offset - whole->memory.offset;
+    opt_redefine(f, at, ir_op_extract, &whole->value, 1);
+    ir_def(f, at)->imm.index = byte;
+}
+
+/* This is several times as fast as a rewrite, and serves most graphics shaders. */
+static void merge_in_place(ir_function *f, const opt_merge_plan *plan)
+{
+    opt_editor editor = {.f = f};
+    for (ir_value at = 1, count = f->insts.count; at < count; at++) {
+        if (plan->wholes[at]) {
+            cut_from_whole(&editor, at, plan->wholes[at]);
+        } else if (ir_is(f, at, ir_op_extract) && plan->wholes[ir_src(f, at, 0)]) {
+            ir_value part = ir_src(f, at, 0);
+            ir_def(f, at)->imm.index += ir_def(f, part)->imm.index;
+            ir_srcs(f, ir_def(f, at))[0] = ir_src(f, part, 0);
+        }
+    }
+    opt_finish_edit(&editor);
+    f->needs_folding = false;
+}
+
 void opt_build_merged(ir_function *f, const opt_merge_plan *plan)
 {
+    if (!f->needs_folding && leaves_nothing_to_fold(f, plan)) {
+        merge_in_place(f, plan);
+        return;
+    }
     ir_rewrite(f, rebuild,
                &(merge_builder){plan, *f, ARENA_NEW(f->scratch, ir_value, f->insts.count)});
 }
