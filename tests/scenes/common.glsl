@@ -17,6 +17,12 @@ vec4 place(vec2 at)
     return place(at, 0.5, 1);
 }
 
+// The middle of a pixel.
+vec4 pixel(int x, int y)
+{
+    return place((vec2(x, y) + 0.5) / SIZE);
+}
+
 // A point in one cell of a grid that covers the picture.
 vec2 in_cell(int cell, int across, vec2 at)
 {
@@ -35,6 +41,32 @@ vec4 noise(int seed)
 vec2 scattered(int vertex)
 {
     return noise(vertex / 3 + 1000).xy * 0.5 + noise(vertex).xy * 0.5;
+}
+
+// Noise from an array that is too large for registers, and whose indices vary.
+vec4 through_scratch(int seed)
+{
+    int cells[320];
+    for (int i = 0; i < 8; i++)
+        cells[(seed + 41 * i) % 320] = seed * i;
+    return noise(cells[(seed + 41 * (seed % 8)) % 320] + cells[(seed + 41) % 320]);
+}
+
+#define EIGHT(f, n) f(n) f(n + 1) f(n + 2) f(n + 3) f(n + 4) f(n + 5) f(n + 6) f(n + 7)
+#define EACH_HELD(f) EIGHT(f, 0) EIGHT(f, 8) EIGHT(f, 16) EIGHT(f, 24) EIGHT(f, 32) \
+                     EIGHT(f, 40) EIGHT(f, 48) EIGHT(f, 56) f(64) f(65) f(66)
+#define START(n) held[n] = seed * ivec4(3, 5, 7, 11) + (n);
+#define STIR(n) held[n] += sum, sum ^= held[n].yzwx;
+
+// Noise from a loop that keeps 272 values alive, so that some must be spilled.
+vec4 under_pressure(int seed)
+{
+    ivec4 held[67], sum = ivec4(seed);
+    EACH_HELD(START)
+    for (int round = seed % 2; round < 3; round++) {
+        EACH_HELD(STIR)
+    }
+    return noise(sum.x ^ sum.y + sum.z ^ sum.w);
 }
 
 // A scene that lacks a vertex shader gets a square that fills the picture. One that lacks a

@@ -162,6 +162,7 @@ static void read_vertices(reader *r)
     vertex_buffer *b = add_buffer(r);
     const char *divisor = option(r, "divisor", NULL);
 
+    b->is_raw = flag(r, "raw");
     b->is_per_instance = divisor;
     b->divisor = divisor ? whole(r, divisor) : 1;
     b->offset = whole(r, option(r, "offset", "0"));
@@ -173,8 +174,7 @@ static void read_vertices(reader *r)
 static uint32_t next_offset(const pass *p, const texel_format *f)
 {
     const attribute *last = p->attribute_count ? &p->attributes[p->attribute_count - 1] : NULL;
-    bool is_packed = f->channels[0].bits % 8 || f->channels[0].bits != f->channels[1].bits;
-    uint32_t alignment = is_packed ? f->size : f->channels[0].bits / 8;
+    uint32_t alignment = f->is_packed ? f->size : f->channels[0].bits / 8;
 
     if (!last || last->buffer != p->buffer_count - 1)
         return 0;
@@ -209,8 +209,10 @@ static void fill_vertex_buffer(scene *s, pass *p, uint32_t index)
 
     size_t size = b->data.size;
     b->data = scene_allocate(s, (size_t)VERTICES_PER_BUFFER * b->stride + end);
+    for (size_t i = 0; b->is_raw && i < b->data.size; i++)
+        ((uint8_t *)b->data.bytes)[i] = (uint8_t)(256 * scene_random(s));
     for (const attribute *a = p->attributes; a != p->attributes + p->attribute_count; a++) {
-        for (size_t i = 0; a->buffer == index && i < VERTICES_PER_BUFFER; i++)
+        for (size_t i = 0; a->buffer == index && !b->is_raw && i < VERTICES_PER_BUFFER; i++)
             scene_random_texel(s, &a->format, (char *)b->data.bytes + i * b->stride + a->offset);
     }
     if (size && size < b->data.size)

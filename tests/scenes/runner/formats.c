@@ -47,7 +47,8 @@ static texel_format read_layout(const char *name, VkFormat vulkan)
         total += f.channels[channel].bits = (uint32_t)strtoul(name + 1, &end, 10);
     }
     /* A packed format is named from its highest bit down. */
-    for (uint32_t i = 0; strstr(name, "_PACK") && i < f.channel_count; i++)
+    f.is_packed = strstr(name, "_PACK");
+    for (uint32_t i = 0; f.is_packed && i < f.channel_count; i++)
         f.channels[i].first_bit = total - f.channels[i].first_bit - f.channels[i].bits;
     while (strncmp(name + 1, kinds[f.kind], strlen(kinds[f.kind])) != 0)
         f.kind++;

@@ -20,6 +20,7 @@ typedef struct texel_format {
     VkFormat vulkan; /* undefined for no format */
     VkImageAspectFlags aspects;
     number_kind kind;
+    bool is_packed;
     uint32_t size, channel_count;
     struct {
         uint32_t first_bit, bits;

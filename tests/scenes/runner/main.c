@@ -248,14 +248,13 @@ static bool check_all(const options *o, const entry *entries, size_t count, cons
 
 static void choose_chip(const char *chip)
 {
-    const char *colon = strchr(chip, ':');
     char *name = strndup(chip, strcspn(chip, ":"));
 
     setenv("WAVEC_TARGET", name, true);
-    if (colon)
-        setenv("WAVEC_GEOMETRY", colon + 1, true);
+    if (strstr(chip, ":legacy"))
+        setenv("WAVEC_NO_NGG", "1", true);
     else
-        unsetenv("WAVEC_GEOMETRY");
+        unsetenv("WAVEC_NO_NGG");
     free(name);
 }
 

@@ -40,6 +40,7 @@ typedef struct vertex_buffer {
     uint32_t stride, divisor;
     uint32_t offset; /* at which it is bound */
     bool is_per_instance;
+    bool is_raw; /* its bytes are the same whatever its formats */
     blob data;
 } vertex_buffer;
 
