@@ -207,7 +207,7 @@ void gpu_close(gpu *g)
     g->device = VK_NULL_HANDLE;
 }
 
-VkDeviceMemory gpu_allocate(gpu *g, VkMemoryRequirements needs)
+VkDeviceMemory gpu_allocate(gpu *g, VkMemoryRequirements needs, VkMemoryPropertyFlags properties)
 {
     VkPhysicalDeviceMemoryProperties kinds;
     VkMemoryAllocateFlagsInfo flags = {INFO(MEMORY_ALLOCATE_FLAGS_INFO),
@@ -218,10 +218,9 @@ VkDeviceMemory gpu_allocate(gpu *g, VkMemoryRequirements needs)
 
     vkGetPhysicalDeviceMemoryProperties(g->physical, &kinds);
     while (!(needs.memoryTypeBits >> info.memoryTypeIndex & 1) ||
-           !(kinds.memoryTypes[info.memoryTypeIndex].propertyFlags &
-             VK_MEMORY_PROPERTY_HOST_COHERENT_BIT)) {
+           (properties & ~kinds.memoryTypes[info.memoryTypeIndex].propertyFlags)) {
         if (++info.memoryTypeIndex == kinds.memoryTypeCount)
-            gpu_fail(g, "the device has no suitable memory that the host can reach");
+            gpu_fail(g, "the device has no suitable memory");
     }
     CHECK(g, vkAllocateMemory(g->device, &info, NULL, &memory));
     gpu_own(g, VK_OBJECT_TYPE_DEVICE_MEMORY, memory);
@@ -239,7 +238,7 @@ gpu_buffer gpu_new_buffer(gpu *g, const void *bytes, VkDeviceSize size)
 
     CREATE(g, Buffer, BUFFER, &info, &buffer.handle);
     vkGetBufferMemoryRequirements(g->device, buffer.handle, &needs);
-    VkDeviceMemory memory = gpu_allocate(g, needs);
+    VkDeviceMemory memory = gpu_allocate(g, needs, VK_MEMORY_PROPERTY_HOST_COHERENT_BIT);
     CHECK(g, vkBindBufferMemory(g->device, buffer.handle, memory, 0));
     CHECK(g, vkMapMemory(g->device, memory, 0, size, 0, &buffer.bytes));
     if (bytes)
@@ -266,7 +265,7 @@ VkImage gpu_new_image(gpu *g, const VkImageCreateInfo *info, VkImageAspectFlags 
     CREATE(g, Image, IMAGE, info, &barrier.image);
     vkGetImageMemoryRequirements(g->device, barrier.image, &needs);
     if (!(info->flags & VK_IMAGE_CREATE_SPARSE_BINDING_BIT))
-        CHECK(g, vkBindImageMemory(g->device, barrier.image, gpu_allocate(g, needs), 0));
+        CHECK(g, vkBindImageMemory(g->device, barrier.image, gpu_allocate(g, needs, 0), 0));
     vkCmdPipelineBarrier(g->commands, VK_PIPELINE_STAGE_TOP_OF_PIPE_BIT,
                          VK_PIPELINE_STAGE_TRANSFER_BIT, 0, 0, NULL, 0, NULL, 1, &barrier);
     return barrier.image;

@@ -44,7 +44,7 @@ _Noreturn void gpu_fail(gpu *g, const char *format, ...) __attribute__((format(p
 void gpu_check(gpu *g, VkResult result, const char *call);
 void gpu_own(gpu *g, VkObjectType type, void *handle);
 
-VkDeviceMemory gpu_allocate(gpu *g, VkMemoryRequirements needs);
+VkDeviceMemory gpu_allocate(gpu *g, VkMemoryRequirements needs, VkMemoryPropertyFlags properties);
 
 /* For any use. It holds the bytes, or zeros if they are null. */
 gpu_buffer gpu_new_buffer(gpu *g, const void *bytes, VkDeviceSize size);

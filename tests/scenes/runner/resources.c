@@ -99,7 +99,7 @@ static void bind_alternate_tiles(gpu *g, VkImage image, VkExtent3D extent)
                 .subresource = {.aspectMask = VK_IMAGE_ASPECT_COLOR_BIT},
                 .offset = {(int32_t)(column * tile.width), (int32_t)(row * tile.height), 0},
                 .extent = tile,
-                .memory = gpu_allocate(g, needs)};
+                .memory = gpu_allocate(g, needs, 0)};
             VkBindSparseInfo info = {INFO(BIND_SPARSE_INFO), .imageBindCount = 1,
                                      .pImageBinds =
                                          &(VkSparseImageMemoryBindInfo){image, 1, &bind}};
