@@ -87,8 +87,8 @@ static void add_scratch_offset(stage_geometry *g, unsigned reg)
 static void add_merged_sgprs(stage_geometry *g)
 {
     bool is_hs = feeds_control_shader(g);
-    if (g->shader->hardware_stage != WAVEC_HARDWARE_NGG)
-        add_sgpr(g, is_hs ? STAGE_PATCH_RING_OFFSET : STAGE_GS_RING_OFFSET, 2);
+    stage_system_sgpr gs_info = g->plan->is_ngg ? STAGE_GROUP_INFO : STAGE_GS_RING_OFFSET;
+    add_sgpr(g, is_hs ? STAGE_PATCH_RING_OFFSET : gs_info, 2);
     add_sgpr(g, STAGE_WAVE_INFO, 3);
     add_sgpr(g, is_hs ? STAGE_FACTOR_RING_OFFSET : STAGE_PATCH_RING_OFFSET, 4);
     if (g->chip->has_architected_scratch)

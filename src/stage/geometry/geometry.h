@@ -9,7 +9,8 @@ enum { STAGE_MAX_INPUT_VGPRS = 9 };
 
 /* The SGPRs that the hardware fills. */
 typedef enum stage_system_sgpr {
-    STAGE_WAVE_INFO, /* lanes of the first half in 7:0, of the second in 15:8; see arguments.c */
+    STAGE_WAVE_INFO,  /* lanes of the first half in 7:0, of the second in 15:8; see arguments.c */
+    STAGE_GROUP_INFO, /* NGG: the most vertices that the workgroup may export, in 20:12 */
     STAGE_HS_WAVE_INDEX,
     STAGE_GS_WAVE_ID,
     STAGE_PATCH_RING_OFFSET,
@@ -45,6 +46,7 @@ typedef struct stage_geometry {
 
     wavec_stage current;              /* the stage being spliced */
     ir_value outputs[IR_IO_COUNT][4]; /* the latest outputs collected, as words */
+    uint32_t sure_emissions;          /* those that every invocation reaches */
 } stage_geometry;
 
 static inline bool stage_contains(const stage_shader *shader, wavec_stage stage)

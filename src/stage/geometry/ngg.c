@@ -5,7 +5,8 @@
  * With one, each invocation has room in LDS for all that it may emit, and a word of flags for each
  * vertex. Afterwards each lane looks at one such place. The vertices that are there get consecutive
  * indices, and the lane with that index exports the vertex and the primitive that it completes. A
- * strip's vertices stay neighbours, so the primitive's other indices are the ones just before. */
+ * strip's vertices stay neighbours, so the primitive's other indices are the ones just before.
+ * If every invocation is sure to fill all its room, each place is its own index. */
 #include "stage/geometry/geometry.h"
 
 enum {
@@ -120,6 +121,7 @@ void stage_emit_to_lds(stage_geometry *g, ir_value index, ir_value index_in_stri
     const stage_group_plan *group = &g->plan->group;
     ir_value place = stage_scale_and_add(b, stage_read_thread_index(g), group->max_emitted, index);
     stage_address at = locate_vertex(g, place);
+    g->sure_emissions += b->open.count == 1; /* in no construct but the half's own `if` */
     for (unsigned slot = 0; slot < IR_IO_COUNT; slot++) {
         for (unsigned left = group->emitted[slot]; left; left &= left - 1, at.offset += 4) {
             if (g->outputs[slot][lowest_bit(left)])
@@ -207,19 +209,17 @@ static ir_value pack_primitive(stage_geometry *g, ir_value last, ir_value flags)
     return select_bits(b, has_flag(b, flags, COMPLETES_PRIMITIVE), packed, null_primitive);
 }
 
-static void export_compacted(stage_geometry *g, ir_value index)
+static void export_emitted(stage_geometry *g, ir_value index, ir_value place, ir_value flags)
 {
     ir_builder *b = g->builder;
     const stage_group_plan *group = &g->plan->group;
-    ir_value source = stage_load_lds(b, locate_word(b, group->sources_start, index));
-    ir_value place = ir_binary_imm(b, ir_op_ushr, source, SOURCE_SHIFT);
     stage_address at = locate_vertex(g, place);
     memset(g->outputs, 0, sizeof g->outputs);
     for (unsigned slot = 0; slot < IR_IO_COUNT; slot++) {
         for (unsigned left = group->emitted[slot]; left; left &= left - 1, at.offset += 4)
             g->outputs[slot][lowest_bit(left)] = stage_load_lds(b, at);
     }
-    export_primitive(b, pack_primitive(g, index, source));
+    export_primitive(b, pack_primitive(g, index, flags));
     stage_export_vertex(g);
 }
 
@@ -246,6 +246,35 @@ static void allocate_for_group(stage_geometry *g, ir_value count)
         ir_end(b);
 }
 
+static void export_all(stage_geometry *g)
+{
+    ir_builder *b = g->builder;
+    ir_value thread = stage_read_thread_index(g);
+    ir_value total = stage_read_bits(b, g->sgprs[STAGE_GROUP_INFO], 12, 9);
+    allocate_for_group(g, total);
+    stage_synchronise_lds(b, IR_SCOPE_WORKGROUP);
+    ir_begin_if(b, ir_binary(b, ir_op_ult, thread, total));
+    export_emitted(g, thread, thread,
+                   stage_load_lds(b, locate_word(b, g->plan->group.flags_start, thread)));
+    ir_end(b);
+}
+
+static void export_compacted(stage_geometry *g)
+{
+    ir_builder *b = g->builder;
+    stage_synchronise_lds(b, IR_SCOPE_WORKGROUP);
+    ir_value thread = stage_read_thread_index(g), total = compact_vertices(g);
+    bool needs_placeholder = g->chip->generation == GFX10_1;
+    allocate_for_group(g, needs_placeholder ? ir_binary_imm(b, ir_op_umax, total, 1) : total);
+    stage_synchronise_lds(b, IR_SCOPE_WORKGROUP);
+    if (needs_placeholder)
+        export_placeholder(g, total);
+    ir_begin_if(b, ir_binary(b, ir_op_ult, thread, total));
+    ir_value source = stage_load_lds(b, locate_word(b, g->plan->group.sources_start, thread));
+    export_emitted(g, thread, ir_binary_imm(b, ir_op_ushr, source, SOURCE_SHIFT), source);
+    ir_end(b);
+}
+
 void stage_build_ngg_gs(stage_geometry *g)
 {
     ir_builder *b = g->builder;
@@ -260,15 +289,5 @@ void stage_build_ngg_gs(stage_geometry *g)
     /* Another wave may export what this one emitted, and so start pixels that read its stores. */
     if (stage_has_stores_for_pixels(g))
         stage_finish_stores(b);
-    stage_synchronise_lds(b, IR_SCOPE_WORKGROUP);
-
-    ir_value total = compact_vertices(g);
-    bool needs_placeholder = g->chip->generation == GFX10_1;
-    allocate_for_group(g, needs_placeholder ? ir_binary_imm(b, ir_op_umax, total, 1) : total);
-    stage_synchronise_lds(b, IR_SCOPE_WORKGROUP);
-    if (needs_placeholder)
-        export_placeholder(g, total);
-    ir_begin_if(b, ir_binary(b, ir_op_ult, thread, total));
-    export_compacted(g, thread);
-    ir_end(b);
+    (g->sure_emissions == g->plan->group.max_emitted ? export_all : export_compacted)(g);
 }

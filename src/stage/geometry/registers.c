@@ -260,14 +260,27 @@ static void describe_ngg(description *d)
     set(d, ISA_MAX_VERTS_PER_SUBGROUP, group->output_vertices);
     set(d, ISA_PRIM_AMP_FACTOR, group->max_emitted);
     set(d, ISA_IDX0_EXPORT_FORMAT, ISA_EXPORTS_ONE_COMPONENT);
-
-    bool tessellates = d->plan->has_tessellation;
-    uint32_t gfx10_group = tessellates ? d->plan->tessellation.patches : group->primitives;
     set(d, ISA_GE_PRIMS_PER_SUBGRP, group->primitives);
     set(d, ISA_GE_VERTS_PER_SUBGRP, vertices);
-    set(d, ISA_GE_PRIM_GRP_SIZE, d->chip->generation >= GFX11 ? 252 : gfx10_group);
-    set(d, ISA_GE_VERT_GRP_SIZE, tessellates ? 0 : vertices);
-    set(d, ISA_GE_BREAK_AT_EOI, tessellates && d->plan->counts_patches);
+}
+
+/* How the geometry engine of GFX10 and later deals a draw out to the shader engines. */
+static void describe_distribution(description *d)
+{
+    enum { GFX11_PRIMITIVES = 252, PLAIN_PRIMITIVES = 128, ANY_VERTICES = 256 };
+    const stage_geometry_plan *plan = d->plan;
+    uint32_t primitives = plan->group.primitives ? plan->group.primitives : PLAIN_PRIMITIVES;
+    if (plan->has_tessellation)
+        primitives = plan->tessellation.patches;
+    set(d, ISA_GE_PRIM_GRP_SIZE, d->chip->generation >= GFX11 ? GFX11_PRIMITIVES : primitives);
+    set(d, ISA_GE_BREAK_AT_EOI, plan->counts_patches);
+    if (!plan->has_tessellation) {
+        set(d, ISA_GE_VERT_GRP_SIZE, plan->is_ngg ? limit_ngg_vertices(d) : ANY_VERTICES);
+    } else if (!plan->is_ngg && !plan->has_geometry) { /* GFX10 demands these even so */
+        set(d, ISA_ES_VERTS_PER_SUBGRP, 250);
+        set(d, ISA_GS_PRIMS_PER_SUBGRP, 126);
+        set(d, ISA_GS_INST_PRIMS_IN_SUBGRP, 126);
+    }
 }
 
 static void describe_primitive_id(description *d)
@@ -275,7 +288,7 @@ static void describe_primitive_id(description *d)
     const stage_geometry_plan *plan = d->plan;
     bool is_from_vertices = plan->adds_primitive_id && !plan->has_tessellation;
     set(d, ISA_PRIMITIVEID_EN,
-        !plan->has_geometry && (plan->adds_primitive_id || plan->counts_patches));
+        plan->adds_primitive_id || (plan->counts_patches && (plan->is_ngg || !plan->has_geometry)));
     set(d, ISA_NGG_DISABLE_PROVOK_REUSE, plan->is_ngg && is_from_vertices);
     if (plan->is_ngg || !plan->has_geometry)
         set(d, ISA_GS_MODE,
@@ -333,6 +346,8 @@ void stage_describe_geometry(const stage_pipeline *p, const stage_shader *shader
     if (shader->hardware_stage == WAVEC_HARDWARE_NGG)
         describe_ngg(&d);
     if (shader->hardware_stage >= WAVEC_HARDWARE_VS) {
+        if (p->chip->generation >= GFX10_1)
+            describe_distribution(&d);
         describe_primitive_id(&d);
         describe_exports(&d);
         memcpy(info->linkage.words, &plan->outputs, sizeof plan->outputs);
