@@ -75,19 +75,30 @@ static int stand_in_ioctl(int file, unsigned long request, void *argument)
     return next.function(file, request, argument);
 }
 
+/* The driver varies the low bits of an image's address to vary its tiling. Untiled, that shifts
+ * the image, and on GFX12 no padding takes up the shift. RADV_DEBUG=vm leaves room for this. */
+static uint64_t slack_bytes(void)
+{
+    return gpu_chip()->generation >= GFX12 ? 0x10000 : 0;
+}
+
 static void bind_memory(int file, const struct drm_amdgpu_gem_va *request)
 {
     union drm_amdgpu_gem_mmap place = {.in.handle = request->handle};
     if (stand_in_ioctl(file, DRM_IOCTL_AMDGPU_GEM_MMAP, &place) || request->offset_in_bo)
         gpu_fail("cannot follow a binding of memory");
     binding *b = malloc(sizeof *b);
+    uint64_t size = request->map_size + slack_bytes();
+    char *memory = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     /* The stand-in maps no more than the object, which may end anywhere in its last page. */
-    char *memory = mmap(NULL, request->map_size - 4095, PROT_READ | PROT_WRITE, MAP_SHARED, file,
-                        (off_t)place.out.addr_ptr);
-    if (!b || memory == MAP_FAILED ||
-        wavec_sim_map(gpu_device(), request->va_address, memory, request->map_size, 0))
+    size_t length = request->map_size - 4095;
+    char *object =
+        mmap(NULL, length, PROT_READ | PROT_WRITE, MAP_SHARED, file, (off_t)place.out.addr_ptr);
+    if (!b || memory == MAP_FAILED || object == MAP_FAILED ||
+        mremap(object, length, length, MREMAP_MAYMOVE | MREMAP_FIXED, memory) == MAP_FAILED ||
+        wavec_sim_map(gpu_device(), request->va_address, memory, size, 0))
         gpu_fail("cannot map 0x%llx", (unsigned long long)request->va_address);
-    *b = (binding){bindings, request->va_address, request->map_size, memory};
+    *b = (binding){bindings, request->va_address, size, memory};
     bindings = b;
 }
 

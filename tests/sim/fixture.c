@@ -29,21 +29,38 @@ fixture fixture_new(const char *target, unsigned wave_size, unsigned invocations
                      .report.size = sizeof(wavec_sim_report)};
 }
 
-static wavec_sim_status run_in(fixture *f, const char *assembly, arena arenas[2])
+size_t fixture_assemble(const char *target, unsigned wave_size, const char *assembly, uint8_t *out,
+                        size_t room)
 {
+    static failure on_failure;
+    static arena arenas[2];
+    for (unsigned i = 0; i < 2; i++)
+        arena_init(&arenas[i], NULL, &on_failure);
+    if (setjmp(on_failure.unwind))
+        fail_msg("%s: %s\n%s", target, on_failure.message, assembly);
     text source = {.arena = &arenas[0]};
     text_printf(&source, "%s\ns_endpgm\n", assembly);
     code_program code = {.arena = &arenas[0],
                          .scratch = &arenas[1],
-                         .launch = {isa_find_chip(f->target), .wave_size = f->dispatch.wave_size}};
+                         .launch = {isa_find_chip(target), .wave_size = wave_size}};
     code_parse(&code, (span){source.chars.items, source.chars.count});
     byte_array bytes = code_encode(&code).bytes;
+    assert_true(bytes.count <= room);
+    memcpy(out, bytes.items, bytes.count);
+    for (unsigned i = 0; i < 2; i++)
+        arena_destroy(&arenas[i]);
+    return bytes.count;
+}
+
+wavec_sim_status fixture_run(fixture *f, const char *assembly)
+{
+    static _Alignas(8) uint8_t code[1 << 18];
+    size_t bytes = fixture_assemble(f->target, f->dispatch.wave_size, assembly, code, sizeof code);
 
     wavec_sim *device;
     assert_int_equal(wavec_sim_create(f->target, &device), WAVEC_SIM_OK);
-    assert_int_equal(
-        wavec_sim_map(device, CODE_ADDRESS, bytes.items, bytes.count, WAVEC_SIM_MAP_READ_ONLY),
-        WAVEC_SIM_OK);
+    assert_int_equal(wavec_sim_map(device, CODE_ADDRESS, code, bytes, WAVEC_SIM_MAP_READ_ONLY),
+                     WAVEC_SIM_OK);
     assert_int_equal(wavec_sim_map(device, MEMORY_ADDRESS, f->memory, f->memory_bytes, 0),
                      WAVEC_SIM_OK);
     if (f->handler)
@@ -52,19 +69,5 @@ static wavec_sim_status run_in(fixture *f, const char *assembly, arena arenas[2]
                          WAVEC_SIM_OK);
     wavec_sim_status status = wavec_sim_run(device, &f->dispatch, &f->report);
     wavec_sim_destroy(device);
-    return status;
-}
-
-wavec_sim_status fixture_run(fixture *f, const char *assembly)
-{
-    static failure on_failure;
-    static arena arenas[2];
-    for (unsigned i = 0; i < 2; i++)
-        arena_init(&arenas[i], NULL, &on_failure);
-    if (setjmp(on_failure.unwind))
-        fail_msg("%s: %s\n%s", f->target, on_failure.message, assembly);
-    wavec_sim_status status = run_in(f, assembly, arenas);
-    for (unsigned i = 0; i < 2; i++)
-        arena_destroy(&arenas[i]);
     return status;
 }

@@ -32,4 +32,8 @@ fixture fixture_new(const char *target, unsigned wave_size, unsigned invocations
                     uint32_t memory_bytes);
 wavec_sim_status fixture_run(fixture *f, const char *assembly);
 
+/* Adds s_endpgm, and returns the size. */
+size_t fixture_assemble(const char *target, unsigned wave_size, const char *assembly, uint8_t *out,
+                        size_t room);
+
 #endif

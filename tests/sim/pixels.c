@@ -2,12 +2,12 @@
  *
  * A vertex is its own index: its x and y in half pixels, and on gfx900 a value that is both its
  * parameter and, in 256ths, its depth. */
-#include "isa/code.h"
 #include "isa/launch_registers.h"
 #include "sim/fixture.h"
 #include "wavec_sim_draw.h"
 
 #include <stdio.h>
+#include <string.h>
 
 #define VERTEX(x, y, value) ((x) | (y) << 8 | (value) << 16)
 
@@ -98,31 +98,12 @@ static scene new_scene(const char *target)
     return s;
 }
 
-static void assemble(const scene *s, const char *assembly, uint8_t *out)
-{
-    static failure on_failure;
-    static arena arenas[2];
-    for (unsigned i = 0; i < 2; i++)
-        arena_init(&arenas[i], NULL, &on_failure);
-    if (setjmp(on_failure.unwind))
-        fail_msg("%s\n%s", on_failure.message, assembly);
-    text source = {.arena = &arenas[0]};
-    text_printf(&source, "%s\ns_endpgm\n", assembly);
-    code_program code = {
-        .arena = &arenas[0], .scratch = &arenas[1], .launch = {s->chip, .wave_size = 64}};
-    code_parse(&code, (span){source.chars.items, source.chars.count});
-    byte_array bytes = code_encode(&code).bytes;
-    assert_true(bytes.count <= PIXEL_SHADER);
-    memcpy(out, bytes.items, bytes.count);
-    for (unsigned i = 0; i < 2; i++)
-        arena_destroy(&arenas[i]);
-}
-
 static wavec_sim_status run(scene *s, const char *pixel_shader)
 {
     _Alignas(8) uint8_t code[2 * PIXEL_SHADER] = {0};
-    assemble(s, s->chip->generation >= GFX11 ? ngg_shader : legacy_shader, code);
-    assemble(s, pixel_shader, code + PIXEL_SHADER);
+    fixture_assemble(s->chip->name, 64, s->chip->generation >= GFX11 ? ngg_shader : legacy_shader,
+                     code, PIXEL_SHADER);
+    fixture_assemble(s->chip->name, 64, pixel_shader, code + PIXEL_SHADER, PIXEL_SHADER);
     wavec_sim_register registers[ISA_LAUNCH_REGISTER_COUNT];
     wavec_sim_draw draw = s->draw;
     draw.registers = registers;

@@ -118,9 +118,8 @@ typedef struct sim_vertex {
 typedef struct sim_primitive {
     unsigned vertex_count;         /* 1 to 3 */
     const sim_vertex *vertices[3]; /* the first or the last provokes, as the draw says */
-    /* How many parameters a vertex has, and how many more are the primitive's own. Those are
-     * numbered on from the others, and every vertex has a copy. */
-    unsigned parameter_count, own_parameter_count;
+    const sim_vertex *exporter; /* with NGG, the thread that has the primitive's own parameters */
+    unsigned parameter_count;   /* of both kinds */
 } sim_primitive;
 
 /* The rasteriser. A primitive lasts only for the call, and none comes if the draw discards them. */

@@ -70,7 +70,7 @@ struct sim_geometry {
     uint32_t ring_heads[SIM_RING_COUNT];
     uint32_t patch_ring_offset; /* of the hull group that the batch comes from */
 
-    unsigned position_count, parameter_count, own_parameter_count;
+    unsigned position_count, parameter_count;
     sim_output *outputs; /* by thread */
 
     struct sim_hull *hull;
@@ -135,7 +135,8 @@ void sim_receive_vertex_export(sim_wave *wave, const sim_export *sent);
 
 /* Checks and sorts out the positions of a thread, which is one of `wave`'s group. */
 void sim_finish_vertex(sim_geometry *g, sim_wave *waves, unsigned thread);
-void sim_hand_over(sim_geometry *g, const sim_vertex *const *vertices, unsigned count);
+void sim_hand_over(sim_geometry *g, const sim_vertex *const *vertices, unsigned count,
+                   const sim_vertex *exporter);
 
 /* Of the primitives that a geometry shader or NGG puts out. */
 unsigned sim_count_output_corners(const sim_geometry *g);

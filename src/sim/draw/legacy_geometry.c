@@ -79,7 +79,7 @@ static void flush_copies(sim_geometry *g)
         const sim_vertex *vertices[3];
         for (unsigned k = 0; k < s->corner_count; k++)
             vertices[k] = &g->outputs[s->primitives[i][k]].vertex;
-        sim_hand_over(g, vertices, s->corner_count);
+        sim_hand_over(g, vertices, s->corner_count, NULL);
     }
     s->place_count = s->primitive_count = 0;
 }

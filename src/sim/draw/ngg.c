@@ -92,14 +92,13 @@ static void check_allocation(sim_geometry *g, sim_wave *waves)
 
 static uint32_t ring_bytes(const sim_geometry *g, unsigned threads)
 {
-    return align_up(threads, RING_ROW) * (g->parameter_count + g->own_parameter_count) *
-           PARAMETER_BYTES;
+    return align_up(threads, RING_ROW) * g->parameter_count * PARAMETER_BYTES;
 }
 
 /* The ring interleaves the parameters of 32 threads. */
 static void read_attribute_ring(sim_geometry *g, uint32_t offset)
 {
-    unsigned count = g->parameter_count + g->own_parameter_count;
+    unsigned count = g->parameter_count;
     unsigned threads = MAX(g->ngg->vertex_count, g->ngg->primitive_count);
     if (!count || !threads)
         return;
@@ -122,7 +121,6 @@ static void hand_over_primitive(sim_geometry *g, sim_wave *waves, unsigned threa
     unsigned bits = waves->chip->generation >= GFX12 ? 9 : 10;
     if (output->primitive >> 31)
         return;
-    sim_vertex copies[3];
     const sim_vertex *vertices[3];
     for (unsigned k = 0; k < g->ngg->corner_count; k++) {
         unsigned index = output->primitive >> k * bits & (unsigned)low_bits(bits - 1);
@@ -131,15 +129,8 @@ static void hand_over_primitive(sim_geometry *g, sim_wave *waves, unsigned threa
                       (int)(thread % waves->size), "the primitive names vertex %u of %u", index,
                       g->ngg->vertex_count);
         vertices[k] = &g->outputs[index].vertex;
-        if (!g->own_parameter_count)
-            continue;
-        copies[k] = *vertices[k];
-        memcpy(copies[k].parameters + g->parameter_count,
-               output->vertex.parameters + g->parameter_count,
-               (size_t)g->own_parameter_count * PARAMETER_BYTES);
-        vertices[k] = &copies[k];
     }
-    sim_hand_over(g, vertices, g->ngg->corner_count);
+    sim_hand_over(g, vertices, g->ngg->corner_count, &output->vertex);
 }
 
 /* With a geometry shader, the counts that a subgroup is told are the most that it can put out. */

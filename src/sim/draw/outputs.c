@@ -16,9 +16,9 @@ void sim_open_outputs(sim_geometry *g)
                       formats, g->position_count);
     if (sim_field(draw, ISA_NO_PC_EXPORT))
         return;
-    g->parameter_count = sim_field(draw, ISA_VS_EXPORT_COUNT) + 1;
-    g->own_parameter_count = sim_field(draw, ISA_PRIM_EXPORT_COUNT);
-    if (g->parameter_count + g->own_parameter_count > SIM_MAX_PARAMETERS)
+    g->parameter_count =
+        sim_field(draw, ISA_VS_EXPORT_COUNT) + 1 + sim_field(draw, ISA_PRIM_EXPORT_COUNT);
+    if (g->parameter_count > SIM_MAX_PARAMETERS)
         sim_stop_draw(draw, WAVEC_SIM_INVALID_ARGUMENT, "there are more than 32 parameters");
 }
 
@@ -63,7 +63,7 @@ static void receive_parameter(sim_wave *wave, const sim_export *sent, sim_output
 {
     const sim_geometry *g = sim_receiver(wave);
     unsigned index = sent->mods.target - SIM_TARGET_PARAMETER;
-    unsigned count = g->parameter_count + g->own_parameter_count;
+    unsigned count = g->parameter_count;
     if (wave->chip->generation >= GFX11)
         sim_fault(wave, WAVEC_SIM_BAD_EXPORT, SIM_WHOLE_WAVE,
                   "parameters go through the attribute ring");
@@ -127,11 +127,11 @@ void sim_finish_vertex(sim_geometry *g, sim_wave *waves, unsigned thread)
         memcpy(vertex->distances + 4, output->positions[next], sizeof *output->positions);
 }
 
-void sim_hand_over(sim_geometry *g, const sim_vertex *const *vertices, unsigned count)
+void sim_hand_over(sim_geometry *g, const sim_vertex *const *vertices, unsigned count,
+                   const sim_vertex *exporter)
 {
-    sim_primitive primitive = {.vertex_count = count,
-                               .parameter_count = g->parameter_count,
-                               .own_parameter_count = g->own_parameter_count};
+    sim_primitive primitive = {
+        .vertex_count = count, .parameter_count = g->parameter_count, .exporter = exporter};
     for (unsigned i = 0; i < count; i++)
         primitive.vertices[i] = vertices[i];
     if (!g->draw->state.discards_primitives)

@@ -36,7 +36,7 @@ static void run_batch(sim_geometry *g)
         const sim_vertex *vertices[3];
         for (unsigned k = 0; k < g->corner_count; k++)
             vertices[k] = &g->outputs[batch->primitives[i].corners[k]].vertex;
-        sim_hand_over(g, vertices, g->corner_count);
+        sim_hand_over(g, vertices, g->corner_count, NULL);
     }
 }
 

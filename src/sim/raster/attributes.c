@@ -54,6 +54,14 @@ static void load_constant(sim_raster *r, unsigned index, bool is_sprite, sim_att
     }
 }
 
+/* GFX10.3 lists the primitive's own attributes last, and later chips mark them. */
+static bool is_of_primitive(const sim_raster *r, unsigned index)
+{
+    if (r->draw->chip->generation >= GFX11)
+        return control_field(r, r->input_controls[index], ISA_INPUT_PRIM_ATTR);
+    return index >= sim_field(r->draw, ISA_NUM_INTERP);
+}
+
 static void load_attribute(sim_raster *r, const sim_shape *shape, unsigned index,
                            sim_attribute attribute)
 {
@@ -67,11 +75,17 @@ static void load_attribute(sim_raster *r, const sim_shape *shape, unsigned index
         load_constant(r, index, is_sprite, attribute);
         return;
     }
-    unsigned count = shape->primitive->parameter_count + shape->primitive->own_parameter_count;
+    unsigned count = shape->primitive->parameter_count;
     if (!is_special && offset >= count)
         sim_stop_draw(r->draw, WAVEC_SIM_INVALID_ARGUMENT,
                       "SPI_PS_INPUT_CNTL_%u reads parameter %u, but there are %u", index, offset,
                       count);
+
+    const sim_vertex *provoking = shape->provoking;
+    if (shape->primitive->exporter && is_of_primitive(r, index)) {
+        provoking = shape->primitive->exporter;
+        is_flat = true;
+    }
 
     unsigned first =
         control_field(r, control, ISA_INPUT_ROTATE_PC_PTR) ? shape->face.first_vertex : 0;
@@ -84,7 +98,7 @@ static void load_attribute(sim_raster *r, const sim_shape *shape, unsigned index
         if (is_special)
             set_terms(attribute[channel], v[0], v[1], v[2]);
         else if (is_flat)
-            set_terms(attribute[channel], shape->provoking->parameters[offset][channel], 0, 0);
+            set_terms(attribute[channel], provoking->parameters[offset][channel], 0, 0);
         else
             set_terms(attribute[channel], v[0], subtract(v[1], v[0], halves),
                       subtract(v[2], v[0], halves));
