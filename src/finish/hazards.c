@@ -207,16 +207,22 @@ static void return_from_call(hazard_state *state)
     state->open.count = kept;
 }
 
-static void visit_block(hazard_solver *s, uint32_t block, const uint64_t *traits)
+/* By instruction: its traits, and all those that may come after it. */
+typedef struct block_traits {
+    uint64_t *own, *later;
+} block_traits;
+
+static void visit_block(hazard_solver *s, uint32_t block, block_traits all)
 {
     const isa_inst_array *insts = &s->code->blocks.items[block].insts;
+    const uint64_t *traits = all.own;
 
     for (uint32_t index = 0; index < insts->count; index++) {
         bool may_break = traits[index] & (s->state.breakers | TRAIT(BARE_RELEASE));
         if (!may_break && !(traits[index] & (s->state.sensitive | s->state.openers)))
             continue;
         hazard_step step = {&insts->items[index], traits[index], traits + index + 1,
-                            traits + insts->count};
+                            traits + insts->count, ~all.later[index]};
         s->site = (finish_site){block, index};
         if (may_break)
             cure_step(s, &step);
@@ -226,19 +232,33 @@ static void visit_block(hazard_solver *s, uint32_t block, const uint64_t *traits
     }
 }
 
-/* Each block's traits, by instruction. The second half of a VOPD pair has none. */
-static uint64_t **gather_traits(const code_program *code, bool strict, uint64_t *present)
+static bool may_go_back(const code_block *block, uint32_t index)
 {
-    uint64_t **by_block = ARENA_NEW(code->scratch, uint64_t *, code->blocks.count);
-    for (uint32_t block = 0; block < code->blocks.count; block++) {
+    ARRAY_EACH (const uint32_t, succ, &block->succs) {
+        if (*succ <= index)
+            return true;
+    }
+    return false;
+}
+
+/* The second half of a VOPD pair has no traits. */
+static block_traits *gather_traits(const code_program *code, bool strict, uint64_t *present)
+{
+    block_traits *by_block = ARENA_NEW(code->scratch, block_traits, code->blocks.count);
+    uint64_t later = 0;
+    for (uint32_t block = code->blocks.count; block--;) {
         const isa_inst_array *insts = &code->blocks.items[block].insts;
-        uint64_t *traits = by_block[block] = ARENA_NEW(code->scratch, uint64_t, insts->count);
-        for (uint32_t index = 0; index < insts->count; index++) {
+        uint64_t *traits = ARENA_NEW(code->scratch, uint64_t, 2 * (size_t)insts->count);
+        by_block[block] = (block_traits){traits, traits + insts->count};
+        later |= may_go_back(&code->blocks.items[block], block) ? UINT64_MAX : 0;
+        for (uint32_t index = insts->count; index--;) {
             const isa_inst *inst = &insts->items[index];
             traits[index] =
                 inst->encoding == ISA_AS_VOPD_Y
                     ? 0
                     : finish_traits(&code->launch, strict, inst, index ? inst - 1 : NULL);
+            by_block[block].later[index] = later;
+            later |= traits[index];
             *present |= traits[index];
         }
     }
@@ -260,7 +280,7 @@ finish_edits *finish_solve_hazards(const code_program *code, const finish_option
     finish_edits *edits = ARENA_ZEROED(code->scratch, finish_edits, code->blocks.count);
     hazard_solver s = {.code = code, .options = options};
     uint64_t present = TRAIT(ENTRY);
-    uint64_t **traits = gather_traits(code, options->strict, &present);
+    const block_traits *traits = gather_traits(code, options->strict, &present);
 
     finish_init_hazards(&s.state, code, options, present);
     if (!s.state.rules.count || !code->blocks.count)

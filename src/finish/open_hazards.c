@@ -296,6 +296,8 @@ static bool is_moot(const active_rule *rule, hazard_step step)
 {
     enum { FARTHEST = 32 };
     unsigned left = rule->reach;
+    if (!(rule->targets & ~step.past))
+        return true;
     if (!step.ahead || !(rule->enders | rule->unit))
         return false;
     const uint64_t *end =

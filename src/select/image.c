@@ -4,8 +4,6 @@
 #include "isa/descriptor.h"
 #include "select/address.h"
 
-#include <stdio.h>
-
 typedef struct image_access {
     ir_image image;
     const ir_value *slots;
@@ -24,19 +22,49 @@ static bool has_level_zero(const selector *s, const image_access *a)
     return a->slots[IR_SLOT_LOD] && sel_match_const(s, a->slots[IR_SLOT_LOD], &bits) && bits == 0;
 }
 
-/* The opcodes that sample spell out their operands, in this order. */
+typedef enum level_choice {
+    IMPLICIT,
+    BY_BIAS,
+    BY_GRADIENTS,
+    GIVEN,
+    ZERO,
+    LEVEL_CHOICES
+} level_choice;
+
+/* By whether there is a least level, and then an offset. */
+#define EXPLICIT(stem)                                                                             \
+    {                                                                                              \
+        {                                                                                          \
+            stem, stem##_o                                                                         \
+        }                                                                                          \
+    }
+#define CLAMPED(stem)                                                                              \
+    {                                                                                              \
+        {stem, stem##_o},                                                                          \
+        {                                                                                          \
+            stem##_cl, stem##_cl_o                                                                 \
+        }                                                                                          \
+    }
+#define LEVELS(stem, with_gradients)                                                               \
+    {                                                                                              \
+        CLAMPED(stem), CLAMPED(stem##_b), with_gradients, EXPLICIT(stem##_l), EXPLICIT(stem##_lz)  \
+    }
+
 static isa_op sampling_opcode(const selector *s, const image_access *a)
 {
+    static const uint16_t ops[2][2][LEVEL_CHOICES][2][2] = {
+        {LEVELS(image_sample, CLAMPED(image_sample_d)),
+         LEVELS(image_sample_c, CLAMPED(image_sample_c_d))},
+        {LEVELS(image_gather4, {{isa_no_op}}), LEVELS(image_gather4_c, {{isa_no_op}})},
+    };
     const ir_value *slots = a->slots;
-    const char *level = slots[IR_SLOT_DDX] ? "_d" : slots[IR_SLOT_BIAS] ? "_b" : "";
+    level_choice level = slots[IR_SLOT_DDX]    ? BY_GRADIENTS
+                         : slots[IR_SLOT_BIAS] ? BY_BIAS
+                                               : IMPLICIT;
     if (slots[IR_SLOT_LOD])
-        level = has_level_zero(s, a) ? "_lz" : "_l";
-    char name[32];
-    int length = snprintf(name, sizeof name, "image_%s%s%s%s%s",
-                          a->image.form.kind == IR_IMAGE_GATHER ? "gather4" : "sample",
-                          slots[IR_SLOT_REFERENCE] ? "_c" : "", level,
-                          slots[IR_SLOT_MIN_LOD] ? "_cl" : "", slots[IR_SLOT_OFFSET_X] ? "_o" : "");
-    return isa_find_op(name, (unsigned)length);
+        level = has_level_zero(s, a) ? ZERO : GIVEN;
+    return ops[a->image.form.kind == IR_IMAGE_GATHER][slots[IR_SLOT_REFERENCE] != IR_NONE][level]
+              [slots[IR_SLOT_MIN_LOD] != IR_NONE][slots[IR_SLOT_OFFSET_X] != IR_NONE];
 }
 
 static isa_op image_opcode(const selector *s, const image_access *a)
