@@ -206,7 +206,7 @@ static void check_vmem(sim_wave *wave, const sim_inst *inst)
     if (generation == GFX9 && !is_buffer && sim_reads_register(inst, ISA_M0) &&
         inst->format != ISA_FLAT)
         require_settled_m0(wave);
-    if (generation >= GFX7 && store_data(inst).dwords > 2 &&
+    if (generation >= GFX7 && inst->format != ISA_MIMG && store_data(inst).dwords > 2 &&
         !(is_buffer && sim_is_scalar(inst->isa[0].srcs[2].reg)))
         wave->hazards.open.wide_store = (sim_moment){inst, wave->hazards.clock + 1};
 }

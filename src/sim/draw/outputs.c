@@ -140,6 +140,10 @@ void sim_hand_over(sim_geometry *g, const sim_vertex *const *vertices, unsigned 
 
 unsigned sim_count_output_corners(const sim_geometry *g)
 {
+    /* Where no shader makes the primitives, it may be left to follow the draw's topology. */
+    uint32_t word;
+    if (!g->has_geometry_shader && !sim_find_register(g->draw, ISA_VGT_GS_OUT_PRIM_TYPE, 0, &word))
+        return g->corner_count;
     unsigned type = sim_field(g->draw, ISA_OUTPRIM_TYPE);
     if (type > ISA_OUTPRIM_RECTANGLES)
         sim_stop_draw(g->draw, WAVEC_SIM_INVALID_ARGUMENT,

@@ -301,7 +301,8 @@ static void describe_exports(description *d)
     uint32_t parameters = d->plan->parameter_count;
     uint32_t distances = e->clip_distances + e->cull_distances;
     bool has_misc = e->has_point_size || e->has_layer || e->has_viewport || e->has_shading_rate;
-    set(d, ISA_OUTPRIM_TYPE, stage_count_rasterised_vertices(d->pipeline, d->plan) - 1);
+    if (d->plan->has_tessellation || d->plan->has_geometry)
+        set(d, ISA_OUTPRIM_TYPE, stage_count_rasterised_vertices(d->pipeline, d->plan) - 1);
     set(d, ISA_VS_EXPORT_COUNT, MAX(parameters, 1) - 1);
     set(d, ISA_NO_PC_EXPORT, !parameters);
     set(d, ISA_POS_EXPORT_FORMATS,
