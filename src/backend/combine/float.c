@@ -208,7 +208,8 @@ static mir_inst *modifiable_producer(const combiner *c, unsigned slot, unsigned 
         producer->flags & (MIR_SDWA | MIR_DPP16 | MIR_DPP8) ||
         (info->format == ISA_VINTRP && !isa_takes_vop3(c->chip, producer->op)))
         return NULL;
-    return producer;
+    /* It has the bits for modifiers, but nothing shows that a move from LDS heeds them. */
+    return producer->op == v_interp_mov_f32 ? NULL : producer;
 }
 
 static bool modify_output(combiner *c, mir_inst *producer, unsigned omod, bool clamp)
