@@ -78,8 +78,9 @@ F32(min3, LESSER(LESSER(a, b), c))
 F32(max3, GREATER(GREATER(a, b), c))
 F32(minmax, GREATER(LESSER(a, b), c))
 F32(maxmin, LESSER(GREATER(a, b), c))
-F32(med3, f32_from_bits(select_bits((a != a) | (b != b) | (c != c), f32_bits(LESSER(LESSER(a, b), c)),
-    f32_bits(GREATER(LESSER(a, b), LESSER(GREATER(a, b), c))))))
+F32(med3,
+    f32_from_bits(select_bits((a != a) | (b != b) | (c != c), f32_bits(LESSER(LESSER(a, b), c)),
+                              f32_bits(GREATER(LESSER(a, b), LESSER(GREATER(a, b), c))))))
 RARE_F32(min_legacy, a < b ? a : b)
 RARE_F32(max_legacy, a >= b ? a : b)
 

@@ -14,6 +14,8 @@ static int32_t extent_at(const sim_lookup *l, unsigned axis, uint32_t level)
 /* Gives -1 for the border. */
 static int32_t wrap(sim_wrap mode, int32_t at, int32_t extent)
 {
+    if (at >= 0 && at < extent)
+        return at;
     int32_t in_period = (at % (2 * extent) + 2 * extent) % (2 * extent);
     if (mode == SIM_WRAP_REPEAT)
         return in_period % extent;
@@ -117,7 +119,8 @@ static footprint find_footprint(const sim_lookup *l, uint32_t level, bool is_lin
     footprint f = {.level = level, .is_linear = is_linear};
     for (unsigned axis = 0; axis < l->axes; axis++) {
         double scale = l->sampler->unnormalized ? 1 : extent_at(l, axis, level);
-        double at = fmin(fmax(l->position[axis] * scale, -FARTHEST_TEXEL), FARTHEST_TEXEL);
+        double at = l->position[axis] * scale;
+        at = at > -FARTHEST_TEXEL ? MIN(at, FARTHEST_TEXEL) : -FARTHEST_TEXEL;
         if (is_linear)
             at = floor((at - 0.5) * FRACTION_STEPS + 0.5) / FRACTION_STEPS;
         f.first[axis] = (int32_t)floor(at) + l->offsets[axis];

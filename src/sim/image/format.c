@@ -29,8 +29,9 @@ static const uint8_t *bits_of(wavec_sim_format format)
 
 uint32_t wavec_sim_texel_bytes(wavec_sim_format format)
 {
-    const uint8_t *bits = bits_of(format);
-    return (uint32_t)(bits[0] + bits[1] + bits[2] + bits[3]) / 8;
+    uint32_t packed;
+    memcpy(&packed, bits_of(format), sizeof packed);
+    return packed * 0x01010101u >> 24 >> 3; /* the top byte has the sum of the four */
 }
 
 static float from_srgb(float value)
@@ -64,7 +65,7 @@ static uint32_t decode_channel(unsigned number, unsigned bits, uint32_t raw)
 /* A NaN becomes zero. */
 static uint32_t round_within(double value, double least, double most)
 {
-    return isnan(value) ? 0 : (uint32_t)(int64_t)floor(fmin(fmax(value, least), most) + 0.5);
+    return isnan(value) ? 0 : (uint32_t)(int64_t)floor(MIN(MAX(value, least), most) + 0.5);
 }
 
 static uint32_t encode_float(unsigned bits, float value)
@@ -101,8 +102,32 @@ static uint32_t one_in(wavec_sim_format format)
     return sim_format_is_integer(format) ? 1 : f32_bits(1);
 }
 
+/* The commonest format gets a short cut, both ways. */
+static bool has_four_unorm_bytes(wavec_sim_format format)
+{
+    return format.layout == WAVEC_SIM_8_8_8_8 && format.number == WAVEC_SIM_UNORM;
+}
+
+static sim_texel decode_unorm_bytes(const uint8_t *bytes)
+{
+    sim_texel texel;
+    for (unsigned i = 0; i < 4; i++)
+        texel.channels[i] = f32_bits((float)bytes[i] / UINT8_MAX);
+    return texel;
+}
+
+static void encode_unorm_bytes(const uint32_t channels[4], uint8_t *bytes)
+{
+    for (unsigned i = 0; i < 4; i++) {
+        double value = f32_from_bits(channels[i]);
+        bytes[i] = (uint8_t)(value > 0 ? MIN(value, 1) * UINT8_MAX + 0.5 : 0);
+    }
+}
+
 sim_texel sim_decode_texel(wavec_sim_format format, const void *memory)
 {
+    if (has_four_unorm_bytes(format))
+        return decode_unorm_bytes(memory);
     const uint8_t *bits = bits_of(format);
     uint32_t words[4] = {0};
     memcpy(words, memory, wavec_sim_texel_bytes(format));
@@ -116,6 +141,9 @@ sim_texel sim_decode_texel(wavec_sim_format format, const void *memory)
 
 sim_texel sim_select_channels(wavec_sim_format format, sim_texel texel)
 {
+    static const uint8_t in_order[4] = {WAVEC_SIM_X, WAVEC_SIM_Y, WAVEC_SIM_Z, WAVEC_SIM_W};
+    if (!memcmp(format.selects, in_order, sizeof in_order))
+        return texel;
     sim_texel selected;
     for (unsigned i = 0; i < 4; i++) {
         unsigned select = format.selects[i];
@@ -139,6 +167,10 @@ void wavec_sim_pack_texel(wavec_sim_format format, const uint32_t rgba[4], void 
     for (unsigned i = 4; i-- > 0;) {
         if (format.selects[i] >= WAVEC_SIM_X)
             channels[format.selects[i] % 4] = rgba[i];
+    }
+    if (has_four_unorm_bytes(format)) {
+        encode_unorm_bytes(channels, texel);
+        return;
     }
     for (unsigned i = 0, at = 0; i < 4 && bits[i]; at += bits[i++]) {
         uint32_t raw = encode_channel(number_of_channel(format, i), bits[i], channels[i]);

@@ -259,38 +259,46 @@ static sample_request take_request(const image_run *r, unsigned lane)
     return request;
 }
 
-/* The quad's other lanes count even if they are inactive. */
-static void take_gradients_from_quad(const image_run *r, sim_lookup *lookup)
+/* A quad's first three lanes count even if they are inactive. */
+static void take_gradients_from_quad(const image_run *r, sample_request requests[4])
 {
-    unsigned first = lookup->lane & ~3u;
-    sim_lookup origin = take_request(r, first).lookup;
+    const float *origin = requests[0].lookup.position;
     for (unsigned direction = 0; direction < 2; direction++) {
-        sim_lookup next = take_request(r, first + 1 + direction).lookup;
+        const float *next = requests[1 + direction].lookup.position;
         for (unsigned axis = 0; axis < r->axes; axis++)
-            lookup->gradients[direction][axis] = next.position[axis] - origin.position[axis];
+            for (unsigned i = 0; i < 4; i++)
+                requests[i].lookup.gradients[direction][axis] = next[axis] - origin[axis];
     }
 }
 
-static sim_texel sample(const image_run *r, unsigned lane)
+static sim_texel sample(const image_run *r, const sample_request *request)
 {
     if (!r->image.width || !r->image.level_count)
         return (sim_texel){{0}};
     isa_op op = r->isa->op;
-    sample_request request = take_request(r, lane);
     bool is_explicit = r->has_explicit_lod;
-    if (!is_explicit && !(r->traits & ISA_WITH_GRADIENTS))
-        take_gradients_from_quad(r, &request.lookup);
-
-    float wanted = is_explicit ? request.last : sim_lod_from_gradients(&request.lookup);
-    wanted += request.bias + r->sampler.bias;
-    float least = is_explicit ? r->sampler.min_lod : fmaxf(r->sampler.min_lod, request.last);
+    float wanted = is_explicit ? request->last : sim_lod_from_gradients(&request->lookup);
+    wanted += request->bias + r->sampler.bias;
+    float least = is_explicit ? r->sampler.min_lod : fmaxf(r->sampler.min_lod, request->last);
     float lod = fminf(fmaxf(wanted, least), r->sampler.max_lod);
     if (op == image_get_lod)
         return (sim_texel){
             {f32_bits(fminf(lod, (float)r->image.level_count - 1)), f32_bits(wanted)}};
     if (r->traits & ISA_GATHER)
-        return sim_gather(&request.lookup, lod, lowest_bit(r->isa->mods.image.dmask | 8u));
-    return sim_sample(&request.lookup, lod);
+        return sim_gather(&request->lookup, lod, lowest_bit(r->isa->mods.image.dmask | 8u));
+    return sim_sample(&request->lookup, lod);
+}
+
+static void sample_quad(const image_run *r, unsigned first, uint64_t active, sim_texel texels[4])
+{
+    bool needs_quad = !r->has_explicit_lod && !(r->traits & ISA_WITH_GRADIENTS);
+    sample_request requests[4];
+    SIM_EACH_LANE (i, needs_quad ? 0xf : active)
+        requests[i] = take_request(r, first + (unsigned)i);
+    if (needs_quad)
+        take_gradients_from_quad(r, requests);
+    SIM_EACH_LANE (i, active)
+        texels[i] = sample(r, &requests[i]);
 }
 
 /* No result is written before all are known, as it may lie where another lane's address does.
@@ -301,10 +309,11 @@ static void load(sim_wave *wave, const sim_inst *inst)
     begin_run(&r, wave, inst, &(sim_absent_texels){0});
     bool samples = r.isa->srcs[2].reg != ISA_NONE;
     sim_texel texels[SIM_MAX_LANES];
-    SIM_EACH_LANE (lane, sim_exec(wave))
-        texels[lane] = (samples                          ? sample
-                        : r.isa->op == image_get_resinfo ? describe
-                                                         : fetch)(&r, (unsigned)lane);
+    for (unsigned first = 0; samples && first < wave->size; first += 4)
+        if (sim_exec(wave) >> first & 0xf)
+            sample_quad(&r, first, sim_exec(wave) >> first & 0xf, &texels[first]);
+    SIM_EACH_LANE (lane, samples ? 0 : sim_exec(wave))
+        texels[lane] = (r.isa->op == image_get_resinfo ? describe : fetch)(&r, (unsigned)lane);
     sim_channel_registers result = channels_in(&r, r.isa->defs[0]);
     uint64_t missed = r.isa->mods.memory.tfe ? r.absent->lanes : 0;
     SIM_EACH_LANE (lane, sim_exec(wave) & ~missed)
