@@ -91,17 +91,20 @@ void gpu_check_run(wavec_sim_status status, const wavec_sim_report *report)
         printf("%" PRIu64 " instructions executed\n", report->instructions);
 }
 
-/* The driver passes its own ring in the first two user SGPRs, and the simulator has one too. */
+void gpu_redirect_scratch(uint32_t descriptor[2])
+{
+    descriptor[0] = (uint32_t)WAVEC_SIM_SCRATCH_ADDRESS;
+    descriptor[1] = (descriptor[1] & 0xffff0000) | WAVEC_SIM_SCRATCH_ADDRESS >> 32;
+}
+
+/* The driver passes its ring in the first two user SGPRs. */
 static void set_up_scratch(wavec_sim_dispatch *dispatch)
 {
     const isa_chip *chip = gpu_chip();
     uint32_t units = registers[COMPUTE_TMPRING_SIZE] >> 12;
     dispatch->scratch_bytes_per_wave = units * (chip->generation >= GFX11 ? 256 : 1024);
-    if (dispatch->rsrc2 & 1 && !chip->has_architected_scratch) {
-        dispatch->user_sgprs[0] = (uint32_t)WAVEC_SIM_SCRATCH_ADDRESS;
-        dispatch->user_sgprs[1] &= 0xffff0000;
-        dispatch->user_sgprs[1] |= WAVEC_SIM_SCRATCH_ADDRESS >> 32;
-    }
+    if (dispatch->rsrc2 & 1 && !chip->has_architected_scratch)
+        gpu_redirect_scratch(dispatch->user_sgprs);
 }
 
 /* Along each axis from `axis` on, the last workgroup is partial, and runs apart from the rest. */

@@ -134,6 +134,7 @@ static void read_sampling(wavec_sim_draw *draw)
 /* What a target's registers say of its image and of the part in use. */
 typedef struct view {
     uint64_t address;
+    uint32_t depth; /* of a 3D image, whose slices stand for layers; otherwise 0 */
     uint32_t width, height, levels, level, first_layer, last_layer;
     wavec_sim_format format;
 } view;
@@ -148,18 +149,20 @@ static wavec_sim_surface surface_of(view v, uint32_t samples)
     wavec_sim_image image = {.format = v.format,
                              .width = v.width,
                              .height = v.height,
-                             .depth = 1,
+                             .depth = MAX(v.depth, 1),
                              .levels = v.levels,
                              .layers = v.last_layer + 1,
                              .samples = samples};
-    uint64_t start = wavec_sim_image_offset(gpu_device(), &image, v.level, v.first_layer);
-    uint64_t next = wavec_sim_image_offset(gpu_device(), &image, v.level, v.first_layer + 1);
-    return (wavec_sim_surface){.address = v.address + start,
-                               .layer_stride = next - start,
-                               .width = MAX(v.width >> v.level, 1),
-                               .height = MAX(v.height >> v.level, 1),
-                               .layers = v.last_layer + 1 - v.first_layer,
-                               .format = v.format};
+    wavec_sim_surface surface = {.width = MAX(v.width >> v.level, 1),
+                                 .height = MAX(v.height >> v.level, 1),
+                                 .layers = v.last_layer + 1 - v.first_layer,
+                                 .format = v.format};
+    uint64_t start = wavec_sim_image_offset(gpu_device(), &image, v.level, 0);
+    surface.layer_stride =
+        v.depth ? (uint64_t)surface.width * surface.height * wavec_sim_texel_bytes(v.format)
+                : wavec_sim_image_offset(gpu_device(), &image, v.level, 1) - start;
+    surface.address = v.address + start + v.first_layer * surface.layer_stride;
+    return surface;
 }
 
 static wavec_sim_surface depth_surface(uint64_t address, unsigned layout, unsigned number,
@@ -233,6 +236,15 @@ static wavec_sim_format color_format(uint32_t info)
     return format;
 }
 
+static uint32_t read_color_depth(unsigned index, unsigned block)
+{
+    enum { IS_3D = 2 };
+    bool is_gfx9 = gpu_chip()->generation == GFX9;
+    uint32_t shape = is_gfx9 ? word_after(CB_COLOR0_ATTRIB, block)
+                             : word_after(CB_COLOR0_ATTRIB3, is_from(GFX12) ? block : index);
+    return bits(shape, is_gfx9 ? 28 : 24, 2) == IS_3D ? bits(shape, 0, 11) + 1 : 0;
+}
+
 /* A target's registers lie in a block, but for those that later chips added in rows. */
 static view read_color_view(unsigned index)
 {
@@ -243,6 +255,7 @@ static view read_color_view(unsigned index)
     view v = {.address =
                   base_address(word_after(CB_COLOR0_BASE, block),
                                word_after(CB_COLOR0_BASE_EXT, is_from(GFX10_1) ? index : block)),
+              .depth = read_color_depth(index, block),
               .width = bits(size, 14, 14) + 1,
               .height = bits(size, 0, 14) + 1,
               .levels = bits(size, 28, 4) + 1,
@@ -252,7 +265,7 @@ static view read_color_view(unsigned index)
               .format = color_format(word_after(CB_COLOR0_INFO, is_from(GFX12) ? index : block))};
     if (is_from(GFX12)) {
         v.width = bits(size, 16, 16) + 1;
-        v.levels = bits(word_after(CB_COLOR0_ATTRIB2, block + 1), 19, 5) + 1;
+        v.levels = bits(word_after(CB_COLOR0_ATTRIB3, block), 19, 5) + 1;
         v.level = bits(word_after(CB_COLOR0_VIEW2, block), 0, 5);
     }
     return v;

@@ -14,7 +14,7 @@ enum {
     DRAW_INDEX_INDIRECT_MULTI = 0x38
 };
 
-enum { VGT_INDEX_TYPE = 0x3090c };
+enum { SPI_SHADER_USER_DATA_PS_0 = 0xb030, VGT_INDEX_TYPE = 0x3090c };
 
 static uint64_t indirect_base, index_base;
 static uint32_t instance_count;
@@ -23,6 +23,14 @@ static uint32_t index_bytes(void)
 {
     static const uint8_t sizes[] = {2, 4, 1, 0};
     return sizes[gpu_register(VGT_INDEX_TYPE) & 3];
+}
+
+/* Every stage gets the address of one table of rings, which starts with that of scratch. */
+static void set_up_scratch(void)
+{
+    const uint32_t table[] = {gpu_register(SPI_SHADER_USER_DATA_PS_0),
+                              gpu_register(SPI_SHADER_USER_DATA_PS_0 + 4)};
+    gpu_redirect_scratch(gpu_memory(gpu_join(table), 8));
 }
 
 /* Without indices, their address is 0. */
@@ -39,6 +47,8 @@ static void run_draw(uint32_t vertex_count, uint64_t index_address)
                            .trace = settings.trace};
     gpu_list_registers(&draw);
     gpu_read_draw_state(&draw);
+    if (draw.scratch_bytes_per_wave && !gpu_chip()->has_architected_scratch)
+        set_up_scratch();
     wavec_sim_report report = {.size = sizeof report};
     gpu_check_run(wavec_sim_run_draw(gpu_device(), &draw, &report), &report);
 }

@@ -39,6 +39,9 @@ typedef struct gpu_settings {
 gpu_settings gpu_read_settings(void);
 void gpu_check_run(wavec_sim_status status, const wavec_sim_report *report);
 
+/* Puts the simulator's scratch ring in place of the driver's. */
+void gpu_redirect_scratch(uint32_t descriptor[2]);
+
 /* Passes over a packet that is no part of a draw. */
 void gpu_run_draw_packet(unsigned opcode, const uint32_t *body);
 

@@ -231,6 +231,8 @@ static bool shares_lanes(const sim_wave *wave, const sim_inst *inst, const sim_e
     /* From GFX11 on, the ALU may not touch even the other lanes. */
     if (inst->unit == SIM_VALU && wave->chip->generation >= GFX11)
         return true;
+    if (inst->isa[0].op == v_readfirstlane_b32)
+        return event->lanes >> (sim_exec(wave) ? lowest_bit(sim_exec(wave)) : 0) & 1;
     return event->lanes & (inst->properties & ISA_CROSS_LANE ? UINT64_MAX : sim_exec(wave));
 }
 
