@@ -180,6 +180,15 @@ static void choose_executor(sim_wave *wave, sim_inst *inst)
         sim_prepare_alu(wave, inst);
 }
 
+/* A source beyond the allocation reads as v0. ACO names one for a channel that must be enabled and
+ * whose value does not matter. No instruction can have written it, so this hides no fault. */
+static void replace_absent_channels(const sim_wave *wave, isa_inst *isa)
+{
+    for (isa_operand *source = isa->srcs; source < isa->srcs + 4; source++)
+        if (sim_is_vector(source->reg) && source->reg >= ISA_VGPR0 + wave->core->job->vgpr_count)
+            source->reg = ISA_VGPR0;
+}
+
 static void prepare(sim_wave *wave, sim_inst *inst)
 {
     const isa_inst *isa = inst->isa;
