@@ -81,7 +81,8 @@ ir_value spirv_discard_in_line(spirv_translator *t, ir_value condition)
         return condition;
     ir_value stays = if_true ? invert(b, condition) : condition;
     ir_value wanted = ir_binary(b, ir_op_and, spirv_read_slot(t, wanted_slot(t)), stays);
-    if (wanted == ir_bool(b, false))
+    /* HLSL's compilers put a discard of `if (true)` inside the real test. */
+    if (wanted == ir_bool(b, false) && spirv_can_fall_out(t, END_OF_SHADER))
         return ir_bool(b, if_true);
     spirv_write_slot(t, wanted_slot(t), wanted);
     spirv_write_slot(t, t->alive_slot, ir_binary(b, ir_op_and, spirv_is_alive(t), stays));
@@ -91,7 +92,7 @@ ir_value spirv_discard_in_line(spirv_translator *t, ir_value condition)
 void spirv_stop_discarded(spirv_translator *t)
 {
     ir_value wanted = t->alive_slot ? spirv_read_slot(t, wanted_slot(t)) : IR_NONE;
-    if (!wanted || ir_is(t->f, wanted, ir_op_const))
+    if (!wanted || wanted == ir_bool(t->b, true))
         return;
     spirv_begin_if(t, invert(t->b, wanted));
     spirv_discard(t);

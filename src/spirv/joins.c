@@ -11,6 +11,8 @@
  * what keeps a damaged module from becoming damaged IR. */
 #include "spirv/translator.h"
 
+enum { USUAL_COUNT = 128 }; /* room that spares a small shader all growing */
+
 static uint32_t new_region(spirv_translator *t, uint32_t parent)
 {
     ARRAY_PUSH(t->arena, &t->regions, (spirv_region){parent, true});
@@ -32,6 +34,9 @@ static void continue_below(spirv_translator *t, uint32_t parent)
 
 void spirv_init_joins(spirv_translator *t)
 {
+    ARRAY_RESERVE(t->arena, &t->regions, USUAL_COUNT);
+    ARRAY_RESERVE(t->arena, &t->slots, USUAL_COUNT);
+    ARRAY_RESERVE(t->arena, &t->undo, USUAL_COUNT);
     ARRAY_PUSH(t->arena, &t->regions, (spirv_region){0});
     t->region = new_region(t, SPIRV_DEAD_REGION);
     t->constant_region = new_region(t, SPIRV_DEAD_REGION);
@@ -139,7 +144,7 @@ uint32_t spirv_begin_loop(spirv_translator *t)
 
 static bool dies_at(const spirv_slot *slot, const spirv_target *target)
 {
-    return target->function && slot->function == target->function;
+    return slot->function && (slot->function == target->function || target->ends_all_calls);
 }
 
 static void add_edge(spirv_translator *t, spirv_target *target)

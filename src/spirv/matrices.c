@@ -240,7 +240,8 @@ static uint32_t product_form(spirv_translator *t, const spirv_type *left, const 
         return floats;
     if (is_alike && has_floats && sum->kind == left->kind && sum->scalar_size == 2)
         return floats | IR_MATRIX_NARROW_SUM;
-    if (!is_alike || left->kind != SPIRV_INT || left->scalar_size != 1 || sum->kind != SPIRV_INT || sum->scalar_size != 4)
+    if (!is_alike || left->kind != SPIRV_INT || left->scalar_size != 1 || sum->kind != SPIRV_INT ||
+        sum->scalar_size != 4)
         spirv_unsupported(t, "products of cooperative matrices of these types");
     if (t->f->target.matrix_unit == IR_MFMA && signs != (SIGNED_LEFT | SIGNED_RIGHT))
         spirv_unsupported(t, "products of matrices of unsigned bytes with MFMA");

@@ -109,6 +109,11 @@ static void read_header(spirv_translator *t)
     if (t->id_count - 1 >= SPIRV_MAX_IDS)
         spirv_invalid(t, "the id bound, %u, is not between 1 and %d", t->id_count, SPIRV_MAX_IDS);
     t->ids = ARENA_ZEROED(t->arena, spirv_id, t->id_count);
+
+    uint32_t guess = MIN(t->id_count, 128);
+    ARRAY_RESERVE(t->arena, &t->decorations, guess);
+    ARRAY_RESERVE(t->arena, &t->globals, guess);
+    ARRAY_RESERVE(t->arena, &t->effects, guess);
 }
 
 static void read_import(spirv_translator *t)

@@ -296,6 +296,7 @@ typedef struct spirv_target {
     uint32_t undo_mark, region;
     uint32_t last_edge, edge_count;
     uint32_t function; /* which returns here, or 0 */
+    bool ends_all_calls;
 } spirv_target;
 
 typedef struct spirv_attempt spirv_attempt;

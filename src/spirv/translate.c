@@ -48,6 +48,7 @@ static void walk_entry_point(spirv_translator *t, uint32_t function)
         return;
     }
     spirv_begin_block(t);
+    ARRAY_LAST(&t->targets).ends_all_calls = true;
     spirv_walk_function(t, function);
     spirv_end(t);
     t->inst = t->entry_point;
