@@ -203,6 +203,8 @@ static void prepare(sim_wave *wave, sim_inst *inst)
         if (sim_is_constant(reg))
             inst->constants[slot] = isa_constant_bits(info->src_types[slot], reg, isa->literal);
     }
+    if (inst->unit == SIM_EXPORT)
+        replace_absent_channels(wave, inst->isa);
     list_registers(wave, inst);
     sim_summarise_scalar_use(wave->chip, inst);
     choose_executor(wave, inst);
