@@ -213,6 +213,13 @@ static void begin_rewrite(rewriter *r)
     }
 }
 
+/* No rule looks into a load, so one that has only changed its address disturbs no user. */
+static bool is_same_to_rules(const ir_inst *old, const ir_inst *new)
+{
+    return old->op == ir_op_load && new->op == ir_op_load &&
+           !((old->flags ^ new->flags) & IR_LIKELY_DIVERGENT);
+}
+
 static void copy_value(rewriter *r, ir_value at, ir_lowering *lower, void *user)
 {
     ir_builder *b = r->builder;
@@ -230,7 +237,9 @@ static void copy_value(rewriter *r, ir_value at, ir_lowering *lower, void *user)
     b->settled_srcs = srcs;
     uint32_t count = b->function->insts.count;
     ir_value value = lower ? lower(b, inst, srcs, user) : ir_build_copy(b, inst, srcs);
-    if (unrest || value != count || ir_def(b->function, value)->op != inst->op)
+    if (value >= count && is_same_to_rules(inst, ir_def(b->function, value)))
+        r->map[at] = value;
+    else if (unrest || value != count || ir_def(b->function, value)->op != inst->op)
         replace(r, at, value, value == count ? unrest - (unrest > 0) : RULE_REACH);
     else
         r->map[at] = value;

@@ -104,6 +104,8 @@ static uint32_t find_slot(scheduler *s, climb *up)
             if (!can_accompany(s, up, position))
                 break;
             take_along(s, up, position);
+            /* It gains no ground by this, but joins the loads that have this slot. */
+            best = passed->scc_is_live ? best : position;
         } else if (passed->region == up->region && !(up->writes_scc && passed->scc_is_live)) {
             best = position;
         }

@@ -5,10 +5,11 @@
 #include "backend/backend.h"
 #include "backend/liveness.h"
 
+/* In the order in which those of one slot and depth go. */
 typedef enum load_kind {
     NO_LOAD,
-    SCALAR_LOAD,
     VECTOR_LOAD,
+    SCALAR_LOAD,
     LDS_LOAD,
     SLOW_ALU,
     LOAD_KINDS
