@@ -17,6 +17,12 @@ static const struct format_run {
     VkFormat first;
     uint8_t count, layout, selects[4];
 } runs[] = {
+    {half_numbers, VK_FORMAT_R4G4B4A4_UNORM_PACK16, 1, WAVEC_SIM_4_4_4_4, {W, Z, Y, X}},
+    {half_numbers, VK_FORMAT_B4G4R4A4_UNORM_PACK16, 1, WAVEC_SIM_4_4_4_4, {Y, Z, W, X}},
+    {half_numbers, VK_FORMAT_R5G6B5_UNORM_PACK16, 1, WAVEC_SIM_5_6_5, {Z, Y, X, ONE}},
+    {half_numbers, VK_FORMAT_B5G6R5_UNORM_PACK16, 1, WAVEC_SIM_5_6_5, {X, Y, Z, ONE}},
+    {half_numbers, VK_FORMAT_R5G5B5A1_UNORM_PACK16, 1, WAVEC_SIM_5_5_5_1, {W, Z, Y, X}},
+    {half_numbers, VK_FORMAT_A1R5G5B5_UNORM_PACK16, 1, WAVEC_SIM_1_5_5_5, {Z, Y, X, W}},
     {narrow_numbers, VK_FORMAT_R8_UNORM, 7, WAVEC_SIM_8, {X, 0, 0, ONE}},
     {narrow_numbers, VK_FORMAT_R8G8_UNORM, 7, WAVEC_SIM_8_8, {X, Y, 0, ONE}},
     {narrow_numbers, VK_FORMAT_R8G8B8A8_UNORM, 7, WAVEC_SIM_8_8_8_8, {X, Y, Z, W}},
@@ -110,7 +116,7 @@ static VkFormatFeatureFlags texel_buffer_features(VkFormat format)
 {
     wavec_sim_format f = drv_format(format);
     if (drv_aspects(format) != VK_IMAGE_ASPECT_COLOR_BIT || is_scaled(f) ||
-        f.number == WAVEC_SIM_SRGB)
+        f.number == WAVEC_SIM_SRGB || f.layout >= WAVEC_SIM_5_6_5)
         return 0;
     return FEATURE(UNIFORM_TEXEL_BUFFER) | FEATURE(STORAGE_TEXEL_BUFFER) |
            (has_atomics(format) ? FEATURE(STORAGE_TEXEL_BUFFER_ATOMIC) : 0);

@@ -28,7 +28,12 @@ typedef enum wavec_sim_layout {
     WAVEC_SIM_32_32,
     WAVEC_SIM_16_16_16_16,
     WAVEC_SIM_32_32_32,
-    WAVEC_SIM_32_32_32_32
+    WAVEC_SIM_32_32_32_32,
+    /* These are UNORM, and not for buffers. */
+    WAVEC_SIM_5_6_5 = 16,
+    WAVEC_SIM_1_5_5_5,
+    WAVEC_SIM_5_5_5_1,
+    WAVEC_SIM_4_4_4_4
 } wavec_sim_layout;
 
 typedef enum wavec_sim_number {

@@ -30,8 +30,18 @@ static uint32_t pack_selects(wavec_sim_format format)
     return packed;
 }
 
+/* The formats from 5_6_5 on follow it in the same order on every chip. */
+static unsigned number_of_5_6_5(const isa_chip *chip)
+{
+    return chip->generation >= GFX11 ? 68 : chip->generation >= GFX10_1 ? 133 : WAVEC_SIM_5_6_5;
+}
+
 static int encode_format(const isa_chip *chip, wavec_sim_format format)
 {
+    if (format.layout >= WAVEC_SIM_5_6_5 && format.layout <= WAVEC_SIM_4_4_4_4)
+        return format.number == WAVEC_SIM_UNORM
+                   ? (int)number_of_5_6_5(chip) + format.layout - WAVEC_SIM_5_6_5
+                   : -1;
     bool is_known = wavec_sim_texel_bytes(format) && format.number <= WAVEC_SIM_SRGB;
     return is_known ? isa_format_number(chip, format.layout, format.number) : -1;
 }
@@ -64,7 +74,8 @@ wavec_sim_status wavec_sim_write_texel_buffer_descriptor(const wavec_sim *device
                                                          uint32_t descriptor[4])
 {
     isa_generation generation = device->chip->generation;
-    int number = format.number == WAVEC_SIM_SRGB ? -1 : encode_format(device->chip, format);
+    bool is_for_images = format.number == WAVEC_SIM_SRGB || format.layout >= WAVEC_SIM_5_6_5;
+    int number = is_for_images ? -1 : encode_format(device->chip, format);
     if (number < 0)
         return WAVEC_SIM_INVALID_ARGUMENT;
     uint32_t stride = wavec_sim_texel_bytes(format);
@@ -164,6 +175,22 @@ static uint32_t count_from(uint64_t first, uint64_t last)
     return last >= first ? (uint32_t)(last - first + 1) : 0;
 }
 
+static wavec_sim_format decode_image_format(const isa_chip *chip,
+                                            const uint64_t fields[ISA_IMAGE_FIELD_COUNT])
+{
+    unsigned data = (unsigned)fields[ISA_IMAGE_DATA_FORMAT],
+             number = (unsigned)fields[ISA_IMAGE_NUMBER_FORMAT];
+    bool is_beyond_buffers = chip->generation < GFX10_1 && data >= ISA_DATA_FORMATS;
+    wavec_sim_format format = sim_decode_format(chip, is_beyond_buffers ? 0 : data | number << 4,
+                                                (uint32_t)fields[ISA_IMAGE_SELECTS]);
+    unsigned past_5_6_5 = data - number_of_5_6_5(chip);
+    if (past_5_6_5 <= WAVEC_SIM_4_4_4_4 - WAVEC_SIM_5_6_5 && number == WAVEC_SIM_UNORM) {
+        format.layout = (uint8_t)(WAVEC_SIM_5_6_5 + past_5_6_5);
+        format.number = WAVEC_SIM_UNORM;
+    }
+    return format;
+}
+
 wavec_sim_image sim_decode_image(const isa_chip *chip, const uint32_t words[8])
 {
     uint64_t v[ISA_IMAGE_FIELD_COUNT];
@@ -177,13 +204,10 @@ wavec_sim_image sim_decode_image(const isa_chip *chip, const uint32_t words[8])
     /* From GFX10.3 on, a plain image may have its pitch where an array has its last layer. */
     bool is_plain = chip->generation >= GFX10_3 && type <= WAVEC_SIM_2D;
     uint32_t depth = (uint32_t)v[ISA_IMAGE_DEPTH] + 1;
-    uint64_t format = v[ISA_IMAGE_DATA_FORMAT] | v[ISA_IMAGE_NUMBER_FORMAT] << 4;
-    if (chip->generation < GFX10_1 && v[ISA_IMAGE_DATA_FORMAT] >= ISA_DATA_FORMATS)
-        format = 0;
     return (wavec_sim_image){
         .address = sim_virtual_address((uint64_t)sign_extend(v[ISA_IMAGE_ADDRESS] << 8, 48)),
         .type = type,
-        .format = sim_decode_format(chip, (unsigned)format, (uint32_t)v[ISA_IMAGE_SELECTS]),
+        .format = decode_image_format(chip, v),
         .width = (uint32_t)v[ISA_IMAGE_WIDTH] + 1,
         .height = (uint32_t)v[ISA_IMAGE_HEIGHT] + 1,
         .depth = is_3d ? depth : 1,

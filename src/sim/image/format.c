@@ -20,6 +20,10 @@ static const uint8_t channel_bits[][4] = {
     [WAVEC_SIM_16_16_16_16] = {16, 16, 16, 16},
     [WAVEC_SIM_32_32_32] = {32, 32, 32},
     [WAVEC_SIM_32_32_32_32] = {32, 32, 32, 32},
+    [WAVEC_SIM_5_6_5] = {5, 6, 5},
+    [WAVEC_SIM_1_5_5_5] = {5, 5, 5, 1},
+    [WAVEC_SIM_5_5_5_1] = {1, 5, 5, 5},
+    [WAVEC_SIM_4_4_4_4] = {4, 4, 4, 4},
 };
 
 static const uint8_t *bits_of(wavec_sim_format format)
