@@ -340,6 +340,7 @@ static void lower_pseudo(lowering *l, const mir_inst *inst)
             l->may_exit = l->any_exit = inst;
         break;
     case p_jump: emit(l, s_setpc_b64)->srcs[0] = isa_reg(reg_of(mir_srcs(inst)), 2); break;
+    case p_hold:
     case p_linear_start:
     case p_linear_end: break;
     case p_copy:

@@ -39,6 +39,25 @@ static bool is_within_exec(const selector *s, ir_value value)
     return value == s->kept_lanes;
 }
 
+/* The exports of a dual source read inactive lanes too, which a later reload would not fill. */
+static void hold_dual_sources(selector *s, const ir_inst *set_lanes)
+{
+    enum { MOST = 3 * 4 }; /* with depth, lest its reload displace them */
+    mir_operand held[MOST];
+    unsigned count = 0;
+    bool is_dual = false;
+    const ir_inst *end = s->f->insts.items + s->f->insts.count;
+    for (const ir_inst *next = set_lanes + 1; next != end && next->op == ir_op_export; next++) {
+        is_dual |= next->imm.export.target == ISA_TARGET_DUAL_SOURCE;
+        for (unsigned i = 0; i < 4 && count < MOST; i++) {
+            held[count] = s->values[ir_srcs(s->f, next)[i]].operand;
+            count += mir_is_vgpr(held[count]);
+        }
+    }
+    if (is_dual)
+        sel_emit(s, p_hold, MIR_EMPTY, (mir_list){held, count});
+}
+
 static void select_set_lanes(selector *s, const ir_inst *inst)
 {
     ir_value condition = ir_srcs(s->f, inst)[0];
@@ -54,6 +73,7 @@ static void select_set_lanes(selector *s, const ir_inst *inst)
     }
     s->kept_lanes = is_subset || (by_quad && sel_is_divergent(s, condition)) ? condition : IR_NONE;
 
+    hold_dual_sources(s, inst);
     mir_inst *keep = sel_emit(s, p_keep_lanes, MIR_EMPTY, MIR_LIST(mask));
     keep->mods.imm = (by_quad ? MIR_KEEPS_QUADS : 0) | (is_subset ? MIR_KEEPS_SUBSET : 0) |
                      (inst->imm.index & IR_LANES_MAY_VANISH ? MIR_MAY_EXIT : 0) |
