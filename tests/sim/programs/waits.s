@@ -159,3 +159,20 @@ again:
 +   s_waitcnt_vscnt null, 0
     s_nop 0
     s_sendmsg sendmsg(MSG_DEALLOC_VGPRS)
+
+;; Before GFX11 the first active lane may be read while a load fills other lanes.
+; targets: gfx900
+; lanes: 2
+    v_mov_b32 v1, 7
+    s_mov_b64 exec, 1
+    buffer_load_dword v1, off, s[0:3], 0
+    s_mov_b64 exec, 2
+    v_readfirstlane_b32 s10, v1 ; => s10=0x7
+
+;; With no active lane that is lane 0.
+; targets: gfx900
+; fault: v1 is still in use by
+    s_mov_b64 exec, 1
+    buffer_load_dword v1, off, s[0:3], 0
+    s_mov_b64 exec, 0
+    v_readfirstlane_b32 s10, v1
