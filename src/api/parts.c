@@ -51,7 +51,7 @@ static void build_prolog(wavec_context *context, void *user)
     compilation c;
     begin_part(&c, context, call);
     stage_prolog_linkage linkage = stage_read_prolog_linkage(call->linkage);
-    take_wave_size(&c, linkage.wave_size, "a prolog");
+    take_wave_size(&c, linkage.family == c.chip->family ? linkage.wave_size : 0, "a prolog");
     c.code.launch.is_prolog = true;
     c.code.launch.uses_flat_scratch = c.chip->has_flat_scratch; /* as its main shader may */
     stage_build_prolog(&c.code, &linkage, call->key, c.options.address_high);

@@ -196,6 +196,7 @@ void stage_take_attributes(ir_builder *b, stage_attributes *a, stage_lowering *s
                                     .inputs = *inputs,
                                     .wave_size = (uint8_t)shader->wave_size,
                                     .hardware_stage = (uint8_t)shader->hardware_stage,
+                                    .family = (uint8_t)a->chip->family,
                                     .free_sgpr = (uint8_t)registers->sgprs,
                                     .first_attribute = (uint8_t)registers->vgprs};
     memcpy(shader->linkage.words + STAGE_PROLOG_LINKAGE_WORD, &linkage, sizeof linkage);

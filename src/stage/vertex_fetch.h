@@ -57,8 +57,8 @@ typedef struct stage_prolog_inputs {
 typedef struct stage_prolog_linkage {
     stage_attribute_usage usage;
     stage_prolog_inputs inputs;
-    uint8_t wave_size; /* 0 if the shader takes no prolog */
-    uint8_t hardware_stage;
+    uint8_t wave_size;                  /* 0 if the shader takes no prolog */
+    uint8_t hardware_stage, family;     /* the latter is an isa_family */
     uint8_t free_sgpr, first_attribute; /* the first registers that hold no input */
     wavec_register rsrc1;
 } stage_prolog_linkage;

@@ -304,8 +304,12 @@ static void wrong_keys_and_linkages_are_refused(void **state)
     graphics.flags = WAVEC_WITH_PROLOG;
     key.attributes[2] = (wavec_attribute){.format = R32_SFLOAT, .alignment = 12};
     assert_int_equal(wavec_compile(context, spirv.data, spirv.size, &options, &shader), WAVEC_OK);
-    assert_refused(wavec_build_prolog(context, &shader->graphics->linkage, &key, &options, &shader),
+    wavec_linkage linkage = shader->graphics->linkage;
+    assert_refused(wavec_build_prolog(context, &linkage, &key, &options, &shader),
                    WAVEC_INVALID_ARGUMENT, "attribute 2: the alignment");
+    options.target = wavec_find_target("gfx1030");
+    assert_refused(wavec_build_prolog(context, &linkage, NULL, &options, &shader),
+                   WAVEC_INVALID_ARGUMENT, "to take a prolog on gfx1030");
 }
 
 static int set_up(void **state)
