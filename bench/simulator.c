@@ -33,6 +33,7 @@ static const struct {
      "v_fmac_f32 v10, v4, v8\n v_fmac_f32 v11, v5, v8\n v_fmac_f32 v12, v6, v8\n"
      "v_fmac_f32 v13, v7, v8\n v_fmac_f32 v14, v4, v9\n v_fmac_f32 v15, v5, v9\n"
      "v_fmac_f32 v16, v6, v9\n v_fmac_f32 v17, v7, v9\n s_barrier\n"},
+    {"WMMA", "v_wmma_f32_16x16x16_f16 v[8:15], v[16:23], v[24:31], v[8:15]\n"},
 };
 
 static byte_array assemble(const char *body, arena *a, arena *scratch)
