@@ -64,6 +64,22 @@ static int32_t along(const int32_t point[3], int axis)
     return axis < 0 ? -point[-axis - 1] : point[axis - 1];
 }
 
+/* Where the direction of a cube lookup meets the plane of a face, which may be its own. */
+void sim_project_on_face(const sim_lookup *l, unsigned face, float position[2])
+{
+    const float on_own[3] = {2 * l->position[0] - 1, 2 * l->position[1] - 1, 1};
+    float on_face[3] = {0};
+    for (unsigned to = 0; to < 3; to++) {
+        for (unsigned from = 0; from < 3; from++) {
+            int axis = face_axes[l->layer % 6][from], wanted = face_axes[face][to];
+            on_face[to] += axis == wanted ? on_own[from] : axis == -wanted ? -on_own[from] : 0;
+        }
+    }
+    for (unsigned i = 0; i < 2; i++)
+        position[i] = face == l->layer % 6 ? l->position[i]
+                                           : on_face[i] / fmaxf(on_face[2], 0x1p-16f) / 2 + 0.5f;
+}
+
 /* A texel just past one edge of its face is the first on the next face. In half texels from the
  * cube's centre, it is the same point folded round the edge. */
 static sim_texel read_across_edge(const sim_lookup *l, const int32_t at[3], uint32_t level)

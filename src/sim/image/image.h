@@ -82,6 +82,7 @@ uint8_t *sim_find_texel(const sim_lookup *lookup, const uint32_t at[3], uint32_t
                         uint32_t layer, uint32_t sample, bool writes);
 
 /* filter.c */
+void sim_project_on_face(const sim_lookup *lookup, unsigned face, float position[2]);
 float sim_lod_from_gradients(const sim_lookup *lookup);
 sim_texel sim_sample(const sim_lookup *lookup, float lod);
 sim_texel sim_gather(const sim_lookup *lookup, float lod, unsigned channel);

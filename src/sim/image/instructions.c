@@ -259,16 +259,20 @@ static sample_request take_request(const image_run *r, unsigned lane)
     return request;
 }
 
-/* A quad's first three lanes count even if they are inactive. */
-static void take_gradients_from_quad(const image_run *r, sample_request requests[4])
+/* A quad's first three lanes count even if they are inactive. Across the seam of a cube, each lane
+ * sees them in the plane of its own face. */
+static void take_gradients_from_quad(const sample_request quad[4], sim_lookup *lookup)
 {
-    const float *origin = requests[0].lookup.position;
-    for (unsigned direction = 0; direction < 2; direction++) {
-        const float *next = requests[1 + direction].lookup.position;
-        for (unsigned axis = 0; axis < r->axes; axis++)
-            for (unsigned i = 0; i < 4; i++)
-                requests[i].lookup.gradients[direction][axis] = next[axis] - origin[axis];
+    float positions[3][3];
+    for (unsigned i = 0; i < 3; i++) {
+        memcpy(positions[i], quad[i].lookup.position, sizeof positions[i]);
+        if (lookup->is_cube)
+            sim_project_on_face(&quad[i].lookup, lookup->layer % 6, positions[i]);
     }
+    for (unsigned direction = 0; direction < 2; direction++)
+        for (unsigned axis = 0; axis < 3; axis++)
+            lookup->gradients[direction][axis] =
+                positions[1 + direction][axis] - positions[0][axis];
 }
 
 static sim_texel sample(const image_run *r, const sample_request *request)
@@ -295,8 +299,8 @@ static void sample_quad(const image_run *r, unsigned first, uint64_t active, sim
     sample_request requests[4];
     SIM_EACH_LANE (i, needs_quad ? 0xf : active)
         requests[i] = take_request(r, first + (unsigned)i);
-    if (needs_quad)
-        take_gradients_from_quad(r, requests);
+    SIM_EACH_LANE (i, needs_quad ? active : 0)
+        take_gradients_from_quad(requests, &requests[i].lookup);
     SIM_EACH_LANE (i, active)
         texels[i] = sample(r, &requests[i]);
 }
