@@ -11,7 +11,7 @@
 
 #define VERTEX(x, y, value) ((x) | (y) << 8 | (value) << 16)
 
-enum { SIZE = 4, PIXEL_SHADER = 0x400, POINTS = 0, TRIANGLES = 3 };
+enum { SIZE = 4, PIXEL_SHADER = 0x400, POINTS = 0, TRIANGLES = 3, RECTANGLES = 17 };
 enum { CENTER = 1 << ISA_PERSP_CENTER, CENTROID = 1 << ISA_PERSP_CENTROID };
 
 typedef struct scene {
@@ -208,6 +208,30 @@ static void the_centroid_is_a_covered_sample(void **state)
     expect_picture(&s, INTERPOLATE EXPORT, "6 6 6 6 / 10 10 10 10 / 14 14 14 14 / 14.5 0 14.5 0");
 }
 
+static void three_corners_make_a_rectangle(void **state)
+{
+    (void)state;
+    scene s = new_scene("gfx900");
+    s.draw.topology = RECTANGLES;
+    expect_picture(&s, INTERPOLATE EXPORT, "6 10 14 18 / 14 18 22 26 / 22 26 30 34 / 30 34 38 42");
+}
+
+/* The depth rises by 1/32 from row to row, and the bias is half that. */
+static void a_polygon_may_be_drawn_as_its_biased_corners(void **state)
+{
+    (void)state;
+    scene s = new_scene("gfx900");
+    const uint32_t corners[3] = {VERTEX(1, 1, 8), VERTEX(7, 1, 8), VERTEX(1, 5, 24)};
+    memcpy(s.memory.indices, corners, sizeof corners);
+    s.draw.polygon_mode = 2;
+    s.draw.depth = surface_at(offsetof(struct memory, depths));
+    s.draw.tests_depth = s.draw.writes_depth = true;
+    s.draw.depth_compare_op = 7;
+    s.draw.depth_bias_slope = 0.5f;
+    expect_picture(&s, INTERPOLATE EXPORT, "8 0 0 8 / 0 0 0 0 / 24 0 0 0 / 0 0 0 0");
+    assert_true(s.memory.depths[0] == 12 / 256.0f && s.memory.depths[8] == 28 / 256.0f);
+}
+
 static void parameters_load_into_quads(void **state)
 {
     (void)state;
@@ -254,6 +278,8 @@ int main(void)
         cmocka_unit_test(helper_lanes_have_their_inputs),
         cmocka_unit_test(a_killed_pixel_leaves_its_depth_alone),
         cmocka_unit_test(the_centroid_is_a_covered_sample),
+        cmocka_unit_test(three_corners_make_a_rectangle),
+        cmocka_unit_test(a_polygon_may_be_drawn_as_its_biased_corners),
         cmocka_unit_test(parameters_load_into_quads),
         cmocka_unit_test(rules_of_the_hardware_are_enforced),
     };
