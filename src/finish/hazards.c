@@ -207,9 +207,15 @@ static void return_from_call(hazard_state *state)
     state->open.count = kept;
 }
 
-/* By instruction: its traits, and all those that may come after it. */
+/* What may come after an instruction: see hazard_step. */
+typedef struct outlook {
+    uint64_t traits, loaded_vgprs;
+} outlook;
+
+/* By instruction. */
 typedef struct block_traits {
-    uint64_t *own, *later;
+    uint64_t *own;
+    outlook *later;
 } block_traits;
 
 static void visit_block(hazard_solver *s, uint32_t block, block_traits all)
@@ -221,8 +227,9 @@ static void visit_block(hazard_solver *s, uint32_t block, block_traits all)
         bool may_break = traits[index] & (s->state.breakers | TRAIT(BARE_RELEASE));
         if (!may_break && !(traits[index] & (s->state.sensitive | s->state.openers)))
             continue;
-        hazard_step step = {&insts->items[index], traits[index], traits + index + 1,
-                            traits + insts->count, ~all.later[index]};
+        hazard_step step = {&insts->items[index],     traits[index],
+                            traits + index + 1,       traits + insts->count,
+                            ~all.later[index].traits, ~all.later[index].loaded_vgprs};
         s->site = (finish_site){block, index};
         if (may_break)
             cure_step(s, &step);
@@ -245,12 +252,13 @@ static bool may_go_back(const code_block *block, uint32_t index)
 static block_traits *gather_traits(const code_program *code, bool strict, uint64_t *present)
 {
     block_traits *by_block = ARENA_NEW(code->scratch, block_traits, code->blocks.count);
-    uint64_t later = 0;
+    outlook later = {0};
     for (uint32_t block = code->blocks.count; block--;) {
         const isa_inst_array *insts = &code->blocks.items[block].insts;
-        uint64_t *traits = ARENA_NEW(code->scratch, uint64_t, 2 * (size_t)insts->count);
-        by_block[block] = (block_traits){traits, traits + insts->count};
-        later |= may_go_back(&code->blocks.items[block], block) ? UINT64_MAX : 0;
+        uint64_t *traits = ARENA_NEW(code->scratch, uint64_t, insts->count);
+        by_block[block] = (block_traits){traits, ARENA_NEW(code->scratch, outlook, insts->count)};
+        if (may_go_back(&code->blocks.items[block], block))
+            later = (outlook){UINT64_MAX, UINT64_MAX};
         for (uint32_t index = insts->count; index--;) {
             const isa_inst *inst = &insts->items[index];
             traits[index] =
@@ -258,7 +266,11 @@ static block_traits *gather_traits(const code_program *code, bool strict, uint64
                     ? 0
                     : finish_traits(&code->launch, strict, inst, index ? inst - 1 : NULL);
             by_block[block].later[index] = later;
-            later |= traits[index];
+            later.traits |= traits[index];
+            if (traits[index] & (TRAIT(JUMP) | TRAIT(CALL)))
+                later.loaded_vgprs = UINT64_MAX;
+            else if (traits[index] & TRAIT(LDS_DIRECT))
+                later.loaded_vgprs |= (uint64_t)1 << inst->defs[0].reg % 64;
             *present |= traits[index];
         }
     }

@@ -142,8 +142,12 @@ typedef struct opening {
 
 static void open_on_vectors(opening *o, open_hazard open, const register_set *registers)
 {
+    bool awaits_load = finish_hazard_rules[open.rule].then.traits == TRAIT(LDS_DIRECT);
     for (unsigned i = 0; i < registers->vector_count; i++) {
         open.vectors = registers->vectors[i];
+        if (awaits_load && open.vectors.dwords == 1 &&
+            o->step.unloaded_vgprs >> open.vectors.reg % 64 & 1)
+            continue;
         if (!finish_overlap(open.vectors, open.marked_vectors))
             ARRAY_PUSH(o->state->arena, &o->state->open, open);
     }

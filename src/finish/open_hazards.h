@@ -12,7 +12,9 @@ typedef struct hazard_step {
     uint64_t traits;
     /* Optional: the traits of the rest of its block, by which to foresee that a hazard is moot. */
     const uint64_t *ahead, *block_end;
-    uint64_t past; /* optional too: traits that nothing after it can have */
+    /* Optional too: traits that nothing after it can have, and the VGPRs, modulo 64, that no
+     * parameter load after it can write. */
+    uint64_t past, unloaded_vgprs;
 } hazard_step;
 
 /* A rule that can matter to this program. */
