@@ -8,3 +8,4 @@ foreach(source ${programs})
 endforeach()
 
 add_subdirectory(aco)
+add_subdirectory(pairs)

@@ -95,23 +95,32 @@ static uint32_t find_family(gpu *g, VkQueueFlags abilities)
     gpu_fail(g, "the device has no queue with the flags %#x", abilities);
 }
 
+bool gpu_has_extension(gpu *g, const char *name)
+{
+    VkExtensionProperties offered[MAX_EXTENSIONS];
+    uint32_t count = MAX_EXTENSIONS;
+
+    CHECK(g, vkEnumerateDeviceExtensionProperties(g->physical, NULL, &count, offered));
+    while (count--) {
+        if (!strcmp(offered[count].extensionName, name))
+            return true;
+    }
+    return false;
+}
+
 /* Lists the known extensions that the device has, and puts their features on the chain. */
 static uint32_t choose_extensions(gpu *g, const char **names, extension_features *features,
                                   void **chain)
 {
-    VkExtensionProperties offered[MAX_EXTENSIONS];
-    uint32_t offered_count = MAX_EXTENSIONS, count = 0;
+    uint32_t count = 0;
 
-    CHECK(g, vkEnumerateDeviceExtensionProperties(g->physical, NULL, &offered_count, offered));
     for (size_t i = 0; i < COUNT_OF(known_extensions); i++) {
-        for (uint32_t j = 0; j < offered_count; j++) {
-            if (strcmp(offered[j].extensionName, known_extensions[i].name) != 0)
-                continue;
-            names[count++] = known_extensions[i].name;
-            features[i] = (extension_features){known_extensions[i].features, *chain, {0}};
-            if (features[i].type)
-                *chain = &features[i];
-        }
+        if (!gpu_has_extension(g, known_extensions[i].name))
+            continue;
+        names[count++] = known_extensions[i].name;
+        features[i] = (extension_features){known_extensions[i].features, *chain, {0}};
+        if (features[i].type)
+            *chain = &features[i];
     }
     return count;
 }

@@ -40,6 +40,8 @@ void gpu_open(gpu *g, VkQueueFlags abilities, bool is_robust);
 void gpu_close(gpu *g);
 void gpu_destroy_instance(gpu *g);
 
+bool gpu_has_extension(gpu *g, const char *name);
+
 _Noreturn void gpu_fail(gpu *g, const char *format, ...) __attribute__((format(printf, 2, 3)));
 void gpu_check(gpu *g, VkResult result, const char *call);
 void gpu_own(gpu *g, VkObjectType type, void *handle);

@@ -35,6 +35,20 @@ static void clear_image(const gpu *g, VkImage image, const texel_format *f, uint
                                     &(VkClearDepthStencilValue){1, 0}, 1, &all);
 }
 
+static void upload(gpu *g, const resource *from, VkImage image)
+{
+    VkBuffer staging = gpu_new_buffer(g, from->data.bytes, from->data.size).handle;
+    VkBufferImageCopy copy = {0};
+
+    for (uint32_t level = 0; level < from->levels; level++) {
+        copy.imageSubresource =
+            (VkImageSubresourceLayers){from->format.aspects, level, 0, from->layers};
+        copy.imageExtent = resource_level_extent(from, level);
+        vkCmdCopyBufferToImage(g->commands, staging, image, VK_IMAGE_LAYOUT_GENERAL, 1, &copy);
+        copy.bufferOffset += resource_level_size(from, level);
+    }
+}
+
 static VkImage new_target_image(renderer *r, const target *t, uint32_t samples)
 {
     bool is_colour = t->format.aspects == VK_IMAGE_ASPECT_COLOR_BIT;
@@ -56,8 +70,13 @@ void create_targets(renderer *r)
 {
     for (uint32_t i = 0; i < r->scene->target_count; i++) {
         const target *t = &r->scene->targets[i];
+        resource content = {.data = t->content, .format = t->format, .extent = {r->scene->width, r->scene->height, 1}, .layers = t->layers, .levels = 1};
+
         r->targets[i] = new_target_image(r, t, t->samples);
-        clear_image(r->gpu, r->targets[i], &t->format, t->layers);
+        if (t->content.size)
+            upload(r->gpu, &content, r->targets[i]);
+        else
+            clear_image(r->gpu, r->targets[i], &t->format, t->layers);
     }
 }
 
@@ -107,20 +126,6 @@ static void bind_alternate_tiles(gpu *g, VkImage image, VkExtent3D extent)
         }
     }
     CHECK(g, vkQueueWaitIdle(g->queue));
-}
-
-static void upload(gpu *g, const resource *from, VkImage image)
-{
-    VkBuffer staging = gpu_new_buffer(g, from->data.bytes, from->data.size).handle;
-    VkBufferImageCopy copy = {0};
-
-    for (uint32_t level = 0; level < from->levels; level++) {
-        copy.imageSubresource =
-            (VkImageSubresourceLayers){from->format.aspects, level, 0, from->layers};
-        copy.imageExtent = resource_level_extent(from, level);
-        vkCmdCopyBufferToImage(g->commands, staging, image, VK_IMAGE_LAYOUT_GENERAL, 1, &copy);
-        copy.bufferOffset += resource_level_size(from, level);
-    }
 }
 
 static VkImageType image_type(VkImageViewType view)

@@ -77,7 +77,7 @@ pass *scene_add_pass(scene *s)
 
 uint32_t scene_add_target(scene *s, const pass *p, texel_format format)
 {
-    s->targets[s->target_count] = (target){format, p->samples, p->layers};
+    s->targets[s->target_count] = (target){format, .samples = p->samples, .layers = p->layers};
     return s->target_count++;
 }
 

@@ -29,6 +29,7 @@ typedef struct blob {
 typedef struct target {
     texel_format format;
     uint32_t samples, layers;
+    blob content; /* without any, it starts cleared */
 } target;
 
 typedef struct attribute {
@@ -90,7 +91,7 @@ typedef struct pass {
     VkPrimitiveTopology topology;
     uint32_t patch_size, viewport_count, view_mask, layers, samples;
     VkCullModeFlags cull;
-    bool last_vertex_provokes, shades_samples, alpha_to_coverage;
+    bool last_vertex_provokes, clamps_depth, shades_samples, alpha_to_coverage;
     VkExtent2D shading_rate; /* zero for none */
     bool takes_primitive_rate;
 

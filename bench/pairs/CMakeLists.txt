@@ -1,0 +1,6 @@
+pkg_check_modules(spirv_cross IMPORTED_TARGET spirv-cross-c-shared)
+if(spirv_cross_FOUND)
+  add_executable(bench_draw_pairs generate.c main.c shader.c)
+  target_link_libraries(bench_draw_pairs PRIVATE scene_renderer PkgConfig::spirv_cross)
+  add_dependencies(bench_draw_pairs vulkan_wavec)
+endif()
