@@ -1,3 +1,4 @@
+find_package(PkgConfig REQUIRED)
 pkg_check_modules(spirv_cross IMPORTED_TARGET spirv-cross-c-shared)
 if(spirv_cross_FOUND)
   add_executable(bench_draw_pairs generate.c main.c shader.c)

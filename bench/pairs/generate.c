@@ -44,9 +44,10 @@ static texel_format scalar_format(spvc_type type)
 
 static texel_format vector_format(spvc_type type)
 {
-    return format_named(is_float(type)                                        ? "r32g32b32a32_sfloat"
-                        : spvc_type_get_basetype(type) == SPVC_BASETYPE_INT32 ? "r32g32b32a32_sint"
-                                                                              : "r32g32b32a32_uint");
+    return format_named(is_float(type) ? "r32g32b32a32_sfloat"
+                        : spvc_type_get_basetype(type) == SPVC_BASETYPE_INT32
+                            ? "r32g32b32a32_sint"
+                            : "r32g32b32a32_uint");
 }
 
 static double any_number(generator *g, spvc_type type)
@@ -102,7 +103,8 @@ static void fill_pointer(generator *g, spvc_type type, blob into, size_t at)
 static void fill_member(generator *g, spvc_type parent, unsigned index, blob into, size_t at)
 {
     spvc_compiler compiler = g->shader->compiler;
-    spvc_type type = spvc_compiler_get_type_handle(compiler, spvc_type_get_member_type(parent, index));
+    spvc_type type =
+        spvc_compiler_get_type_handle(compiler, spvc_type_get_member_type(parent, index));
     unsigned dimensions = spvc_type_get_num_array_dimensions(type);
     unsigned offset = 0, stride = 0, matrix_stride = 0, count = 1;
 
@@ -213,7 +215,8 @@ static bool is_part_of_texture(VkDescriptorType type)
 }
 
 /* Both stages may name a binding, and HLSL names an image and its sampler by one. */
-static resource *find_or_add(generator *g, VkDescriptorType type, const variable *v, uint32_t element)
+static resource *find_or_add(generator *g, VkDescriptorType type, const variable *v,
+                             uint32_t element)
 {
     pass *p = g->pass;
 
@@ -232,7 +235,8 @@ static resource *find_or_add(generator *g, VkDescriptorType type, const variable
     return NULL;
 }
 
-static void make_descriptor(generator *g, VkDescriptorType type, const variable *v, uint32_t element)
+static void make_descriptor(generator *g, VkDescriptorType type, const variable *v,
+                            uint32_t element)
 {
     resource *r = find_or_add(g, type, v, element);
 
@@ -327,7 +331,7 @@ static void make_targets(generator *g, const shader *fragment)
                 pass_add_colour(p, NO_TARGET);
             if (p->colours[at] == NO_TARGET)
                 p->colours[at] = scene_add_target(g->scene, p, vector_format(v.type));
-            p->blends[at].colorWriteMask = (1u << spvc_type_get_vector_size(v.type)) - 1;
+            p->blends[at].colorWriteMask = shader_written_components(fragment, &v);
         }
     }
     p->depth = scene_add_target(g->scene, p, format_named("d32_sfloat"));
@@ -348,6 +352,8 @@ scene *generate_scene(const shader *vertex, const shader *fragment, uint32_t see
     g.pass->spirv[FRAGMENT] = fragment->spirv;
     g.pass->entry_points[VERTEX] = vertex->entry_point;
     g.pass->entry_points[FRAGMENT] = fragment->entry_point;
+    if (shader_reads_built_in(fragment, SpvBuiltInPointCoord))
+        g.pass->topology = VK_PRIMITIVE_TOPOLOGY_POINT_LIST;
 
     /* Where the stages see one buffer differently, the vertex shader's view of it counts. */
     make_resources(&g, fragment);

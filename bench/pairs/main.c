@@ -24,7 +24,7 @@ enum { MAX_CHIPS = 8, FEWEST_DRAWN = 64, SECONDS_PER_PAIR = 300 };
 /* For each channel: relative, or absolute below 1. */
 static const double tolerance = 1.0 / 128;
 
-typedef enum outcome { AGREES, DIFFERS, DRAWS_NOTHING, LEFT_OUT, OUTCOME_COUNT } outcome;
+typedef enum outcome { AGREES, SENSITIVE, DIFFERS, DRAWS_NOTHING, LEFT_OUT, OUTCOME_COUNT } outcome;
 
 typedef struct verdict {
     outcome outcome;
@@ -76,7 +76,8 @@ static bool open_if_it_fits(pair *p, const char *path)
     return false;
 }
 
-/* Of the folder's vertex shaders that fit, the one whose name is most like the fragment shader's. */
+/* Of the folder's vertex shaders that fit, the one whose name is most like the fragment shader's.
+ */
 static bool find_vertex_shader(pair *p)
 {
     const char *slash = strrchr(p->path, '/');
@@ -122,7 +123,8 @@ static uint32_t count_drawn(const pair *p, const album *a)
     uint32_t most = only->colour_count ? 0 : picture_count_drawn(a, only->depth);
 
     for (uint32_t i = 0; i < only->colour_count; i++) {
-        uint32_t drawn = only->colours[i] == NO_TARGET ? 0 : picture_count_drawn(a, only->colours[i]);
+        uint32_t drawn =
+            only->colours[i] == NO_TARGET ? 0 : picture_count_drawn(a, only->colours[i]);
         most = drawn > most ? drawn : most;
     }
     return most;
@@ -172,18 +174,40 @@ static verdict draw_reference(bench *b, pair *p)
     return say(DRAWS_NOTHING, "with any of %d seeds", SEED_COUNT);
 }
 
-static verdict compare(const pair *p, const album *got)
+static verdict compare(const pair *p, const album *got, const album *wanted)
 {
     uint32_t drawn = count_drawn(p, p->wanted);
 
     for (uint32_t i = 0; i < got->count; i++) {
-        difference d = picture_compare(got, p->wanted, i, 0, tolerance);
+        difference d = picture_compare(got, wanted, i, 0, tolerance);
         if (d.pixels)
             return say(DIFFERS, "%s in %u of %u pixels; (%u, %u).%c is %g, not %g",
                        got->pictures[i].name, d.pixels, drawn, d.x, d.y, "rgba"[d.channel], d.got,
                        d.wanted);
     }
     return say(AGREES, "%u pixels", drawn);
+}
+
+/* A rasteriser may move a corner by a 256th of a pixel. That decides some pixels on an edge, and
+ * some shaders magnify it. So this asks whether each value lies among those that the reference
+ * gives when the whole picture is moved that far. */
+static bool is_within_shifts(bench *b, const pair *p, const album *got)
+{
+    album *nearest = memcpy(allocate(p->wanted->size), p->wanted, p->wanted->size);
+
+    for (uint32_t corner = 0; corner < 4; corner++) {
+        p->scene->shift[0] = (corner % 2 ? 1 : -1) / 256.0f;
+        p->scene->shift[1] = (corner / 2 ? 1 : -1) / 256.0f;
+        album *shifted = render(&b->reference, p->scene, RENDER_WHOLE);
+        if (shifted)
+            album_stretch(nearest, shifted, got);
+        free(shifted);
+    }
+    p->scene->shift[0] = p->scene->shift[1] = 0;
+
+    bool is_within = compare(p, got, nearest).outcome == AGREES;
+    free(nearest);
+    return is_within;
 }
 
 static verdict draw_on_chip(bench *b, const pair *p, uint32_t chip)
@@ -197,7 +221,9 @@ static verdict draw_on_chip(bench *b, const pair *p, uint32_t chip)
         return say(DIFFERS, "%s", b->ours[chip].error);
     write_pictures(b, p, got, b->chips[chip]);
 
-    verdict v = compare(p, got);
+    verdict v = compare(p, got, p->wanted);
+    if (v.outcome == DIFFERS && is_within_shifts(b, p, got))
+        v.outcome = SENSITIVE;
     free(got);
     return v;
 }
@@ -221,7 +247,8 @@ static _Noreturn void run_child(bench *b, const char *path, FILE *out)
 /* Made-up inputs can crash or hang a driver, so each pair has a process. */
 static void judge(bench *b, const char *path)
 {
-    static const char *const words[] = {"agrees", "DIFFERS", "draws nothing", "left out"};
+    static const char *const words[] = {"agrees", "within the shifts", "DIFFERS", "draws nothing",
+                                        "left out"};
     verdict verdicts[1 + MAX_CHIPS];
     int ends[2];
     pid_t child = pipe(ends) ? -1 : fork();
@@ -239,7 +266,7 @@ static void judge(bench *b, const char *path)
     waitpid(child, NULL, 0);
 
     for (uint32_t chip = 0; chip < b->chip_count; chip++) {
-        verdict v = !count            ? say(LEFT_OUT, "the reference crashed or hung")
+        verdict v = !count             ? say(LEFT_OUT, "the reference crashed or hung")
                     : 1 + chip < count ? verdicts[1 + chip]
                                        : say(DIFFERS, "the driver crashed or hung");
         b->totals[chip][v.outcome]++;
@@ -309,8 +336,10 @@ int main(int argc, char **argv)
 
     for (uint32_t chip = 0; chip < b.chip_count; chip++) {
         const uint32_t *total = b.totals[chip];
-        printf("%s: %u compared, of which %u agree; %u draw nothing; %u left out\n", b.chips[chip],
-               total[AGREES] + total[DIFFERS], total[AGREES], total[DRAWS_NOTHING], total[LEFT_OUT]);
+        printf(
+            "%s: %u agree, %u are within the shifts, %u differ, %u draw nothing, %u are left out\n",
+            b.chips[chip], total[AGREES], total[SENSITIVE], total[DIFFERS], total[DRAWS_NOTHING],
+            total[LEFT_OUT]);
         differing += total[DIFFERS];
     }
     return differing ? EXIT_FAILURE : EXIT_SUCCESS;

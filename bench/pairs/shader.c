@@ -2,6 +2,8 @@
 
 #include <stdlib.h>
 
+enum { HEADER_WORDS = 5 };
+
 bool shader_open(shader *s, const char *path)
 {
     const spvc_entry_point *entry_points;
@@ -18,7 +20,8 @@ bool shader_open(shader *s, const char *path)
         spvc_compiler_get_active_interface_variables(s->compiler, &active))
         return false;
     s->entry_point = entry_points->name;
-    return !spvc_compiler_create_shader_resources_for_active_variables(s->compiler, &s->used, active);
+    return !spvc_compiler_create_shader_resources_for_active_variables(s->compiler, &s->used,
+                                                                       active);
 }
 
 void shader_close(shader *s)
@@ -48,12 +51,13 @@ bool shader_variable(const shader *s, spvc_resource_type kind, size_t index, var
 
     SpvId id = list[index].id;
     spvc_type whole = spvc_compiler_get_type_handle(s->compiler, list[index].type_id);
-    *v = (variable){
-        .type = spvc_compiler_get_type_handle(s->compiler, list[index].base_type_id),
-        .location = spvc_compiler_get_decoration(s->compiler, id, SpvDecorationLocation),
-        .set = spvc_compiler_get_decoration(s->compiler, id, SpvDecorationDescriptorSet),
-        .binding = spvc_compiler_get_decoration(s->compiler, id, SpvDecorationBinding),
-        .count = 1};
+    *v =
+        (variable){.id = id,
+                   .type = spvc_compiler_get_type_handle(s->compiler, list[index].base_type_id),
+                   .location = spvc_compiler_get_decoration(s->compiler, id, SpvDecorationLocation),
+                   .set = spvc_compiler_get_decoration(s->compiler, id, SpvDecorationDescriptorSet),
+                   .binding = spvc_compiler_get_decoration(s->compiler, id, SpvDecorationBinding),
+                   .count = 1};
     for (unsigned i = 0; i < spvc_type_get_num_array_dimensions(whole); i++)
         v->count *= shader_array_length(s, whole, i);
     return true;
@@ -70,6 +74,51 @@ bool shader_declares(const shader *s, SpvCapability capability)
             return true;
     }
     return false;
+}
+
+bool shader_reads_built_in(const shader *s, SpvBuiltIn built_in)
+{
+    spvc_compiler_update_active_builtins(s->compiler);
+    return spvc_compiler_has_active_builtin(s->compiler, built_in, SpvStorageClassInput);
+}
+
+/* The next instruction with this opcode, and with this word in that place. */
+static const uint32_t *find(const shader *s, const uint32_t *after, SpvOp op, uint32_t place,
+                            uint32_t word)
+{
+    const uint32_t *words = s->spirv.bytes, *end = words + s->spirv.size / 4;
+
+    for (const uint32_t *at = after ? after + (*after >> 16) : words + HEADER_WORDS; at < end;
+         at += *at >> 16) {
+        if ((*at & 0xffff) == op && place < *at >> 16 && at[place] == word)
+            return at;
+    }
+    return NULL;
+}
+
+/* A swizzled assignment may be a store of a shuffle that keeps some of what was loaded. */
+static uint32_t stored_components(const shader *s, SpvId output, SpvId value)
+{
+    const uint32_t *shuffle = find(s, NULL, SpvOpVectorShuffle, 2, value);
+    const uint32_t *load = shuffle ? find(s, NULL, SpvOpLoad, 2, shuffle[3]) : NULL;
+    uint32_t mask = 0xf;
+
+    for (uint32_t i = 0; load && load[3] == output && i < 4 && 5 + i < *shuffle >> 16; i++)
+        mask &= ~((uint32_t)(shuffle[5 + i] == i) << i);
+    return mask;
+}
+
+uint32_t shader_written_components(const shader *s, const variable *output)
+{
+    uint32_t all = (1u << spvc_type_get_vector_size(output->type)) - 1, mask = 0;
+
+    for (const uint32_t *at = NULL; (at = find(s, at, SpvOpStore, 1, output->id));)
+        mask |= stored_components(s, output->id, at[2]);
+    for (const uint32_t *at = NULL; (at = find(s, at, SpvOpAccessChain, 3, output->id));) {
+        const uint32_t *index = *at >> 16 == 5 ? find(s, NULL, SpvOpConstant, 2, at[4]) : NULL;
+        mask |= index && output->count == 1 ? 1u << index[3] % 4 : all;
+    }
+    return mask ? mask & all : all;
 }
 
 static bool writes(const shader *vertex, const variable *input)

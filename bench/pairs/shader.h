@@ -15,6 +15,7 @@ typedef struct shader {
 } shader;
 
 typedef struct variable {
+    SpvId id;
     spvc_type type;
     uint32_t location, set, binding;
     uint32_t count; /* of its elements; 0 if the array has no length */
@@ -31,6 +32,10 @@ bool shader_variable(const shader *s, spvc_resource_type kind, size_t index, var
 uint32_t shader_array_length(const shader *s, spvc_type type, unsigned dimension);
 
 bool shader_declares(const shader *s, SpvCapability capability);
+bool shader_reads_built_in(const shader *s, SpvBuiltIn built_in);
+
+/* The components of an output that some instruction may write. The others are undefined. */
+uint32_t shader_written_components(const shader *s, const variable *output);
 
 /* Whether the vertex shader writes all that the fragment shader reads, with the same types. */
 bool shader_feeds(const shader *vertex, const shader *fragment);

@@ -1,11 +1,5 @@
-find_package(Vulkan REQUIRED)
-find_file(LAVAPIPE_MANIFEST NAMES lvp_icd.${CMAKE_SYSTEM_PROCESSOR}.json lvp_icd.json
-          PATHS /usr/share/vulkan/icd.d REQUIRED)
-
-wavec_add_test(driver compare.c gpu.c probes.c ../tools/filter.c)
-target_link_libraries(test_driver PRIVATE Vulkan::Vulkan)
-target_compile_definitions(test_driver PRIVATE LAVAPIPE_MANIFEST="${LAVAPIPE_MANIFEST}"
-                                               WAVEC_MANIFEST="${PROJECT_BINARY_DIR}/wavec_icd.json")
+wavec_add_test(driver compare.c probes.c run.c)
+target_link_libraries(test_driver PRIVATE test_gpu)
 add_dependencies(test_driver vulkan_wavec)
 # Lavapipe is unloaded with memory still allocated.
 set_tests_properties(driver PROPERTIES ENVIRONMENT ASAN_OPTIONS=detect_leaks=0)

@@ -2,7 +2,8 @@
  * buffers, descriptor arrays, dynamic offsets, robust access and device addresses must agree.
  *
  * test_driver [MANIFEST] takes another driver for the reference. */
-#include "gpu.h"
+#include "run.h"
+#include "vulkan/gpu.h"
 
 #include <math.h>
 #include <setjmp.h>
@@ -16,12 +17,6 @@ static probe_results *expected;
 static uint32_t *shader;
 static size_t shader_size;
 
-static void use_driver(const char *manifest)
-{
-    setenv("VK_ICD_FILENAMES", manifest, true);
-    setenv("VK_DRIVER_FILES", manifest, true);
-}
-
 static int run_on_reference(void **state)
 {
     size_t size;
@@ -29,7 +24,7 @@ static int run_on_reference(void **state)
 
     (void)state;
     expected = calloc(probe_count, sizeof *expected);
-    use_driver(reference_manifest);
+    gpu_use_driver(reference_manifest);
     run_probes(reference, size, true, expected);
     free(reference);
     shader = build_probes(false, &shader_size);
@@ -54,7 +49,7 @@ static void agrees_with_reference(void **state)
     probe_results *got = test_calloc(probe_count, sizeof *got);
     uint32_t agreeing = 0;
 
-    use_driver(WAVEC_MANIFEST);
+    gpu_use_driver(WAVEC_MANIFEST);
     setenv("WAVEC_TARGET", *state, true);
     run_probes(shader, shader_size, false, got);
     for (uint32_t i = 0; i < probe_count; i++)

@@ -13,3 +13,11 @@ target_compile_definitions(test_scenes PRIVATE SCENES_DIR="${CMAKE_CURRENT_SOURC
 add_custom_command(TARGET test_scenes POST_BUILD
                    COMMAND ${CMAKE_COMMAND} -E rm -rf ${cache}/pictures
                    COMMAND ${CMAKE_COMMAND} -E make_directory ${cache}/pictures ${cache}/spirv)
+
+add_dependencies(test_scenes vulkan_wavec)
+foreach(chip gfx601 gfx803 gfx900 gfx1030 gfx1030:legacy gfx1100 gfx1201)
+  string(REPLACE : _ name scenes_${chip})
+  add_test(NAME ${name} COMMAND test_scenes -q -t ${chip})
+  # Lavapipe is unloaded with memory still allocated.
+  set_tests_properties(${name} PROPERTIES ENVIRONMENT ASAN_OPTIONS=detect_leaks=0)
+endforeach()

@@ -13,20 +13,22 @@
 #include <unistd.h>
 
 static const char usage[] =
-    "usage: test_scenes [-t CHIP[:legacy]]... [-m whole|parts] [-o FOLDER] [-q] [PATTERN...]\n"
+    "usage: test_scenes [-t CHIP[:legacy]]... [-m whole|parts] [-o FOLDER] [-z N] [-q] "
+    "[PATTERN...]\n"
     "  PATTERN  part of a name such as fragment/discard, with * and ?; or a file\n"
     "  -t       draw on wavec's driver as this chip; without, on the environment's driver\n"
     "  -m       draw only with whole pipelines, or only with prologs and epilogs\n"
     "  -o       write the pictures and the SPIR-V there\n"
+    "  -z       draw N times as large, for looking at\n"
     "  -q       print only failures and totals\n";
 
-enum { MAX_CHIPS = 32, FEWEST_DRAWN = 16, VERDICT_SIZE = 320 };
+enum { MAX_CHIPS = 32, MAX_ZOOM = 64, FEWEST_DRAWN = 16, VERDICT_SIZE = 320 };
 
 static const char *const mode_names[] = {"whole", "parts"};
 
 typedef struct options {
     const char *chips[MAX_CHIPS], *folder;
-    uint32_t chip_count;
+    uint32_t chip_count, zoom;
     render_mode first_mode, last_mode;
     bool is_quiet;
 } options;
@@ -40,9 +42,9 @@ typedef struct entry {
 
 static options read_options(int argc, char **argv)
 {
-    options o = {.last_mode = RENDER_PARTS};
+    options o = {.last_mode = RENDER_PARTS, .zoom = 1};
 
-    for (int letter; (letter = getopt(argc, argv, "t:m:o:q")) != -1;) {
+    for (int letter; (letter = getopt(argc, argv, "t:m:o:z:q")) != -1;) {
         if (letter == 't' && o.chip_count < MAX_CHIPS) {
             o.chips[o.chip_count++] = optarg;
         } else if (letter == 'm' && (!strcmp(optarg, "whole") || !strcmp(optarg, "parts"))) {
@@ -50,6 +52,8 @@ static options read_options(int argc, char **argv)
         } else if (letter == 'o') {
             o.folder = optarg;
             mkdir(optarg, 0777);
+        } else if (letter == 'z' && strtoul(optarg, NULL, 10) - 1 < MAX_ZOOM) {
+            o.zoom = (uint32_t)strtoul(optarg, NULL, 10);
         } else if (letter == 'q') {
             o.is_quiet = true;
         } else {
@@ -129,20 +133,21 @@ static void write_shaders(const options *o, const entry *e)
 }
 
 /* Lavapipe is started only if the cache lacks a picture. */
-static album *find_reference(gpu *lavapipe, const entry *e)
+static album *find_reference(gpu *lavapipe, const entry *e, uint32_t zoom)
 {
     char *text = scene_file_text(e->path);
-    album *wanted = cache_find("pictures", text).bytes;
+    album *wanted = zoom == 1 ? cache_find("pictures", text).bytes : NULL;
 
     if (!wanted) {
-        scene *s = scene_file_read(e->path, true);
+        scene *s = scene_file_read(e->path, true, zoom);
         if (!lavapipe->instance)
             gpu_create_instance(lavapipe);
         if (!(wanted = render(lavapipe, s, RENDER_WHOLE))) {
             fprintf(stderr, "%s: lavapipe: %s\n", e->name, lavapipe->error);
             exit(EXIT_FAILURE);
         }
-        cache_keep("pictures", text, (blob){wanted, wanted->size});
+        if (zoom == 1)
+            cache_keep("pictures", text, (blob){wanted, wanted->size});
         scene_destroy(s);
     }
     free(text);
@@ -159,8 +164,8 @@ static void load_entries(const options *o, entry *entries, const glob_t *paths)
     for (entry *e = entries; e != entries + paths->gl_pathc; e++) {
         e->path = paths->gl_pathv[e - entries];
         name_entry(e);
-        e->scene = scene_file_read(e->path, false);
-        e->wanted = find_reference(&lavapipe, e);
+        e->scene = scene_file_read(e->path, false, o->zoom);
+        e->wanted = find_reference(&lavapipe, e, o->zoom);
         if (o->folder) {
             write_pictures(o, e, e->wanted, "reference");
             write_shaders(o, e);

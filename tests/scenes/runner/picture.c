@@ -94,6 +94,23 @@ difference picture_compare(const album *got, const album *wanted, uint32_t index
     return d;
 }
 
+void album_stretch(album *wanted, const album *other, const album *got)
+{
+    for (const picture *p = got->pictures; p != got->pictures + got->count; p++) {
+        for (uint32_t i = 0; i < p->width * p->height; i++) {
+            double from[4], limit[4], to[4];
+            format_decode(&p->format, texel_at(wanted, p, i), from);
+            format_decode(&p->format, texel_at(other, p, i), limit);
+            format_decode(&p->format, texel_at(got, p, i), to);
+            for (uint32_t c = 0; c < 4; c++) {
+                if (!isnan(from[c]) && !isnan(to[c]))
+                    from[c] = fmin(fmax(to[c], fmin(from[c], limit[c])), fmax(from[c], limit[c]));
+            }
+            format_encode(&p->format, from, (void *)texel_at(wanted, p, i));
+        }
+    }
+}
+
 static uint8_t shown(const texel_format *f, double value)
 {
     if (format_is_integer(f))

@@ -40,6 +40,9 @@ uint32_t picture_count_drawn(const album *a, uint32_t index);
 difference picture_compare(const album *got, const album *wanted, uint32_t index, double steps,
                            double tolerance);
 
+/* Moves each channel of `wanted` towards `got`, but no further than `other` goes. */
+void album_stretch(album *wanted, const album *other, const album *got);
+
 /* Writes each picture to PREFIX.NAME.png, without alpha. Of integers it shows the low byte. */
 bool album_write(const album *a, const char *prefix);
 

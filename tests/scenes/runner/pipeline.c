@@ -77,7 +77,8 @@ static void describe_viewports(const scene *whole, const pass *p, pipeline_state
     for (uint32_t i = 0; i < p->viewport_count; i++) {
         VkOffset2D at = {(int32_t)(i % 2 * size.width), (int32_t)(i / 2 * size.height)};
         s->scissors[i] = (VkRect2D){at, size};
-        s->viewports[i] = (VkViewport){at.x, at.y, size.width, size.height, 0, 1};
+        s->viewports[i] = (VkViewport){
+            at.x + whole->shift[0], at.y + whole->shift[1], size.width, size.height, 0, 1};
     }
     s->viewport = (VkPipelineViewportStateCreateInfo){
         STATE(VIEWPORT), .viewportCount = p->viewport_count, .pViewports = s->viewports,

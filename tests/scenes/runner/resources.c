@@ -70,7 +70,11 @@ void create_targets(renderer *r)
 {
     for (uint32_t i = 0; i < r->scene->target_count; i++) {
         const target *t = &r->scene->targets[i];
-        resource content = {.data = t->content, .format = t->format, .extent = {r->scene->width, r->scene->height, 1}, .layers = t->layers, .levels = 1};
+        resource content = {.data = t->content,
+                            .format = t->format,
+                            .extent = {r->scene->width, r->scene->height, 1},
+                            .layers = t->layers,
+                            .levels = 1};
 
         r->targets[i] = new_target_image(r, t, t->samples);
         if (t->content.size)

@@ -102,6 +102,7 @@ typedef struct pass {
 
 typedef struct scene {
     uint32_t width, height;
+    float shift[2]; /* of the viewports, in pixels */
     bool is_robust;
     target targets[MAX_TARGETS];
     pass passes[MAX_PASSES];

@@ -136,7 +136,7 @@ static char *read_pass(reader *r, char *text, section *sections)
     return NULL;
 }
 
-scene *scene_file_read(const char *path, bool is_reference)
+scene *scene_file_read(const char *path, bool is_reference, uint32_t zoom)
 {
     reader r = {.path = path, .is_reference = is_reference, .scene = scene_create()};
     char *text = read_text(path);
@@ -149,6 +149,10 @@ scene *scene_file_read(const char *path, bool is_reference)
         r.lacks_fragment_shader = false;
         rest = read_pass(&r, rest, sections);
         finish_directives(&r);
+        if (r.scene->pass_count == 1) {
+            r.scene->width *= zoom;
+            r.scene->height *= zoom;
+        }
         for (stage i = VERTEX; i < STAGE_COUNT; i++) {
             if (sections[i].text || i == VERTEX || (i == FRAGMENT && !r.lacks_fragment_shader))
                 r.pass->spirv[i] = compile(&r, sections, i);

@@ -8,7 +8,7 @@
 char *scene_file_text(const char *path);
 
 /* For the reference, shaders have REFERENCE defined, and lines that start with "ours" give way to
- * those that start with "reference". */
-scene *scene_file_read(const char *path, bool is_reference);
+ * those that start with "reference". The zoom multiplies the width and the height. */
+scene *scene_file_read(const char *path, bool is_reference, uint32_t zoom);
 
 #endif
