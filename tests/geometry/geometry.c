@@ -174,6 +174,17 @@ static void ngg_groups_of_several_waves_keep_their_barriers(void **state)
     }
 }
 
+/* The simulator has no caches, so no picture would show a load that one of them answered. */
+static void loads_from_rings_pass_the_first_cache(void **state)
+{
+    (void)state;
+    const wavec_shader *shader = compile((setting){.target = "gfx900"}, EVALUATION);
+    const char *load = strstr(shader->listing, "buffer_load");
+    assert_non_null(load);
+    for (; load; load = strstr(load + 1, "buffer_load"))
+        assert_memory_equal(strchr(load, '\n') - 4, " glc", 4);
+}
+
 static void assert_refused(setting s, unsigned stages, const char *words)
 {
     const wavec_shader *shaders;
@@ -224,6 +235,7 @@ int main(void)
         cmocka_unit_test(each_generation_has_its_hardware_stages),
         cmocka_unit_test(patches_that_straddle_waves_keep_their_barriers),
         cmocka_unit_test(ngg_groups_of_several_waves_keep_their_barriers),
+        cmocka_unit_test(loads_from_rings_pass_the_first_cache),
         cmocka_unit_test(what_the_hardware_cannot_run_is_refused),
     };
     return cmocka_run_group_tests(tests, set_up, tear_down);
