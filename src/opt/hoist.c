@@ -27,7 +27,7 @@ typedef struct hoister {
     u32_array loops;
     ir_value inside, first_control;
     ir_value first_for_uniforms; /* later than that, inside an `if` that every wave enters */
-    uint8_t guard; /* of the current stretch of straight code */
+    uint8_t guard;               /* of the current stretch of straight code */
 } hoister;
 
 static opt_lifetime *life_of(const hoister *h, ir_value value)
