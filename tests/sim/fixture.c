@@ -29,6 +29,19 @@ fixture fixture_new(const char *target, unsigned wave_size, unsigned invocations
                      .report.size = sizeof(wavec_sim_report)};
 }
 
+/* Kept apart from its caller, whose setjmp would put its variables in doubt. */
+static __attribute__((noinline)) byte_array encode(const char *target, unsigned wave_size,
+                                                   const char *assembly, arena arenas[2])
+{
+    text source = {.arena = &arenas[0]};
+    text_printf(&source, "%s\ns_endpgm\n", assembly);
+    code_program code = {.arena = &arenas[0],
+                         .scratch = &arenas[1],
+                         .launch = {isa_find_chip(target), .wave_size = wave_size}};
+    code_parse(&code, (span){source.chars.items, source.chars.count});
+    return code_encode(&code).bytes;
+}
+
 size_t fixture_assemble(const char *target, unsigned wave_size, const char *assembly, uint8_t *out,
                         size_t room)
 {
@@ -38,13 +51,7 @@ size_t fixture_assemble(const char *target, unsigned wave_size, const char *asse
         arena_init(&arenas[i], NULL, &on_failure);
     if (setjmp(on_failure.unwind))
         fail_msg("%s: %s\n%s", target, on_failure.message, assembly);
-    text source = {.arena = &arenas[0]};
-    text_printf(&source, "%s\ns_endpgm\n", assembly);
-    code_program code = {.arena = &arenas[0],
-                         .scratch = &arenas[1],
-                         .launch = {isa_find_chip(target), .wave_size = wave_size}};
-    code_parse(&code, (span){source.chars.items, source.chars.count});
-    byte_array bytes = code_encode(&code).bytes;
+    byte_array bytes = encode(target, wave_size, assembly, arenas);
     assert_true(bytes.count <= room);
     memcpy(out, bytes.items, bytes.count);
     for (unsigned i = 0; i < 2; i++)
