@@ -222,17 +222,20 @@ static void read_depth_and_stencil(wavec_sim_draw *draw)
 
 static wavec_sim_format color_format(uint32_t info)
 {
-    enum { SRGB = 6, SWAPS_RED_AND_BLUE = 1 };
-    static const uint8_t channel_counts[32] = {0, 1, 1, 2, 1, 2, 3, 3, 4, 4, 4, 2, 4, 3, 4};
+    enum { SRGB = 6 };
+    static const uint8_t channel_counts[32] = {0, 1, 1, 2, 1, 2, 3, 3, 4, 4,
+                                               4, 2, 4, 3, 4, 0, 3, 4, 4, 4};
+    /* By COMP_SWAP, for four channels. Fewer are only ever in order or reversed. */
+    static const uint8_t orders[4][4] = {{0, 1, 2, 3}, {2, 1, 0, 3}, {3, 2, 1, 0}, {1, 2, 3, 0}};
     uint32_t layout = bits(info, is_from(GFX11) ? 0 : 2, 5), number = bits(info, 8, 3);
     uint32_t swap = bits(info, 11, 2), channels = channel_counts[layout];
-    if (layout && (!channels || swap > (channels == 4 ? SWAPS_RED_AND_BLUE : 0)))
+    if (layout && (!channels || (channels < 4 && swap % 2)))
         gpu_fail("the colour format of CB_COLOR_INFO 0x%x is not simulated", info);
     wavec_sim_format format = {(uint8_t)layout,
                                (uint8_t)(number == SRGB ? WAVEC_SIM_SRGB : number),
                                {0, 0, 0, WAVEC_SIM_ONE}};
     for (unsigned i = 0; i < channels; i++)
-        format.selects[i] = (uint8_t)(WAVEC_SIM_X + (swap && i < 3 ? 2 - i : i));
+        format.selects[i] = (uint8_t)(WAVEC_SIM_X + orders[swap][i] - (swap ? 4 - channels : 0));
     return format;
 }
 
