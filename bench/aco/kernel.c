@@ -76,8 +76,12 @@ static int stand_in_ioctl(int file, unsigned long request, void *argument)
 }
 
 /* The driver varies the low bits of an image's address to vary its tiling. Untiled, that shifts
- * the image, at times past the end of its memory. RADV_DEBUG=vm leaves room for this. */
-enum { SLACK_BYTES = 0x10000 };
+ * the image, from GFX10 on at times past the end of its memory. RADV_DEBUG=vm leaves room for this.
+ */
+static uint64_t slack_bytes(void)
+{
+    return gpu_chip()->generation >= GFX10_1 ? 0x10000 : 0;
+}
 
 static void bind_memory(int file, const struct drm_amdgpu_gem_va *request)
 {
@@ -85,7 +89,7 @@ static void bind_memory(int file, const struct drm_amdgpu_gem_va *request)
     if (stand_in_ioctl(file, DRM_IOCTL_AMDGPU_GEM_MMAP, &place) || request->offset_in_bo)
         gpu_fail("cannot follow a binding of memory");
     binding *b = malloc(sizeof *b);
-    uint64_t size = request->map_size + SLACK_BYTES;
+    uint64_t size = request->map_size + slack_bytes();
     char *memory = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     /* The stand-in maps no more than the object, which may end anywhere in its last page. */
     size_t length = request->map_size - 4095;
