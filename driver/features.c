@@ -3,6 +3,7 @@
 
 /* clang-format off */
 static const char *const extensions[] = {
+    "VK_AMD_gpu_shader_half_float",
     "VK_AMD_shader_core_properties",
     "VK_EXT_descriptor_indexing",
     "VK_EXT_host_query_reset",

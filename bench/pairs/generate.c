@@ -66,10 +66,10 @@ static double matrix_element(generator *g, uint32_t row, uint32_t column)
 
 static void fill_struct(generator *g, spvc_type type, blob into, size_t at);
 
-static void fill_numbers(generator *g, spvc_type type, uint32_t matrix_stride, blob into, size_t at)
+static void fill_numbers(generator *g, spvc_type type, uint32_t columns, uint32_t matrix_stride,
+                         blob into, size_t at)
 {
     texel_format f = scalar_format(type);
-    uint32_t columns = spvc_type_get_columns(type);
 
     for (uint32_t column = 0; column < columns; column++) {
         for (uint32_t row = 0; row < spvc_type_get_vector_size(type); row++) {
@@ -97,7 +97,8 @@ static void fill_pointer(generator *g, spvc_type type, blob into, size_t at)
     if (spvc_type_get_basetype(type) == SPVC_BASETYPE_STRUCT)
         fill_struct(g, base_of(g, type), g->pass->pointee, 0);
     else
-        fill_numbers(g, type, 4 * spvc_type_get_vector_size(type), g->pass->pointee, 0);
+        fill_numbers(g, type, spvc_type_get_columns(type), 4 * spvc_type_get_vector_size(type),
+                     g->pass->pointee, 0);
 }
 
 static void fill_member(generator *g, spvc_type parent, unsigned index, blob into, size_t at)
@@ -118,13 +119,19 @@ static void fill_member(generator *g, spvc_type parent, unsigned index, blob int
         count *= length ? length : BUFFER_BYTES;
         stride /= i + 1 < dimensions && length ? length : 1;
     }
+    /* Slang lays a matrix out as a structure that holds just an array of vectors. */
+    if (spvc_type_get_num_member_types(parent) == 1 && dimensions && count <= 4 && is_float(type) &&
+        spvc_type_get_columns(type) == 1) {
+        fill_numbers(g, type, count, stride, into, at + offset);
+        return;
+    }
     for (at += offset; count-- && at < into.size; at += stride) {
         if (spvc_type_get_storage_class(type) == SpvStorageClassPhysicalStorageBuffer)
             fill_pointer(g, type, into, at);
         else if (spvc_type_get_basetype(type) == SPVC_BASETYPE_STRUCT)
             fill_struct(g, base_of(g, type), into, at);
         else
-            fill_numbers(g, type, matrix_stride, into, at);
+            fill_numbers(g, type, spvc_type_get_columns(type), matrix_stride, into, at);
     }
 }
 
@@ -219,16 +226,20 @@ static resource *find_or_add(generator *g, VkDescriptorType type, const variable
                              uint32_t element)
 {
     pass *p = g->pass;
+    resource *found = NULL;
 
     for (resource *r = p->resources; r != p->resources + p->resource_count; r++) {
-        if (r->set != v->set || r->binding != v->binding || r->element != element)
+        if (r->set != v->set || r->binding != v->binding)
             continue;
         if (r->type != type && is_part_of_texture(r->type) && is_part_of_texture(type))
             r->type = VK_DESCRIPTOR_TYPE_COMBINED_IMAGE_SAMPLER;
         else if (r->type != type)
             g->reason = "the stages disagree about a binding";
-        return r;
+        if (r->element == element)
+            found = r;
     }
+    if (found)
+        return found;
     if (p->resource_count < MAX_RESOURCES && v->set < MAX_SETS)
         return pass_add_resource(p, type, v->set, v->binding);
     g->reason = "it has too many descriptors";

@@ -188,22 +188,23 @@ static verdict compare(const pair *p, const album *got, const album *wanted)
     return say(AGREES, "%u pixels", drawn);
 }
 
-/* A rasteriser may move a corner by a 256th of a pixel. That decides some pixels on an edge, and
- * some shaders magnify it. So this asks whether each value lies among those that the reference
- * gives when the whole picture is moved that far. */
+/* Vulkan lets a driver move a corner by a 256th of a pixel, and a texture's level by half a level.
+ * That decides some pixels, and some shaders magnify it. So this asks whether each value lies among
+ * those that the reference gives when it is shifted by that much, and by a quarter of a level. */
 static bool is_within_shifts(bench *b, const pair *p, const album *got)
 {
     album *nearest = memcpy(allocate(p->wanted->size), p->wanted, p->wanted->size);
 
-    for (uint32_t corner = 0; corner < 4; corner++) {
-        p->scene->shift[0] = (corner % 2 ? 1 : -1) / 256.0f;
-        p->scene->shift[1] = (corner / 2 ? 1 : -1) / 256.0f;
+    for (uint32_t corner = 0; corner < 8; corner++) {
+        p->scene->shift[0] = (corner & 1 ? 1 : -1) / 256.0f;
+        p->scene->shift[1] = (corner & 2 ? 1 : -1) / 256.0f;
+        p->scene->shift[2] = (corner & 4 ? 1 : -1) / 4.0f;
         album *shifted = render(&b->reference, p->scene, RENDER_WHOLE);
         if (shifted)
             album_stretch(nearest, shifted, got);
         free(shifted);
     }
-    p->scene->shift[0] = p->scene->shift[1] = 0;
+    memset(p->scene->shift, 0, sizeof p->scene->shift);
 
     bool is_within = compare(p, got, nearest).outcome == AGREES;
     free(nearest);

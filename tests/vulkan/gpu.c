@@ -19,6 +19,7 @@ static const struct {
     const char *name;
     VkStructureType features;
 } known_extensions[] = {
+    {.name = "VK_AMD_gpu_shader_half_float"},
     {.name = "VK_AMD_shader_explicit_vertex_parameter"},
     {"VK_EXT_graphics_pipeline_library", FEATURES(GRAPHICS_PIPELINE_LIBRARY_FEATURES_EXT)},
     {"VK_EXT_provoking_vertex", FEATURES(PROVOKING_VERTEX_FEATURES_EXT)},

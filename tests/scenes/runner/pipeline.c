@@ -183,7 +183,8 @@ static VkPipeline link_libraries(gpu *g, const VkGraphicsPipelineCreateInfo *all
     for (uint32_t i = 0; i < COUNT_OF(libraries); i++)
         libraries[i] = create_library(g, all, 1u << i);
     return create(g, &(VkGraphicsPipelineCreateInfo){INFO(GRAPHICS_PIPELINE_CREATE_INFO),
-                                                     .pNext = &list, .layout = all->layout});
+                                                     .pNext = &list, .renderPass = all->renderPass,
+                                                     .layout = all->layout});
 }
 
 static void set_vertex_input(gpu *g, const pass *p)

@@ -163,7 +163,7 @@ static bool has_input_attachments(const pass *p)
 
 static void record_pass(renderer *r, const pass *p)
 {
-    VkPipelineLayout layout = bind_resources(r, p);
+    descriptors d = create_resources(r, p);
     VkRenderPass render_pass = VK_NULL_HANDLE;
 
     gpu_barrier(r->gpu);
@@ -171,7 +171,9 @@ static void record_pass(renderer *r, const pass *p)
         render_pass = begin_render_pass(r, p);
     else
         begin_rendering(r, p);
-    bind_pipeline(r, p, layout, render_pass);
+    /* A pass with several views starts with nothing bound. */
+    bind_resources(r->gpu, p, &d);
+    bind_pipeline(r, p, d.layout, render_pass);
     bind_vertices(r->gpu, p);
     if (p->is_indirect)
         draw_indirectly(r->gpu, p);

@@ -22,10 +22,17 @@ typedef struct renderer {
     uint32_t result_count;
 } renderer;
 
+typedef struct descriptors {
+    VkPipelineLayout layout;
+    VkDescriptorSet sets[MAX_SETS];
+    uint32_t set_count;
+} descriptors;
+
 /* resources.c */
 void create_targets(renderer *r);
 VkImageView view_attachment(renderer *r, uint32_t index, bool is_input);
-VkPipelineLayout bind_resources(renderer *r, const pass *p);
+descriptors create_resources(renderer *r, const pass *p);
+void bind_resources(gpu *g, const pass *p, const descriptors *d);
 album *collect_results(renderer *r);
 
 /* pipeline.c. Without a render pass, the pipeline is for dynamic rendering. */

@@ -177,14 +177,15 @@ static VkImageView create_image(renderer *r, const resource *from)
         (VkImageSubresourceRange){from->format.aspects, 0, from->levels, 0, from->layers});
 }
 
-static VkSampler create_sampler(gpu *g, const resource *from)
+static VkSampler create_sampler(gpu *g, const resource *from, float bias)
 {
     VkSamplerCreateInfo info = {
         INFO(SAMPLER_CREATE_INFO),       .magFilter = from->filter,
         .minFilter = from->filter,       .mipmapMode = (VkSamplerMipmapMode)from->filter,
         .addressModeU = from->wrap,      .addressModeV = from->wrap,
-        .addressModeW = from->wrap,      .compareEnable = from->compares,
-        .compareOp = VK_COMPARE_OP_LESS, .maxLod = VK_LOD_CLAMP_NONE};
+        .addressModeW = from->wrap,      .mipLodBias = bias,
+        .compareEnable = from->compares, .compareOp = VK_COMPARE_OP_LESS,
+        .maxLod = VK_LOD_CLAMP_NONE};
     VkSampler sampler;
     CREATE(g, Sampler, SAMPLER, &info, &sampler);
     return sampler;
@@ -211,7 +212,7 @@ static void write_descriptor(renderer *r, const resource *from, VkDescriptorSet 
 
     if (from->type == VK_DESCRIPTOR_TYPE_SAMPLER ||
         from->type == VK_DESCRIPTOR_TYPE_COMBINED_IMAGE_SAMPLER)
-        image.sampler = create_sampler(r->gpu, from);
+        image.sampler = create_sampler(r->gpu, from, r->scene->shift[2]);
     if (from->target != NO_TARGET)
         image.imageView = view_attachment(r, from->target, true);
     else if (from->extent.width)
@@ -256,7 +257,30 @@ static void allocate_sets(gpu *g, uint32_t count, const VkDescriptorSetLayout *l
     CHECK(g, vkAllocateDescriptorSets(g->device, &info, sets));
 }
 
-static void push_constants(gpu *g, const pass *p, VkPipelineLayout layout)
+descriptors create_resources(renderer *r, const pass *p)
+{
+    descriptors d = {.set_count = 1};
+    VkDescriptorSetLayout set_layouts[MAX_SETS];
+
+    for (uint32_t i = 0; i < p->resource_count; i++) {
+        if (p->resources[i].set >= d.set_count)
+            d.set_count = p->resources[i].set + 1;
+    }
+    for (uint32_t set = 0; set < d.set_count; set++)
+        set_layouts[set] = create_set_layout(r->gpu, p, set);
+
+    VkPushConstantRange push = {VK_SHADER_STAGE_ALL_GRAPHICS, 0, p->push_size};
+    VkPipelineLayoutCreateInfo info = {INFO(PIPELINE_LAYOUT_CREATE_INFO),
+                                       .setLayoutCount = d.set_count, .pSetLayouts = set_layouts,
+                                       .pushConstantRangeCount = 1, .pPushConstantRanges = &push};
+    CREATE(r->gpu, PipelineLayout, PIPELINE_LAYOUT, &info, &d.layout);
+    allocate_sets(r->gpu, d.set_count, set_layouts, d.sets);
+    for (uint32_t i = 0; i < p->resource_count; i++)
+        write_descriptor(r, &p->resources[i], d.sets[p->resources[i].set]);
+    return d;
+}
+
+void bind_resources(gpu *g, const pass *p, const descriptors *d)
 {
     uint64_t words[PUSH_BYTES / 8];
 
@@ -265,34 +289,10 @@ static void push_constants(gpu *g, const pass *p, VkPipelineLayout layout)
         if (p->pointers_pushed >> i & 1)
             words[i] = gpu_address(g, gpu_new_buffer(g, p->pointee.bytes, p->pointee.size).handle);
     }
-    vkCmdPushConstants(g->commands, layout, VK_SHADER_STAGE_ALL_GRAPHICS, 0, p->push_size, words);
-}
-
-VkPipelineLayout bind_resources(renderer *r, const pass *p)
-{
-    gpu *g = r->gpu;
-    VkDescriptorSetLayout set_layouts[MAX_SETS];
-    VkDescriptorSet sets[MAX_SETS];
-    VkPushConstantRange push = {VK_SHADER_STAGE_ALL_GRAPHICS, 0, p->push_size};
-    VkPipelineLayoutCreateInfo info = {INFO(PIPELINE_LAYOUT_CREATE_INFO), .setLayoutCount = 1,
-                                       .pSetLayouts = set_layouts, .pushConstantRangeCount = 1,
-                                       .pPushConstantRanges = &push};
-    VkPipelineLayout layout;
-
-    for (uint32_t i = 0; i < p->resource_count; i++) {
-        if (p->resources[i].set >= info.setLayoutCount)
-            info.setLayoutCount = p->resources[i].set + 1;
-    }
-    for (uint32_t set = 0; set < info.setLayoutCount; set++)
-        set_layouts[set] = create_set_layout(g, p, set);
-    CREATE(g, PipelineLayout, PIPELINE_LAYOUT, &info, &layout);
-    allocate_sets(g, info.setLayoutCount, set_layouts, sets);
-    for (uint32_t i = 0; i < p->resource_count; i++)
-        write_descriptor(r, &p->resources[i], sets[p->resources[i].set]);
-    vkCmdBindDescriptorSets(g->commands, VK_PIPELINE_BIND_POINT_GRAPHICS, layout, 0,
-                            info.setLayoutCount, sets, 0, NULL);
-    push_constants(g, p, layout);
-    return layout;
+    vkCmdPushConstants(g->commands, d->layout, VK_SHADER_STAGE_ALL_GRAPHICS, 0, p->push_size,
+                       words);
+    vkCmdBindDescriptorSets(g->commands, VK_PIPELINE_BIND_POINT_GRAPHICS, d->layout, 0,
+                            d->set_count, d->sets, 0, NULL);
 }
 
 static VkImage resolve(renderer *r, const target *t, VkImage samples)

@@ -102,7 +102,7 @@ typedef struct pass {
 
 typedef struct scene {
     uint32_t width, height;
-    float shift[2]; /* of the viewports, in pixels */
+    float shift[3]; /* of the viewports, in pixels, and of the level that is sampled */
     bool is_robust;
     target targets[MAX_TARGETS];
     pass passes[MAX_PASSES];
