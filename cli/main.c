@@ -17,7 +17,7 @@ static void print_overview(FILE *out)
           "A compiler from SPIR-V to AMD GPU machine code, and the tools around it.\n\n",
           out);
     for (size_t i = 0; i < CLI_COUNT_OF(commands); i++)
-        fprintf(out, "  %-10s%s\n", commands[i]->name, commands[i]->summary);
+        fprintf(out, "  %-14s%s\n", commands[i]->name, commands[i]->summary);
     fputs("\n'wavec COMMAND --help' says more, and 'wavec --version' gives the version.\n"
           "Exit status: 0 success; 1 bad or unsupported input, or findings; 2 usage; 3 a fault in "
           "wavec.\n",

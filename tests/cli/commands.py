@@ -73,10 +73,10 @@ class Compile(ProgramTest):
         self.write("cut.spv", struct.pack("<6I", 0x07230203, 0x10000, 0, 9, 0, 0x90011))
         self.write("notes.txt", "Dear reader")
         self.write("typo.comp", "#version 450\nvoid main() { oops; }\n")
-        self.write("a.frag", "#version 450\nvoid main() {}\n")
+        self.write("a.task", "#version 450\n#extension GL_EXT_mesh_shader : require\nvoid main() {}\n")
         for name, words in [("absent.spv", "No such file"), ("empty.spv", "empty.spv: "),
                             ("cut.spv", "cut.spv: "), ("notes.txt", "not SPIR-V, GLSL or HLSL"),
-                            ("typo.comp", "typo.comp:2: 'oops'"), ("a.frag", "not supported")]:
+                            ("typo.comp", "typo.comp:2: 'oops'"), ("a.task", "not supported")]:
             self.refuses(1, words, f"compile {name} --target gfx1100 -o out.bin")
 
     def test_output_that_cannot_be_written(self) -> None:

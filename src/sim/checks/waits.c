@@ -99,7 +99,7 @@ sim_event *sim_begin_event(sim_wave *wave, sim_queue_id id, isa_operand register
     if (!sim_is_vector(registers.reg) && !sim_is_scalar(registers.reg))
         registers = isa_reg(ISA_NONE, 0);
     if (id == SIM_EXPORT_QUEUE)
-        sim_wait_for_exports(wave, MAX_EXPORTS);
+        sim_wait_for_exports(wave, MAX_EXPORTS - 1); /* the counter must have room for this one */
     finish_all_but(wave, id, capacity(wave->chip, id) - 1);
     sim_event *event = event_at(wave, id, wave->waits.queues[id].issued++);
     *event = (sim_event){.inst = wave->inst, .lanes = lanes, .registers = registers};
