@@ -18,6 +18,7 @@ static const cli_option own_options[] = {
     {"format", "elf|hsaco|raw|asm",
      "by default what -o's extension says, else elf; asm without -o"},
     {"o", "FILE|DIR/", "where the output goes"},
+    {"depfile", "FILE", "write what the output was made from, for Make or Ninja"},
     {"pipeline", NULL, "the files are the stages of one graphics pipeline"},
     {"j", "N", "compile this many files at once"},
     {"verify", NULL, "run every validator, and the checker on the final bytes"},
@@ -33,6 +34,7 @@ typedef struct request {
     output_format format;
     const char *output; /* null for none */
     bool output_is_folder;
+    const char *depfile; /* or null */
     cli_statistics_format statistics;
     uint32_t repeats;
 } request;
@@ -76,22 +78,28 @@ static void print_listings(const request *r, const wavec_shader *shaders)
     }
 }
 
-static void write_outputs(const request *r, const cli_found_file *file, const wavec_shader *shaders)
+static void write_outputs(const request *r, const cli_found_file *file, const cli_modules *modules,
+                          const wavec_shader *shaders)
 {
     if (shaders->next && !strcmp(r->output, "-")) {
         print_listings(r, shaders);
         return;
     }
-    cli_output outputs[CLI_MAX_HARDWARE_SHADERS];
+    cli_output outputs[CLI_MAX_HARDWARE_SHADERS + 1];
     size_t count = 0;
     for (const wavec_shader *shader = shaders; shader; shader = shader->next) {
         char *path = output_path(r, file);
         outputs[count++] =
             choose_bytes(r->format, shader, shaders->next ? add_stage_to_path(path, shader) : path);
     }
+    cli_bytes rule = {0};
+    if (r->depfile)
+        rule = cli_format_depfile(outputs, count, &modules->dependencies);
+    outputs[count] = (cli_output){r->depfile, rule.data, rule.size};
     if (r->output_is_folder)
         cli_make_parents(outputs[0].path);
-    cli_write_files(outputs, count);
+    cli_write_files(outputs, r->depfile ? count + 1 : count);
+    free(rule.data);
     while (count)
         free((char *)outputs[--count].path);
 }
@@ -136,7 +144,7 @@ static int compile_together(const request *r, const cli_found_file *files, size_
     const wavec_shader *shaders = cli_compile_modules(context, &modules, &r->options);
     bool is_wanted = meets_budgets(r, modules.name, shaders);
     if (r->output && is_wanted)
-        write_outputs(r, files, shaders);
+        write_outputs(r, files, &modules, shaders);
     for (const wavec_shader *shader = shaders; shader; shader = shader->next) {
         cli_statistics statistics = gather_statistics(r, modules.name, shader);
         statistics.compile_us = compile_us;
@@ -174,6 +182,11 @@ static void choose_output(request *r, size_t file_count)
     r->format = (output_format)cli_choice(arguments, "format", format_names, default_format(r));
     if (r->output && !r->output_is_folder && file_count > 1)
         cli_fail(CLI_USAGE, "with several files, -o must name a folder and end in /");
+    r->depfile = cli_value(arguments, "depfile");
+    if (r->depfile && (!r->output || !strcmp(r->output, "-") || file_count > 1))
+        cli_fail(CLI_USAGE, "--depfile needs -o, and one shader or one pipeline");
+    if (r->depfile && !strcmp(r->depfile, r->output))
+        cli_fail(CLI_USAGE, "--depfile and -o name the same file");
 
     bool has_table = r->statistics != CLI_STATS_NONE && r->statistics != CLI_STATS_TEXT;
     bool has_report = r->statistics != CLI_STATS_NONE || cli_value(arguments, "fail-if") ||

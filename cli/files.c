@@ -39,9 +39,8 @@ cli_bytes cli_read_file(const char *path)
     return bytes;
 }
 
-cli_bytes cli_read_text(const char *path)
+cli_bytes cli_decode_text(cli_bytes raw, const char *path)
 {
-    cli_bytes raw = cli_read_file(path);
     if (!strncmp(raw.data, "\xef\xbb\xbf", 3)) {
         raw.size -= 3;
         memmove(raw.data, raw.data + 3, raw.size + 1);
@@ -57,6 +56,25 @@ cli_bytes cli_read_text(const char *path)
     iconv_close(converter);
     free(raw.data);
     return (cli_bytes){text, (size_t)(to - text)};
+}
+
+cli_bytes cli_read_text(const char *path)
+{
+    return cli_decode_text(cli_read_file(path), path);
+}
+
+FILE *cli_open_memory(cli_bytes *bytes)
+{
+    FILE *stream = open_memstream(&bytes->data, &bytes->size);
+    if (!stream)
+        cli_fail(CLI_BAD_INPUT, "out of memory");
+    return stream;
+}
+
+void cli_close_memory(FILE *stream)
+{
+    if (ferror(stream) || fclose(stream))
+        cli_fail(CLI_BAD_INPUT, "out of memory");
 }
 
 FILE *cli_open_temporary(void)

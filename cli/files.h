@@ -17,6 +17,11 @@ cli_bytes cli_read_file(const char *path);
 
 /* The same as UTF-8 without a byte order mark, if it has one of UTF-8 or of UTF-16. */
 cli_bytes cli_read_text(const char *path);
+cli_bytes cli_decode_text(cli_bytes raw, const char *path); /* takes the bytes over */
+
+/* Closing the stream sets the bytes to what was written. */
+FILE *cli_open_memory(cli_bytes *bytes);
+void cli_close_memory(FILE *stream);
 
 /* A file without a name, so that no way of ending leaves it behind. Reading it closes it. */
 FILE *cli_open_temporary(void);

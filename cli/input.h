@@ -26,6 +26,8 @@ static inline bool cli_is_shader(const cli_input *input)
     return input->kind <= CLI_INPUT_HLSL;
 }
 
+/* glslang.c */
+
 /* -I and -D. */
 extern const cli_option cli_source_options[];
 

@@ -11,6 +11,8 @@ cli_modules cli_read_modules(const cli_found_file *files, size_t count,
     cli_modules modules = {.count = (uint32_t)count};
     for (size_t i = 0; i < count; i++) {
         cli_input input = cli_read_input(files[i].path);
+        if (cli_value(arguments, "depfile"))
+            cli_add_input_dependencies(&modules.dependencies, &input, arguments);
         cli_need_spirv(&input, arguments, with_lines);
         modules.items[i] = (wavec_module){
             .size = sizeof(wavec_module),
@@ -22,6 +24,8 @@ cli_modules cli_read_modules(const cli_found_file *files, size_t count,
         modules.name = cli_format("%s%s%s", i ? earlier : "", i ? "," : "", input.path);
         free(earlier);
     }
+    if (cli_value(arguments, "depfile") && cli_value(arguments, "layout"))
+        cli_add_dependency(&modules.dependencies, cli_value(arguments, "layout"));
     return modules;
 }
 
@@ -30,6 +34,7 @@ void cli_free_modules(cli_modules *modules)
     for (uint32_t i = 0; i < modules->count; i++)
         free((void *)modules->items[i].spirv);
     free(modules->name);
+    cli_free_dependencies(&modules->dependencies);
 }
 
 static const char *find_path_at_fault(const wavec_context *context, const cli_modules *modules)

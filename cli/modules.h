@@ -2,7 +2,7 @@
 #ifndef WAVEC_CLI_MODULES_H
 #define WAVEC_CLI_MODULES_H
 
-#include "input.h"
+#include "depfile.h"
 #include "wavec_graphics.h"
 
 enum { CLI_MAX_MODULES = 5, CLI_MAX_HARDWARE_SHADERS = 6 };
@@ -11,7 +11,8 @@ typedef struct cli_modules {
     wavec_module items[CLI_MAX_MODULES];
     const char *paths[CLI_MAX_MODULES];
     uint32_t count;
-    char *name; /* the paths, joined by commas */
+    char *name;                    /* the paths, joined by commas */
+    cli_dependencies dependencies; /* only with --depfile */
 } cli_modules;
 
 cli_modules cli_read_modules(const cli_found_file *files, size_t count,

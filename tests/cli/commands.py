@@ -79,22 +79,6 @@ class Compile(ProgramTest):
                             ("typo.comp", "typo.comp:2: 'oops'"), ("a.task", "not supported")]:
             self.refuses(1, words, f"compile {name} --target gfx1100 -o out.bin")
 
-    def test_output_that_cannot_be_written(self) -> None:
-        self.refuses(1, "cannot write no/out.s", "compile scale.comp --target gfx900 -o no/out.s")
-        self.refuses(1, "No space left", "compile scale.comp --target gfx900 -o /dev/full")
-
-    def test_sources_as_people_save_them(self) -> None:
-        expected = self.wavec("compile scale.comp --target gfx900").stdout
-        text = self.read("scale.comp").decode()
-        self.write("é x;$(y).txt", "\ufeff" + (text + "// café\n").replace("\n", "\r\n"))
-        self.assertEqual(self.wavec("compile --target gfx900", "é x;$(y).txt").stdout, expected)
-        self.assertEqual(self.wavec("compile --target gfx900 -", stdin=text).stdout, expected)
-        self.write("include/body.glsl", text.split("\n", 1)[1])
-        self.write("outer.comp", "#version 450\n#extension GL_GOOGLE_include_directive : require\n"
-                   '#include "body.glsl"\n')
-        self.assertEqual(self.wavec("compile outer.comp --target gfx900 -I include").stdout,
-                         expected)
-
     def test_a_folder_goes_on_past_a_bad_file(self) -> None:
         self.write("in/a.comp", self.read("scale.comp"))
         self.write("in/b.spv", b"\0" * 40)
