@@ -1,8 +1,10 @@
 cmake_minimum_required(VERSION 3.21)
-project(wavec VERSION 0.1.0 LANGUAGES C)
+project(wavec VERSION 0.1.0 LANGUAGES C
+        DESCRIPTION "A compiler from SPIR-V to AMD GPU machine code")
 
 option(WAVEC_PROGRAM "Build the wavec program, which needs jansson" ${PROJECT_IS_TOP_LEVEL})
 option(WAVEC_TESTS "Build the tests, examples and benchmarks, which need cmocka" ${PROJECT_IS_TOP_LEVEL})
+option(WAVEC_INSTALL "Install the libraries, their headers and the manual" ${PROJECT_IS_TOP_LEVEL})
 option(WAVEC_WERROR "Treat warnings as errors" OFF)
 option(WAVEC_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
 
@@ -37,8 +39,10 @@ add_subdirectory(src/sim)
 
 include(cmake/Libraries.cmake)
 add_public_library(wavec wavec_core)
-add_public_library(wavec_sim wavec_sim)
-install(DIRECTORY include/ TYPE INCLUDE)
+add_public_library(wavec_sim wavec_sim Threads::Threads)
+if(WAVEC_INSTALL)
+  include(cmake/Install.cmake)
+endif()
 
 if(WAVEC_PROGRAM)
   add_subdirectory(cli)

@@ -6,7 +6,10 @@
 #   make test     every test, in a build with AddressSanitizer and UndefinedBehaviorSanitizer
 #   make lint     the formatter and the linters
 #   make bench CORPUS=DIR  compare compile time and code with RADV and ACO
+#   make coverage the share of the lines of src/ that the tests run; SUITES=REGEX picks some
 #   make install  into PREFIX
+#   make deb      a Debian package, in build
+#   make check-packages  use wavec from that package, and through FetchContent
 #
 # Each first installs what it needs on Debian, and names it elsewhere.
 
@@ -16,7 +19,7 @@ PROFILE ?= use
 WERROR ?= OFF
 JOBS ?= $(shell getconf _NPROCESSORS_ONLN)
 
-.PHONY: all demo test lint bench install clean
+.PHONY: all demo test lint bench coverage deb check-packages install clean
 
 all:
 	@scripts/need-packages build
@@ -38,9 +41,22 @@ lint:
 	cmake --preset debug -DWAVEC_WERROR=$(WERROR)
 	scripts/lint build/debug $(JOBS)
 
+coverage:
+	@scripts/need-packages build test coverage
+	scripts/coverage $(JOBS) '$(SUITES)'
+
 bench: all
 	@test -d "$(CORPUS)" || { echo "Name a folder of NAME.comp.spv files: make bench CORPUS=DIR" >&2; exit 2; }
 	bench/scoreboard "$(CORPUS)" --wavec build/release/wavec --target $(TARGET) --filter '\.comp\.' --time 3
+
+deb: all
+	@scripts/need-packages deb
+	cpack --config build/release/CPackConfig.cmake -B build
+
+check-packages: all
+	@scripts/need-packages test deb
+	tests/install/check deb build/release
+	JOBS=$(JOBS) tests/install/check fetch build/release
 
 install: all
 	cmake --install build/release --prefix $(PREFIX)

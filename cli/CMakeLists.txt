@@ -20,3 +20,7 @@ add_executable(wavec main.c)
 target_link_libraries(wavec PRIVATE wavec_cli)
 set_target_properties(wavec PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 install(TARGETS wavec)
+
+if(NOT CMAKE_CROSSCOMPILING OR CMAKE_CROSSCOMPILING_EMULATOR)
+  add_subdirectory(manual)
+endif()

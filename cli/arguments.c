@@ -9,22 +9,26 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MAX_OPTIONS = 64, FIRST_LONG_CODE = 256, HELP_COLUMN = 32 };
+enum { FIRST_LONG_CODE = 256, HELP_COLUMN = 32 };
 
 static const cli_option help_options[] = {{"help", NULL, "show this help"}, {"h", NULL, NULL}, {0}};
 
-typedef struct option_list {
-    const cli_option *items[MAX_OPTIONS];
-    size_t count;
-} option_list;
-
-static void add_table(option_list *list, const cli_option *table)
+static void add_table(cli_option_list *list, const cli_option *table)
 {
     for (; table->name; table++) {
-        if (list->count == MAX_OPTIONS)
+        if (list->count == CLI_MAX_OPTIONS)
             cli_fail(CLI_INTERNAL_ERROR, "a command has too many options");
         list->items[list->count++] = table;
     }
+}
+
+cli_option_list cli_list_options(const cli_command *command)
+{
+    cli_option_list options = {0};
+    for (size_t i = 0; i < CLI_COUNT_OF(command->options) && command->options[i]; i++)
+        add_table(&options, command->options[i]);
+    add_table(&options, help_options);
+    return options;
 }
 
 static bool is_short(const char *name)
@@ -32,20 +36,20 @@ static bool is_short(const char *name)
     return !name[1];
 }
 
-static const char *dashes(const char *name)
+const char *cli_dashes(const char *name)
 {
     return is_short(name) ? "-" : "--";
 }
 
-static bool value_is_optional(const cli_option *option)
+bool cli_value_is_optional(const cli_option *option)
 {
     return option->value && option->value[0] == '[';
 }
 
 static void print_option(const cli_option *option)
 {
-    bool spaced = option->value && !value_is_optional(option);
-    int width = printf("  %s%s%s%s", dashes(option->name), option->name, spaced ? " " : "",
+    bool spaced = option->value && !cli_value_is_optional(option);
+    int width = printf("  %s%s%s%s", cli_dashes(option->name), option->name, spaced ? " " : "",
                        option->value ? option->value : "");
     if (width >= HELP_COLUMN) {
         putchar('\n');
@@ -54,7 +58,7 @@ static void print_option(const cli_option *option)
     printf("%*s%s\n", HELP_COLUMN - width, "", option->help);
 }
 
-static void print_help(const cli_command *command, const option_list *options)
+static void print_help(const cli_command *command, const cli_option_list *options)
 {
     const char *heading = "Usage:";
     for (const char *form = command->usage;; form++, heading = "      ") {
@@ -74,11 +78,11 @@ static void print_help(const cli_command *command, const option_list *options)
 }
 
 typedef struct getopt_tables {
-    char letters[2 * MAX_OPTIONS + 2];
-    struct option words[MAX_OPTIONS + 1];
+    char letters[2 * CLI_MAX_OPTIONS + 2];
+    struct option words[CLI_MAX_OPTIONS + 1];
 } getopt_tables;
 
-static void fill_tables(const option_list *options, getopt_tables *tables)
+static void fill_tables(const cli_option_list *options, getopt_tables *tables)
 {
     char *letter = tables->letters;
     struct option *word = tables->words;
@@ -90,15 +94,15 @@ static void fill_tables(const option_list *options, getopt_tables *tables)
             if (option->value)
                 *letter++ = ':';
         } else {
-            int takes = value_is_optional(option) ? optional_argument
-                        : option->value           ? required_argument
-                                                  : no_argument;
+            int takes = cli_value_is_optional(option) ? optional_argument
+                        : option->value               ? required_argument
+                                                      : no_argument;
             *word++ = (struct option){option->name, takes, NULL, FIRST_LONG_CODE + (int)i};
         }
     }
 }
 
-static const cli_option *find_option(const option_list *options, int code)
+static const cli_option *find_option(const cli_option_list *options, int code)
 {
     if (code >= FIRST_LONG_CODE)
         return options->items[code - FIRST_LONG_CODE];
@@ -109,12 +113,12 @@ static const cli_option *find_option(const option_list *options, int code)
     return NULL;
 }
 
-_Noreturn static void refuse_option(const cli_command *command, const option_list *options,
+_Noreturn static void refuse_option(const cli_command *command, const cli_option_list *options,
                                     int code, const char *word)
 {
     const cli_option *meant = find_option(options, optopt);
     if (meant)
-        cli_fail(CLI_USAGE, "%s%s %s", dashes(meant->name), meant->name,
+        cli_fail(CLI_USAGE, "%s%s %s", cli_dashes(meant->name), meant->name,
                  code == ':' ? "needs a value" : "takes no value");
     char letter[] = {'-', (char)optopt, '\0'};
     cli_fail(CLI_USAGE, "unknown option %s; see 'wavec %s --help'", optopt ? letter : word,
@@ -123,10 +127,7 @@ _Noreturn static void refuse_option(const cli_command *command, const option_lis
 
 cli_arguments cli_parse_arguments(const cli_command *command, int argc, char **argv)
 {
-    option_list options = {0};
-    for (size_t i = 0; i < CLI_COUNT_OF(command->options) && command->options[i]; i++)
-        add_table(&options, command->options[i]);
-    add_table(&options, help_options);
+    cli_option_list options = cli_list_options(command);
     getopt_tables tables = {0};
     fill_tables(&options, &tables);
 
@@ -172,7 +173,7 @@ const char *cli_required_value(const cli_arguments *arguments, const char *name)
 {
     const char *value = cli_value(arguments, name);
     if (!value)
-        cli_fail(CLI_USAGE, "%s%s is required", dashes(name), name);
+        cli_fail(CLI_USAGE, "%s%s is required", cli_dashes(name), name);
     return value;
 }
 
@@ -190,7 +191,7 @@ int cli_choice(const cli_arguments *arguments, const char *name, const char *con
         const char *separator = !i ? "" : choices[i + 1] ? ", " : " or ";
         snprintf(list + length, sizeof list - length, "%s%s", separator, choices[i]);
     }
-    cli_fail(CLI_USAGE, "%s%s takes %s, not '%s'", dashes(name), name, list, value);
+    cli_fail(CLI_USAGE, "%s%s takes %s, not '%s'", cli_dashes(name), name, list, value);
 }
 
 bool cli_scan_number(const char **text, uint64_t most, uint64_t *number)
@@ -212,7 +213,7 @@ uint64_t cli_number(const cli_arguments *arguments, const char *name, uint64_t l
     uint64_t number = absent;
     if (value && (!cli_scan_number(&rest, most, &number) || *rest || number < least))
         cli_fail(CLI_USAGE, "%s%s takes a number from %" PRIu64 " to %" PRIu64 ", not '%s'",
-                 dashes(name), name, least, most, value);
+                 cli_dashes(name), name, least, most, value);
     return number;
 }
 

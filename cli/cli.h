@@ -11,6 +11,10 @@
 
 enum { CLI_SUCCESS, CLI_BAD_INPUT, CLI_USAGE, CLI_INTERNAL_ERROR };
 
+#define CLI_DESCRIPTION "A compiler from SPIR-V to AMD GPU machine code, and the tools around it."
+#define CLI_EXIT_STATUSES                                                                          \
+    "0 success; 1 bad or unsupported input, or findings; 2 usage; 3 a fault in wavec."
+
 /* A table of options ends with one that has no name. */
 typedef struct cli_option {
     const char *name;  /* "target" is --target, and "o" is -o */
@@ -42,7 +46,21 @@ typedef struct cli_command {
 #include "commands.def"
 #undef CLI_COMMAND
 
+extern const cli_command *const cli_commands[]; /* ends with null */
+
 /* arguments.c */
+
+enum { CLI_MAX_OPTIONS = 64 };
+
+typedef struct cli_option_list {
+    const cli_option *items[CLI_MAX_OPTIONS];
+    size_t count;
+} cli_option_list;
+
+/* All of a command's tables, and --help. An option without help is not shown. */
+cli_option_list cli_list_options(const cli_command *command);
+const char *cli_dashes(const char *name);
+bool cli_value_is_optional(const cli_option *option);
 
 /* Prints the help and exits if that is asked for. argv[0] is the command's name. */
 cli_arguments cli_parse_arguments(const cli_command *command, int argc, char **argv);

@@ -5,30 +5,21 @@
 #include <stdlib.h>
 #include <string.h>
 
-static const cli_command *const commands[] = {
-#define CLI_COMMAND(name) &cli_##name##_command,
-#include "commands.def"
-#undef CLI_COMMAND
-};
-
 static void print_overview(FILE *out)
 {
-    fputs("Usage: wavec COMMAND [ARGUMENT]...\n\n"
-          "A compiler from SPIR-V to AMD GPU machine code, and the tools around it.\n\n",
-          out);
-    for (size_t i = 0; i < CLI_COUNT_OF(commands); i++)
-        fprintf(out, "  %-14s%s\n", commands[i]->name, commands[i]->summary);
+    fputs("Usage: wavec COMMAND [ARGUMENT]...\n\n" CLI_DESCRIPTION "\n\n", out);
+    for (const cli_command *const *command = cli_commands; *command; command++)
+        fprintf(out, "  %-13s %s\n", (*command)->name, (*command)->summary);
     fputs("\n'wavec COMMAND --help' says more, and 'wavec --version' gives the version.\n"
-          "Exit status: 0 success; 1 bad or unsupported input, or findings; 2 usage; 3 a fault in "
-          "wavec.\n",
+          "Exit status: " CLI_EXIT_STATUSES "\n",
           out);
 }
 
 static const cli_command *find_command(const char *name)
 {
-    for (size_t i = 0; i < CLI_COUNT_OF(commands); i++) {
-        if (!strcmp(name, commands[i]->name))
-            return commands[i];
+    for (const cli_command *const *command = cli_commands; *command; command++) {
+        if (!strcmp(name, (*command)->name))
+            return *command;
     }
     cli_fail(CLI_USAGE, "unknown command '%s'; see 'wavec --help'", name);
 }

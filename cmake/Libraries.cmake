@@ -3,7 +3,8 @@ find_package(Threads REQUIRED)
 
 # Makes libNAME.so and libNAME.a, as wavec::NAME_shared and wavec::NAME_static, from all of an
 # internal archive and what it needs of wavec_core. Both export the public API alone. For the static
-# one that means linking its objects into one first, so that hidden names can become local.
+# one that means linking its objects into one first, so that hidden names can become local. Further
+# arguments are libraries that it needs.
 function(add_public_library name archive)
   set(object ${PROJECT_BINARY_DIR}/${name}_prelinked.o)
   add_custom_command(
@@ -21,10 +22,9 @@ function(add_public_library name archive)
     add_library(${target} ${type} ${object})
     add_library(wavec::${target} ALIAS ${target})
     add_dependencies(${target} ${name}_prelinked)
-    target_include_directories(${target} INTERFACE ${PROJECT_SOURCE_DIR}/include)
-    target_link_libraries(${target} PRIVATE m Threads::Threads)
+    target_include_directories(${target} INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
+    target_link_libraries(${target} PRIVATE m ${ARGN})
     set_target_properties(${target} PROPERTIES OUTPUT_NAME ${name} LINKER_LANGUAGE C
                           VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
-    install(TARGETS ${target})
   endforeach()
 endfunction()

@@ -1,0 +1,10 @@
+# CPack runs this on the staged files, to put them as Debian wants them.
+if(NOT CPACK_GENERATOR STREQUAL DEB)
+  return()
+endif()
+set(share ${CPACK_TEMPORARY_INSTALL_DIRECTORY}/usr/share)
+file(COPY_FILE ${share}/doc/wavec/LICENSE ${share}/doc/wavec/copyright)
+if(EXISTS ${share}/man)
+  execute_process(COMMAND gzip -9n ${share}/man/man1/wavec.1 COMMAND_ERROR_IS_FATAL ANY)
+  file(RENAME ${share}/zsh/site-functions ${share}/zsh/vendor-completions)
+endif()
