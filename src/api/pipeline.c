@@ -131,14 +131,14 @@ static void insert_waits(compilation *c)
 const api_pass api_passes[] = {
     {"translate", .on_compilation = translate, .takes = WAVEC_FORM_SPIRV},
 
-    {"remove-dead-code", .on_ir = opt_remove_dead_code},
+    {"blank-dead-code", .on_ir = opt_blank_dead_code},
     {"infer-read-only", .on_ir = opt_infer_read_only, .optional = true},
     {"nest-breaks", .on_ir = opt_nest_breaks, .optional = true, .skipped_by = API_KEEP_BREAKS},
 
     {"begin-legalizing", .on_ir = opt_legalize_from_now_on, .follows_linking = true},
     {"lower-stage", .on_compilation = lower_stage, .takes = WAVEC_FORM_IR},
     {"legalize", .on_ir = opt_legalize},
-    {"remove-dead-code", .on_ir = opt_remove_dead_code},
+    {"blank-dead-code", .on_ir = opt_blank_dead_code},
     {"convert-ifs", .on_ir = opt_convert_ifs, .optional = true, .skipped_by = API_KEEP_IFS},
     {"forward-loads", .on_ir = opt_forward_loads, .optional = true},
     {"fold", .on_ir = opt_fold},
@@ -146,7 +146,7 @@ const api_pass api_passes[] = {
     {"reassociate", .on_ir = opt_reassociate, .optional = true},
     {"hoist", .on_ir = opt_hoist, .optional = true, .skipped_by = API_KEEP_IN_LOOPS},
     {"merge-accesses", .on_ir = opt_merge_accesses, .optional = true},
-    {"remove-dead-code", .on_ir = opt_remove_dead_code, .optional = true},
+    {"remove-dead-code", .on_ir = opt_remove_dead_code},
     {"pack-halves", .on_ir = opt_pack_halves, .optional = true},
     {"fold", .on_ir = opt_fold},
     {"analyze-divergence", .on_ir = opt_analyze_divergence},

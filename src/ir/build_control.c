@@ -63,8 +63,10 @@ static void settle_loop(ir_builder *b, ir_value loop)
         return;
     IR_EACH_PHI (phi, f, loop)
         ir_set_back_edge(b, phi, phi);
-    if (!ir_next_phi(f, loop))
+    if (!ir_next_phi(f, loop)) {
         ir_def(f, loop)->op = ir_op_block;
+        f->may_have[ir_op_block] = true;
+    }
 }
 
 /* A break straight before the end of its block is a fall-through. */

@@ -17,22 +17,30 @@ void ir_builder_init_in(ir_builder *b, ir_function *f, arena *tables, uint32_t e
 
 void ir_builder_init(ir_builder *b, ir_function *f)
 {
-    ir_builder_init_in(b, f, f->arena, 255);
+    ir_builder_init_in(b, f, f->arena, f->insts.capacity - 1);
 }
 
-static ir_value placeless(ir_builder *b, ir_op op, unsigned size, uint64_t bits)
+static ir_value append_placeless(ir_builder *b, ir_op op, unsigned size, uint64_t bits,
+                                 uint32_t hash)
 {
     ir_function *f = b->function;
+    uint32_t known = size > 4 ? UINT32_MAX : op == ir_op_const ? bits : low_bits(size * 8);
+    ARRAY_PUSH(f->arena, &f->insts,
+               (ir_inst){.op = op, .size = size, .imm.bits = bits, .bounds = {known, known}});
+    f->may_have[op] = true;
+    ir_table_add(&b->constants, b->arena, hash, f->insts.count - 1);
+    return f->insts.count - 1;
+}
+
+static inline ir_value placeless(ir_builder *b, ir_op op, unsigned size, uint64_t bits)
+{
     uint32_t hash = (uint32_t)(hash_add(size, bits ^ bits >> 32) >> 32);
     IR_TABLE_EACH (entry, &b->constants, hash) {
-        const ir_inst *inst = ir_def(f, entry->value);
+        const ir_inst *inst = ir_def(b->function, entry->value);
         if (inst->imm.bits == bits && inst->size == size && inst->op == op)
             return entry->value;
     }
-    ir_value value = ir_append(f, &(ir_inst){.op = op, .size = size, .imm.bits = bits}, NULL);
-    ir_derive_facts(f, value);
-    ir_table_add(&b->constants, b->arena, hash, value);
-    return value;
+    return append_placeless(b, op, size, bits, hash);
 }
 
 ir_value ir_const(ir_builder *b, unsigned size, uint64_t bits)
@@ -60,51 +68,37 @@ ir_value ir_undef(ir_builder *b, unsigned size)
     return placeless(b, ir_op_undef, size, 0);
 }
 
-static ir_value append(ir_builder *b, const ir_expr *e, const ir_value *srcs)
+static inline ir_value append(ir_builder *b, const ir_expr *e, const ir_value *srcs)
 {
-    ir_inst inst = {
-        .op = e->op, .size = e->size, .src_count = e->src_count, .line = b->line, .imm = e->imm};
-    if (ir_op_table[e->op].properties & IR_IS_FLOAT)
-        inst.flags = b->float_flags & IR_FLOAT_FLAGS;
-    inst.flags |= IR_SETTLED;
-    ir_value value = ir_append(b->function, &inst, srcs);
-    ir_derive_facts(b->function, value);
+    ir_function *f = b->function;
+    ir_value value = f->insts.count;
+    ir_inst *inst = ir_append_blank(f, e->op, srcs, e->src_count);
+    bool is_float = ir_op_table[e->op].properties & IR_IS_FLOAT;
+    unsigned flags = IR_SETTLED | (is_float ? b->float_flags & IR_FLOAT_FLAGS : 0);
+    inst->size = e->size;
+    inst->line = b->line;
+    inst->imm = e->imm;
+    /* Most instructions are arithmetic on singles, whose bits can be anything. */
+    if (is_float && e->size == 4) {
+        inst->flags = flags | (ir_flags_of_sources(f, srcs) & IR_LIKELY_DIVERGENT);
+        inst->bounds = (ir_bounds){UINT32_MAX, UINT32_MAX};
+    } else {
+        inst->flags = flags;
+        ir_derive_facts(f, value);
+    }
     return value;
 }
 
-static bool is_same(const ir_function *f, const ir_inst *inst, const ir_expr *e,
-                    const ir_value *srcs)
+static ir_key key_of(const ir_expr *e, const ir_value *srcs)
 {
-    if (inst->op != e->op || inst->size != e->size || inst->imm.bits != e->imm.bits ||
-        inst->src_count != e->src_count)
-        return false;
-    for (uint32_t i = 0; i < e->src_count; i++) {
-        if (ir_srcs(f, inst)[i] != srcs[i])
-            return false;
-    }
-    return true;
-}
-
-static uint32_t hash_of(const ir_expr *e, const ir_value *srcs)
-{
-    return ir_hash_value(e->op, e->size, e->imm, srcs, e->src_count);
-}
-
-static inline ir_value find(const ir_builder *b, uint32_t hash, const ir_expr *e,
-                            const ir_value *srcs)
-{
-    IR_TABLE_EACH (entry, &b->values, hash) {
-        if (entry->hash == hash && is_same(b->function, ir_def(b->function, entry->value), e, srcs))
-            return entry->value;
-    }
-    return IR_NONE;
+    return (ir_key){e->op, e->size, e->src_count, e->imm, srcs};
 }
 
 static ir_value find_or_append(ir_builder *b, const ir_expr *e, const ir_value *srcs)
 {
     ir_function *f = b->function;
-    uint32_t hash = hash_of(e, srcs);
-    ir_value value = find(b, hash, e, srcs);
+    uint32_t hash = ir_hash_key(key_of(e, srcs));
+    ir_value value = ir_table_find(&b->values, f, hash, key_of(e, srcs));
     if (value) {
         if (ir_op_table[e->op].properties & IR_IS_FLOAT)
             ir_def(f, value)->flags |= b->float_flags & IR_FLOAT_FLAGS;
@@ -148,18 +142,29 @@ static bool is_repeatable(ir_op op, ir_imm imm)
     return (access & (IR_ACCESS_READ_ONLY | IR_ACCESS_VOLATILE)) == IR_ACCESS_READ_ONLY;
 }
 
+static inline ir_value apply(ir_builder *b, ir_rule *rule, ir_expr *e)
+{
+    if (!rule || b->rule_depth >= MAX_RULE_DEPTH)
+        return IR_NONE;
+    b->rule_depth++;
+    ir_value value = rule(b, e);
+    b->rule_depth--;
+    return value;
+}
+
 static ir_value build(ir_builder *b, ir_expr *e)
 {
     ir_function *f = b->function;
     if (ir_op_table[e->op].properties & IR_IS_COMMUTATIVE)
         order_sources(f, e);
-    ir_value value = ir_is(f, e->src[0], ir_op_const) ? fold_constants(b, e) : IR_NONE;
-    if (!value && b->rule_depth < MAX_RULE_DEPTH) {
-        b->rule_depth++;
-        value = ir_apply_rules(b, e);
-        b->rule_depth--;
-    }
-    if (!value && f->expand)
+    ir_value value = IR_NONE;
+    if (ir_is(f, e->src[0], ir_op_const))
+        value = fold_constants(b, e);
+    else if (ir_is(f, e->src[0], ir_op_select))
+        value = apply(b, ir_rule_into_select, e);
+    if (!value)
+        value = apply(b, ir_rules[e->op], e);
+    if (!value && ir_may_need_expanding(f, e->op, e->src[0]))
         value = f->expand(b, e);
     if (value)
         return value;
@@ -198,7 +203,8 @@ ir_value ir_find_binary(const ir_builder *b, ir_op op, ir_value x, ir_value y)
     ir_expr e = {op, result_size(b->function, op, x, y), 2, {x, y}, {0}};
     if (ir_op_table[op].properties & IR_IS_COMMUTATIVE)
         order_sources(b->function, &e);
-    return find(b, hash_of(&e, e.src), &e, e.src);
+    ir_key key = key_of(&e, e.src);
+    return ir_table_find(&b->values, b->function, ir_hash_key(key), key);
 }
 
 ir_value ir_ternary(ir_builder *b, ir_op op, ir_value x, ir_value y, ir_value z)
@@ -239,7 +245,11 @@ ir_value ir_concat(ir_builder *b, const ir_value *parts, unsigned count)
     for (unsigned i = 0; i < count; i++)
         e.size += ir_size(b->function, parts[i]);
     e.src_count = ir_simplify_parts(b, parts, count, simpler);
-    return e.src_count == 1 ? simpler[0] : find_or_append(b, &e, simpler);
+    if (e.src_count == 1)
+        return simpler[0];
+    if (e.src_count < IR_USUAL_SOURCES)
+        simpler[e.src_count] = IR_NONE;
+    return find_or_append(b, &e, simpler);
 }
 
 ir_value ir_pair(ir_builder *b, ir_value low, ir_value high)
@@ -279,33 +289,19 @@ ir_value ir_build(ir_builder *b, ir_op op, unsigned size, const ir_value *srcs, 
     return build(b, &e);
 }
 
-static bool needs_expanding(const ir_function *f, const ir_inst *inst)
-{
-    return f->expand && !f->is_legal && !(ir_op_table[inst->op].selectable & IR_SIZES_OTHER);
-}
-
 /* The way round the rules, for an instruction of which they know nothing new. */
 static ir_value copy_settled(ir_builder *b, const ir_inst *inst, const ir_value *srcs)
 {
     ir_function *f = b->function;
-    ir_expr e = {inst->op, inst->size, inst->src_count, {0}, inst->imm};
-    if (needs_expanding(f, inst)) {
+    if (!f->is_legal && ir_may_need_expanding(f, inst->op, srcs[0])) {
+        ir_expr e = {inst->op, inst->size, inst->src_count, {0}, inst->imm};
         memcpy(e.src, srcs, inst->src_count * sizeof *srcs);
         ir_value value = f->expand(b, &e);
         if (value)
             return value;
     }
-    if (!is_repeatable(inst->op, inst->imm))
-        return ir_append(f, inst, srcs);
-    uint32_t hash = hash_of(&e, srcs);
-    ir_value value = find(b, hash, &e, srcs);
-    if (value) {
-        ir_def(f, value)->flags |= b->float_flags;
-        return value;
-    }
-    value = ir_append(f, inst, srcs);
-    ir_table_add(&b->values, b->arena, hash, value);
-    return value;
+    return is_repeatable(inst->op, inst->imm) ? ir_number_copy(b, inst, srcs)
+                                              : ir_append_padded(f, inst, srcs);
 }
 
 ir_value ir_build_copy(ir_builder *b, const ir_inst *inst, const ir_value *srcs)
@@ -313,5 +309,10 @@ ir_value ir_build_copy(ir_builder *b, const ir_inst *inst, const ir_value *srcs)
     b->float_flags = inst->flags & IR_FLOAT_FLAGS;
     if (inst == b->settled && srcs == b->settled_srcs)
         return copy_settled(b, inst, srcs);
+    /* A rewrite pads its sources, and arithmetic has no special cases. */
+    if (srcs == b->settled_srcs && inst->op >= ir_op_select && inst->op <= ir_op_fordered)
+        return build(
+            b, &(ir_expr){
+                   inst->op, inst->size, inst->src_count, {srcs[0], srcs[1], srcs[2]}, inst->imm});
     return ir_build(b, inst->op, inst->size, srcs, inst->src_count, inst->imm);
 }

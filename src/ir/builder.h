@@ -31,6 +31,7 @@ typedef struct ir_expr {
     ir_imm imm;
 } ir_expr;
 
+/* Its tables are sized for the room that the function has: see ir_expect. */
 void ir_builder_init(ir_builder *b, ir_function *f);
 
 ir_value ir_const(ir_builder *b, unsigned size, uint64_t bits);
@@ -112,7 +113,10 @@ typedef ir_value ir_lowering(ir_builder *b, const ir_inst *inst, const ir_value 
 
 void ir_rewrite(ir_function *f, ir_lowering *lower, void *user);
 
-/* The same, but into what a builder is building, where it stands: this is how two stages become
+/* Faster, as `lower` is not shown calculations either, unless they may make a descriptor. */
+void ir_lower(ir_function *f, ir_lowering *lower, void *user);
+
+/* As ir_lower, but into what a builder is building, where it stands: this is how two stages become
  * one shader. The source's shared memory, scratch and constants are added to the builder's
  * function, and `lower` sees accesses that have been moved to match. What it takes from scratch is
  * kept. */

@@ -200,33 +200,19 @@ static bool is_likely_divergent(const ir_function *f, const ir_inst *inst, ir_va
     return flags & IR_LIKELY_DIVERGENT;
 }
 
-static __attribute__((noinline)) void derive_in_general(const ir_function *f, ir_inst *inst,
-                                                        ir_value at)
+void ir_derive_facts(const ir_function *f, ir_value at)
 {
-    if (is_likely_divergent(f, inst, at))
+    ir_inst *inst = ir_def(f, at);
+    if (ir_is_calculation(inst) && inst->src_count <= IR_USUAL_SOURCES)
+        inst->flags |= ir_flags_of_sources(f, ir_srcs(f, inst)) & IR_LIKELY_DIVERGENT;
+    else if (is_likely_divergent(f, inst, at))
         inst->flags |= IR_LIKELY_DIVERGENT;
     if (inst->size == IR_VOID || inst->size > 4) {
         inst->bounds = anything;
         return;
     }
     ir_bounds bounds = of_word(f, inst, at);
-    bounds.mask &= (uint32_t)low_bits(inst->size * 8);
+    bounds.mask &= UINT32_MAX >> (32 - inst->size * 8);
     bounds.mask &= bounds.max ? UINT32_MAX >> (31 - highest_bit(bounds.max)) : 0;
     inst->bounds = (ir_bounds){MIN(bounds.max, bounds.mask), bounds.mask};
-}
-
-/* Most instructions are arithmetic on singles, whose bits can be anything. */
-void ir_derive_facts(const ir_function *f, ir_value at)
-{
-    ir_inst *inst = ir_def(f, at);
-    if (inst->size != 4 || !ir_has_property(inst, IR_IS_FLOAT)) {
-        derive_in_general(f, inst, at);
-        return;
-    }
-    const ir_value *srcs = ir_srcs(f, inst);
-    unsigned flags = 0;
-    for (uint32_t i = 0; i < inst->src_count; i++)
-        flags |= srcs[i] < at ? ir_def(f, srcs[i])->flags : 0;
-    inst->flags |= flags & IR_LIKELY_DIVERGENT;
-    inst->bounds = anything;
 }

@@ -5,7 +5,7 @@
 #include "ir/ir.h"
 
 /* Sets the instruction's bounds, and adds IR_NO_WRAP and IR_LIKELY_DIVERGENT where they hold. A
- * source that does not come before `at` is taken to be anything. */
+ * source of a phi that does not come before `at` is taken to be anything. */
 void ir_derive_facts(const ir_function *f, ir_value at);
 
 static inline ir_bounds ir_bounds_of(const ir_function *f, ir_value value)

@@ -1,6 +1,8 @@
 /* The table of operations, and what every pass may do to a whole function. */
 #include "ir/ir.h"
 
+#include "ir/append.h"
+
 /* The short names that ops.def uses. */
 enum {
     ANY = IR_ANY_SOURCES,
@@ -13,6 +15,7 @@ enum {
     S64 = IR_SIZES_64,
     FLOATS = S16 | S32 | S64,
     ALL = S1 | S8 | FLOATS | IR_SIZES_OTHER,
+    IF = IR_SIZES_CONDITIONAL,
 
     PURE = IR_IS_PURE,
     COMMUTATIVE = IR_IS_COMMUTATIVE,
@@ -43,9 +46,15 @@ void ir_function_init(ir_function *f, arena *lasting, arena *scratch, const ir_t
         .scratch_base_argument = -1,
         .scratch_offset_argument = -1,
     };
-    ARRAY_RESERVE(lasting, &f->insts, 256);
-    ARRAY_RESERVE(lasting, &f->srcs, 512);
+    ir_expect(f, 256);
     f->insts.items[f->insts.count++] = (ir_inst){.op = ir_op_nop};
+    ir_start_sources(f);
+}
+
+void ir_expect(ir_function *f, uint32_t count)
+{
+    ARRAY_RESERVE(f->arena, &f->insts, count);
+    ARRAY_RESERVE(f->arena, &f->srcs, IR_USUAL_SOURCES * (size_t)count);
 }
 
 uint32_t *ir_number_edges(const ir_function *f)
@@ -75,7 +84,7 @@ void ir_set_aside(ir_function *f)
     f->spare_insts = old;
     f->insts.count = 0;
     if (f->insts.capacity < old.count)
-        ARRAY_RESERVE(f->arena, &f->insts, old.count + old.count / 4);
+        ARRAY_RESERVE(f->arena, &f->insts, old.count + old.count / 2);
     f->insts.items[f->insts.count++] = old.items[IR_NONE];
 }
 
@@ -96,31 +105,37 @@ void ir_reorder(ir_function *f, const ir_value *order, uint32_t count)
 {
     arena_mark mark = arena_save(f->scratch);
     ir_value *renamed = ARENA_NEW(f->scratch, ir_value, f->insts.count);
-    ir_value *placed = ARENA_NEW(f->scratch, ir_value, count);
+    ir_value *phis = ARENA_NEW(f->scratch, ir_value, count), *phis_end = phis;
     ir_set_aside(f);
     const ir_inst *old = f->spare_insts.items;
-    ir_inst *insts = f->insts.items;
-    uint32_t next = 1, placed_count = 0;
+    ir_inst *next = f->insts.items + 1;
+    ir_value *srcs = f->srcs.items, value = 1;
     renamed[IR_NONE] = IR_NONE;
-    for (uint32_t i = 0; i < count; i++) {
-        ir_value at = order[i];
-        if (!ir_is_placeless(&old[at])) {
-            placed[placed_count++] = at;
-        } else if (old[at].op != ir_op_nop) {
-            renamed[at] = next;
-            insts[next++] = old[at];
+    for (const ir_value *at = order; at != order + count; at++) {
+        if (old[*at].op == ir_op_const || old[*at].op == ir_op_undef) {
+            *next++ = old[*at];
+            renamed[*at] = value++;
         }
     }
-    for (uint32_t i = 0; i < placed_count; i++)
-        renamed[placed[i]] = next + i;
-    for (uint32_t i = 0; i < placed_count; i++, next++) {
-        const ir_inst *inst = &old[placed[i]];
-        insts[next] = *inst;
-        for (ir_value *src = ir_srcs(f, inst), *end = src + inst->src_count; src != end; src++)
-            *src = renamed[*src];
-        if (!inst->size)
-            renumber_structure(f, next, renamed);
+    for (const ir_value *at = order; at != order + count; at++) {
+        const ir_inst *inst = &old[*at];
+        if (ir_is_placeless(inst))
+            continue;
+        *next++ = *inst;
+        renamed[*at] = value;
+        if (inst->op == ir_op_phi) /* its sources may be yet to come */
+            *phis_end++ = *at;
+        else if (inst->op > ir_op_if && inst->op < ir_op_phi)
+            renumber_structure(f, value, renamed);
+        else
+            ir_map_sources(srcs + inst->first_src, srcs + inst->first_src, inst->src_count,
+                           renamed);
+        value++;
     }
-    f->insts.count = next;
+    for (const ir_value *phi = phis; phi != phis_end; phi++) {
+        ir_value *first = srcs + old[*phi].first_src;
+        ir_map_sources(first, first, old[*phi].src_count, renamed);
+    }
+    f->insts.count = value;
     arena_restore(f->scratch, mark);
 }

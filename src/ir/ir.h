@@ -172,6 +172,10 @@ typedef struct ir_bounds {
     uint32_t mask; /* the bits that may be set */
 } ir_bounds;
 
+/* So many sources can be read of any instruction, and those that it lacks are IR_NONE. A walk then
+ * needs no loop, whose length the processor would keep guessing wrong, for all but a few. */
+enum { IR_USUAL_SOURCES = 3 };
+
 typedef struct ir_inst {
     uint16_t op;
     uint8_t size, flags;
@@ -260,6 +264,7 @@ typedef struct ir_function {
     /* A pass that reads one copy of the function and writes another swaps with these. */
     ir_inst_array spare_insts;
     u32_array spare_srcs;
+    bool may_have[IR_OP_COUNT]; /* false if no instruction has the operation */
 
     struct ir_graphics *graphics; /* null in a compute shader */
     float_mode float_mode;
@@ -314,7 +319,8 @@ typedef enum ir_size_set {
     IR_SIZES_32 = 4,
     IR_SIZES_64 = 8,
     IR_SIZES_BOOL = 16,
-    IR_SIZES_OTHER = 32
+    IR_SIZES_OTHER = 32,
+    IR_SIZES_CONDITIONAL = 64
 } ir_size_set;
 
 typedef struct ir_op_info {
@@ -375,6 +381,34 @@ static inline bool ir_is_placeless(const ir_inst *inst)
     return inst->op <= ir_op_undef;
 }
 
+/* Whether it is pure arithmetic, or a pure move of bytes. */
+static inline bool ir_is_calculation(const ir_inst *inst)
+{
+    return inst->op >= ir_op_extract && inst->op <= ir_op_s2f;
+}
+
+static inline bool ir_may_have_constructs(const ir_function *f)
+{
+    return f->may_have[ir_op_end];
+}
+
+/* The flags of its usual sources together. */
+static inline unsigned ir_flags_of_sources(const ir_function *f, const ir_value *srcs)
+{
+    return ir_def(f, srcs[0])->flags | ir_def(f, srcs[1])->flags | ir_def(f, srcs[2])->flags;
+}
+
+/* Puts each source through a table that keeps IR_NONE. */
+static inline void ir_map_sources(ir_value *to, const ir_value *from, uint32_t count,
+                                  const ir_value *table)
+{
+    to[0] = table[from[0]];
+    to[1] = table[from[1]];
+    to[2] = table[from[2]];
+    for (uint32_t i = IR_USUAL_SOURCES; i < count; i++)
+        to[i] = table[from[i]];
+}
+
 /* The phi that follows a loop, an end or another phi, or IR_NONE. */
 static inline ir_value ir_next_phi(const ir_function *f, ir_value at)
 {
@@ -395,6 +429,9 @@ void ir_function_init(ir_function *f, arena *lasting, arena *scratch, const ir_t
  * from there (1 at the end of a loop), or IR_NO_EDGE if nothing reaches it. */
 uint32_t *ir_number_edges(const ir_function *f);
 #define IR_NO_EDGE UINT32_MAX
+
+/* Makes room for about so many more instructions, to spare the copying as the function grows. */
+void ir_expect(ir_function *f, uint32_t count);
 
 /* Makes the instructions the spare ones, and leaves only instruction 0, with room for as many. */
 void ir_set_aside(ir_function *f);

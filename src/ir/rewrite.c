@@ -11,7 +11,7 @@
 #include "ir/facts.h"
 
 /* How many instructions back a rule may look. */
-enum { RULE_REACH = 3 };
+enum { RULE_REACH = 3, ALL_UNREST = (1 << RULE_REACH) - 1 };
 
 typedef enum fate { KEPT, UNREACHED, ONLY_THEN, ONLY_ELSE } fate;
 
@@ -30,13 +30,16 @@ typedef struct rewriter {
     ir_builder *builder;
     ir_function old;
     ir_value *map;   /* old values to new ones; for an opener, its place in `open` */
-    uint8_t *unrest; /* by old value: for how many more steps its uses may meet a new rule */
+    uint8_t *unrest; /* by old value: a low bit for each step that its uses may meet a new rule */
     const uint32_t *edge_index;
     ir_value *same_as; /* for phis: an older value that they always equal, or IR_NONE */
     ARRAY(construct) open;
     ARRAY(edge) edges;
     u32_array srcs;
     bool in_untaken_arm;
+    ir_lowering *lower;
+    void *user;
+    bool shows_all; /* or else `lower` is spared plain calculations */
 } rewriter;
 
 static ir_value resolve(const rewriter *r, ir_value value)
@@ -98,7 +101,7 @@ static void replace(rewriter *r, ir_value old, ir_value value, unsigned unrest)
                     after->bounds.max == before->bounds.max &&
                     after->bounds.mask == before->bounds.mask &&
                     !((after->flags ^ before->flags) & (IR_LIKELY_DIVERGENT | IR_SETTLED));
-    r->unrest[old] = is_alike ? unrest : RULE_REACH;
+    r->unrest[old] = is_alike ? unrest : ALL_UNREST;
 }
 
 static void copy_loop_phis(rewriter *r, ir_value loop)
@@ -198,12 +201,17 @@ static void begin_rewrite(rewriter *r)
     r->map = ARENA_NEW(f->scratch, ir_value, f->insts.count);
     r->map[IR_NONE] = IR_NONE;
     r->unrest = ARENA_ZEROED(f->scratch, uint8_t, f->insts.count);
-    r->edge_index = ir_number_edges(f);
-    r->same_as = ARENA_ZEROED(f->scratch, ir_value, f->insts.count);
+    if (ir_may_have_constructs(f)) {
+        r->edge_index = ir_number_edges(f);
+        r->same_as = ARENA_ZEROED(f->scratch, ir_value, f->insts.count);
+    }
 
     /* Constants go first, as a phi may name one that stands after it. */
-    for (ir_value at = 1; at < r->old.insts.count; at++) {
-        const ir_inst *inst = ir_def(&r->old, at);
+    const ir_inst *insts = f->insts.items;
+    for (ir_value at = 1, count = f->insts.count; at < count; at++) {
+        const ir_inst *inst = &insts[at];
+        if (inst->op > ir_op_end)
+            continue;
         if (inst->op == ir_op_const)
             r->map[at] = ir_const(r->builder, inst->size, inst->imm.bits);
         else if (inst->op == ir_op_undef)
@@ -220,65 +228,105 @@ static bool is_same_to_rules(const ir_inst *old, const ir_inst *new)
            !((old->flags ^ new->flags) & IR_LIKELY_DIVERGENT);
 }
 
-static void copy_value(rewriter *r, ir_value at, ir_lowering *lower, void *user)
+static bool is_plain(const ir_inst *inst)
+{
+    return ir_is_calculation(inst) && (inst->size <= 8 || inst->size == IR_BOOL);
+}
+
+static unsigned unrest_of(const rewriter *r, const ir_inst *inst)
+{
+    const ir_value *srcs = ir_srcs(&r->old, inst);
+    unsigned unrest = inst->flags & IR_SETTLED ? 0 : ALL_UNREST;
+    unrest |= r->unrest[srcs[0]] | r->unrest[srcs[1]] | r->unrest[srcs[2]];
+    for (uint32_t i = IR_USUAL_SOURCES; i < inst->src_count; i++)
+        unrest |= r->unrest[srcs[i]];
+    return unrest;
+}
+
+static void rebuild_value(rewriter *r, ir_value at, const ir_value *srcs, unsigned unrest)
 {
     ir_builder *b = r->builder;
     const ir_inst *inst = ir_def(&r->old, at);
-    const ir_value *old_srcs = ir_srcs(&r->old, inst);
-    ir_value srcs[IR_MAX_SIZE];
-    unsigned unrest = inst->flags & IR_SETTLED ? 0 : RULE_REACH;
-    for (uint32_t i = 0; i < inst->src_count; i++) {
-        srcs[i] = r->map[old_srcs[i]];
-        unrest = MAX(unrest, r->unrest[old_srcs[i]]);
-    }
+    b->line = inst->line;
     b->origin = at;
     b->float_flags = inst->flags & IR_FLOAT_FLAGS;
     b->settled = unrest ? NULL : inst;
     b->settled_srcs = srcs;
     uint32_t count = b->function->insts.count;
-    ir_value value = lower ? lower(b, inst, srcs, user) : ir_build_copy(b, inst, srcs);
+    bool is_shown = r->lower && (r->shows_all || !is_plain(inst));
+    ir_value value = is_shown ? r->lower(b, inst, srcs, r->user) : ir_build_copy(b, inst, srcs);
     if (value >= count && is_same_to_rules(inst, ir_def(b->function, value)))
         r->map[at] = value;
     else if (unrest || value != count || ir_def(b->function, value)->op != inst->op)
-        replace(r, at, value, value == count ? unrest - (unrest > 0) : RULE_REACH);
+        replace(r, at, value, value == count ? unrest >> 1 : ALL_UNREST);
     else
         r->map[at] = value;
 }
 
-static void stream(ir_builder *b, const ir_function *old, ir_lowering *lower, void *user)
+static void copy_value(rewriter *r, ir_value at, const ir_inst *inst)
 {
-    rewriter r = {.builder = b, .old = *old};
-    begin_rewrite(&r);
-    for (ir_value at = 1; at < r.old.insts.count; at++) {
-        const ir_inst *inst = ir_def(&r.old, at);
-        if (ir_is_placeless(inst) || inst->op == ir_op_phi)
-            continue;
-        b->line = inst->line;
-        if (ir_has_property(inst, IR_IS_CONTROL))
-            copy_control(&r, at);
-        else if (is_live(&r))
-            copy_value(&r, at, lower, user);
+    const ir_function *f = r->builder->function;
+    ir_value srcs[IR_MAX_SIZE];
+    unsigned unrest = unrest_of(r, inst);
+    ir_map_sources(srcs, ir_srcs(&r->old, inst), inst->src_count, r->map);
+    if (unrest || r->shows_all || !is_plain(inst) ||
+        (!f->is_legal && ir_may_need_expanding(f, inst->op, srcs[0]))) {
+        rebuild_value(r, at, srcs, unrest);
+        return;
     }
+    uint32_t count = f->insts.count;
+    r->map[at] = ir_number_copy(r->builder, inst, srcs);
+    if (r->map[at] != count)
+        replace(r, at, r->map[at], ALL_UNREST);
+}
+
+static void stream(rewriter *r)
+{
+    ir_builder *b = r->builder;
+    begin_rewrite(r);
+    const ir_inst *inst = r->old.insts.items + 1;
+    for (ir_value at = 1, count = r->old.insts.count; at < count; at++, inst++) {
+        if (inst->op >= ir_op_if && inst->op < ir_op_phi) {
+            b->line = inst->line;
+            copy_control(r, at);
+        } else if (!ir_is_placeless(inst) && inst->op != ir_op_phi && is_live(r)) {
+            copy_value(r, at, inst);
+        }
+    }
+    b->line = inst[-1].line;
     b->settled = NULL;
+    b->settled_srcs = NULL;
     b->float_flags = 0;
+}
+
+static void replace_function(ir_function *f, ir_lowering *lower, void *user, bool shows_all)
+{
+    arena_mark mark = arena_save(f->scratch);
+    ir_builder b;
+    rewriter r = {.builder = &b, .old = *f, .lower = lower, .user = user, .shows_all = shows_all};
+    ir_builder_init_in(&b, f, f->scratch, f->insts.count);
+    ir_set_aside(f);
+    f->srcs = f->spare_srcs;
+    f->spare_srcs = r.old.srcs;
+    f->srcs.count = 0;
+    ARRAY_RESERVE(f->arena, &f->srcs, r.old.srcs.count + r.old.srcs.count / 2);
+    ir_start_sources(f);
+    memset(f->may_have, 0, sizeof f->may_have);
+
+    stream(&r);
+    f->needs_folding = false;
+    f->is_legal = f->expand;
+    arena_restore(f->scratch, mark);
 }
 
 void ir_rewrite(ir_function *f, ir_lowering *lower, void *user)
 {
-    arena_mark mark = arena_save(f->scratch);
-    ir_function old = *f;
-    ir_builder b;
-    ir_builder_init_in(&b, f, f->scratch, f->insts.count);
-    ir_set_aside(f);
-    f->srcs = f->spare_srcs;
-    f->spare_srcs = old.srcs;
-    f->srcs.count = 0;
-    ARRAY_RESERVE(f->arena, &f->srcs, old.srcs.count + 1);
+    replace_function(f, lower, user, lower != NULL);
+}
 
-    stream(&b, &old, lower, user);
-    f->needs_folding = false;
-    f->is_legal = f->expand;
-    arena_restore(f->scratch, mark);
+void ir_lower(ir_function *f, ir_lowering *lower, void *user)
+{
+    replace_function(f, lower, user, false);
 }
 
 typedef struct splicing {
@@ -321,5 +369,6 @@ void ir_splice(ir_builder *b, const ir_function *source, ir_lowering *lower, voi
         ARRAY_EACH (const uint8_t, byte, &source->constants)
             ARRAY_PUSH(f->arena, &f->constants, *byte);
     }
-    stream(b, source, move_access, &s);
+    ir_expect(f, source->insts.count + source->insts.count / 2);
+    stream(&(rewriter){.builder = b, .old = *source, .lower = move_access, .user = &s});
 }

@@ -163,6 +163,12 @@ static const char *check_inst(const ir_function *f, const ir_inst *inst)
     const ir_op_info *info = &ir_op_table[inst->op];
     if (info->src_count == IR_ANY_SOURCES ? !inst->src_count : inst->src_count != info->src_count)
         return "wrong number of sources";
+    for (uint32_t i = inst->src_count; i < IR_USUAL_SOURCES; i++) {
+        if (ir_srcs(f, inst)[i])
+            return "the sources are not padded";
+    }
+    if (inst->op != ir_op_nop && !f->may_have[inst->op])
+        return "the function denies that it has this operation";
     if (inst->op >= ir_op_export && inst->op <= ir_op_store_element)
         return check_hand_over(f, inst);
     if (ir_is_stage_op(inst))

@@ -18,6 +18,20 @@ void ir_table_grow(ir_value_table *table, arena *a)
         ir_table_add(table, a, old.entries[i].hash, old.entries[i].value);
 }
 
+bool ir_has_key(const ir_function *f, ir_value value, const ir_key *key)
+{
+    const ir_inst *inst = ir_def(f, value);
+    const ir_value *srcs = ir_srcs(f, inst);
+    if (inst->op != key->op || inst->size != key->size || inst->imm.bits != key->imm.bits ||
+        inst->src_count != key->src_count)
+        return false;
+    for (uint32_t i = 0; i < key->src_count; i++) {
+        if (srcs[i] != key->srcs[i])
+            return false;
+    }
+    return true;
+}
+
 void ir_table_forget(ir_value_table *table, ir_value first)
 {
     while (table->entries[table->count - 1].value >= first) {

@@ -1,5 +1,5 @@
 /* A hash table of values that forgets in the reverse of the order in which it learnt, as leaving a
- * construct or rolling back asks. Comparing the values themselves is up to its user. */
+ * construct or rolling back asks. */
 #ifndef WAVEC_IR_VALUE_TABLE_H
 #define WAVEC_IR_VALUE_TABLE_H
 
@@ -18,12 +18,20 @@ typedef struct ir_value_table {
     uint32_t count, mask;
 } ir_value_table;
 
-static inline uint32_t ir_hash_value(ir_op op, unsigned size, ir_imm imm, const ir_value *srcs,
-                                     uint32_t count)
+/* What makes two values equal. The sources are padded as an instruction's are. */
+typedef struct ir_key {
+    ir_op op;
+    unsigned size, src_count;
+    ir_imm imm;
+    const ir_value *srcs;
+} ir_key;
+
+static inline uint32_t ir_hash_key(ir_key key)
 {
-    uint64_t hash = hash_add(op << 8 | size, imm.bits);
-    for (uint32_t i = 0; i < count; i++)
-        hash = hash_add(hash, srcs[i]);
+    uint64_t hash = hash_add(key.imm.bits, (uint64_t)key.srcs[2] << 8 | key.op);
+    hash = hash_add(hash, key.srcs[0] + ((uint64_t)key.srcs[1] << 16));
+    for (uint32_t i = IR_USUAL_SOURCES; i < key.src_count; i++)
+        hash = hash_add(hash, key.srcs[i]);
     return (uint32_t)(hash >> 32);
 }
 
@@ -48,5 +56,20 @@ static inline void ir_table_add(ir_value_table *table, arena *a, uint32_t hash, 
     for (const ir_table_entry *entry =                                                             \
              &(table)->entries[(table)->buckets[(hash) & (table)->mask]];                          \
          entry->value; entry = &(table)->entries[entry->older])
+
+bool ir_has_key(const ir_function *f, ir_value value, const ir_key *key);
+
+/* The latest value with the key, or IR_NONE. */
+static inline ir_value ir_table_find(const ir_value_table *table, const ir_function *f,
+                                     uint32_t hash, ir_key key)
+{
+    IR_TABLE_EACH (entry, table, hash) {
+        if (entry->hash == hash &&
+            ir_has_key(f, entry->value,
+                       &(ir_key){key.op, key.size, key.src_count, key.imm, key.srcs}))
+            return entry->value;
+    }
+    return IR_NONE;
+}
 
 #endif

@@ -157,6 +157,8 @@ static void close_construct(opt_editor *editor, ir_value opener, contents *insid
 
 void opt_convert_ifs(ir_function *f)
 {
+    if (!f->may_have[ir_op_if])
+        return;
     arena_mark mark = arena_save(f->scratch);
     opt_editor editor = {.f = f};
     ARRAY(contents) open = {0};

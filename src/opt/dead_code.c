@@ -5,10 +5,16 @@
  * backward walk meets most of these in order; what a back edge or a break revives behind the walk
  * goes through a work list.
  *
+ * Renumbering costs more than that walk, and most passes do not mind a few nops. For them it is
+ * enough to blank what is dead.
+ *
  * Requires: nothing.
- * Ensures:  no nops; constants and undefs at the top, so that a join's phis are adjacent.
+ * Ensures:  after removal, no nops; constants and undefs at the top, so a join's phis are adjacent.
  * Cost:     one backward walk, and the renumbering. */
 #include "opt/opt.h"
+
+/* With more nops than one in so many, it pays to renumber after all. */
+enum { MAX_BLANK_SHARE = 4 };
 
 typedef struct marker {
     const ir_function *f;
@@ -73,44 +79,35 @@ static ir_value pass_control(marker *m, ir_value at, ir_value inside)
     }
 }
 
-/* The common case: all that it needs lies ahead of the walk. */
-static void pass_value(marker *m, ir_value at, ir_value inside)
+static bool is_structure(const ir_inst *inst)
 {
-    const ir_inst *inst = ir_def(m->f, at);
-    bool *live = m->live;
-    m->owner[at] = inside;
-    if (!live[at] && !is_effect(inst))
-        return;
-    live[at] = live[inside] = true;
-    for (const ir_value *src = ir_srcs(m->f, inst), *end = src + inst->src_count; src != end; src++)
-        live[*src] = true;
+    return inst->op >= ir_op_if && inst->op <= ir_op_phi;
 }
 
-static void mark_live(marker *m)
+/* The common case: straight code, which needs only what lies ahead of the walk. Returns where that
+ * stops. */
+static ir_value pass_values(const marker *m, ir_value at, ir_value inside)
 {
-    ir_value inside = IR_NONE;
-    for (ir_value at = m->f->insts.count; --at;) {
-        const ir_inst *inst = ir_def(m->f, at);
-        if (inst->op > ir_op_phi || inst->op < ir_op_if) {
-            pass_value(m, at, inside);
+    const ir_value *all_srcs = m->f->srcs.items;
+    bool *live = m->live, any = false;
+    ir_value *owner = m->owner;
+    for (const ir_inst *inst = ir_def(m->f, at); at && !is_structure(inst); at--, inst--) {
+        if (!live[at] && !is_effect(inst)) {
+            owner[at] = inside; /* in case it is revived */
             continue;
         }
-        if (inst->op == ir_op_phi)
-            m->owner[at] = inside;
-        else
-            inside = pass_control(m, at, inside);
-        if (!m->live[at])
-            continue;
-        m->cursor = at;
-        pass_on_need(m, at);
-        while (m->revived.count)
-            pass_on_need(m, m->revived.items[--m->revived.count]);
+        const ir_value *srcs = all_srcs + inst->first_src;
+        any = live[at] = live[srcs[0]] = live[srcs[1]] = live[srcs[2]] = true;
+        for (uint32_t i = IR_USUAL_SOURCES; i < inst->src_count; i++)
+            live[srcs[i]] = true;
     }
+    live[inside] |= any;
+    return at;
 }
 
-void opt_remove_dead_code(ir_function *f)
+/* Returns a table in scratch. */
+static bool *mark_live(const ir_function *f)
 {
-    arena_mark mark = arena_save(f->scratch);
     uint32_t count = f->insts.count;
     marker m = {
         .f = f,
@@ -118,14 +115,62 @@ void opt_remove_dead_code(ir_function *f)
         .owner = ARENA_NEW(f->scratch, ir_value, count),
         .next_break = ARENA_NEW(f->scratch, ir_value, count),
     };
-    mark_live(&m);
+    ir_value inside = IR_NONE;
+    m.live[IR_NONE] = true;
+    for (ir_value at = count; (at = pass_values(&m, at - 1, inside));) {
+        if (ir_is(f, at, ir_op_phi))
+            m.owner[at] = inside;
+        else
+            inside = pass_control(&m, at, inside);
+        if (!m.live[at])
+            continue;
+        m.cursor = at;
+        pass_on_need(&m, at);
+        while (m.revived.count)
+            pass_on_need(&m, m.revived.items[--m.revived.count]);
+    }
+    return m.live;
+}
 
-    ir_value *order = m.owner;
+static void keep_only(ir_function *f, const bool *live)
+{
+    ir_value *order = ARENA_NEW(f->scratch, ir_value, f->insts.count);
     uint32_t kept = 0;
-    for (ir_value at = 1; at < count; at++) {
+    for (ir_value at = 1, count = f->insts.count; at < count; at++) {
         order[kept] = at;
-        kept += m.live[at];
+        kept += live[at];
     }
     ir_reorder(f, order, kept);
+}
+
+static bool has_constants_at_top(const ir_function *f)
+{
+    const ir_inst *inst = f->insts.items, *end = inst + f->insts.count;
+    while (inst != end && ir_is_placeless(inst))
+        inst++;
+    while (inst != end && !ir_is_placeless(inst))
+        inst++;
+    return inst == end;
+}
+
+void opt_remove_dead_code(ir_function *f)
+{
+    arena_mark mark = arena_save(f->scratch);
+    const bool *live = mark_live(f);
+    if (memchr(live, false, f->insts.count) || !has_constants_at_top(f))
+        keep_only(f, live);
+    arena_restore(f->scratch, mark);
+}
+
+void opt_blank_dead_code(ir_function *f)
+{
+    arena_mark mark = arena_save(f->scratch);
+    const bool *live = mark_live(f), *end = live + f->insts.count;
+    uint32_t allowed = f->insts.count / MAX_BLANK_SHARE;
+    const bool *dead = live;
+    for (; (dead = memchr(dead, false, (size_t)(end - dead))) && allowed; dead++, allowed--)
+        *ir_def(f, (ir_value)(dead - live)) = (ir_inst){.op = ir_op_nop};
+    if (dead)
+        keep_only(f, live);
     arena_restore(f->scratch, mark);
 }

@@ -17,6 +17,7 @@
 typedef struct analysis {
     ir_function *f;
     ir_value *holder;  /* of each instruction, the innermost construct around it */
+    ir_value *held_to; /* and the end of that */
     uint64_t *crossed; /* constructs that a break leaves on its way to an outer one */
 } analysis;
 
@@ -128,7 +129,9 @@ static ir_value visit(analysis *a, ir_value at)
     case ir_op_break: return visit_break(a, at);
     case ir_op_loop: return visit_loop(a, at);
     case ir_op_end: return visit_end(a, at);
-    case ir_op_phi: return at + 1; /* seen with its loop or end */
+    case ir_op_const:
+    case ir_op_else:
+    case ir_op_phi: return at + 1; /* a phi is seen with its loop or end */
     default: break;
     }
     unsigned sources = divergent_sources(a, inst, at);
@@ -137,18 +140,43 @@ static ir_value visit(analysis *a, ir_value at)
     return at + 1;
 }
 
+/* The common case, of calculations whose sources have left no construct. Returns where it stops. */
+static ir_value visit_calculations(const analysis *a, ir_value at)
+{
+    const ir_function *f = a->f;
+    const ir_value *held_to = a->held_to;
+    for (; at < f->insts.count; at++) {
+        ir_inst *inst = ir_def(f, at);
+        const ir_value *srcs = ir_srcs(f, inst);
+        if (!ir_is_calculation(inst) || inst->src_count > IR_USUAL_SOURCES ||
+            held_to[srcs[0]] < at || held_to[srcs[1]] < at || held_to[srcs[2]] < at)
+            break;
+        inst->flags |= ir_flags_of_sources(f, srcs) & IR_DIVERGENT;
+    }
+    return at;
+}
+
 /* Also forgets what an earlier analysis found. */
 static void find_holders(analysis *a)
 {
-    ir_value open = IR_NONE;
-    for (ir_value at = 0; at < a->f->insts.count; at++) {
-        ir_inst *inst = ir_def(a->f, at);
+    ir_value *holder = a->holder, *held_to = a->held_to, open = IR_NONE, end = UINT32_MAX;
+    ir_inst *insts = a->f->insts.items;
+    for (ir_value at = 0, count = a->f->insts.count; at < count; at++) {
+        ir_inst *inst = &insts[at];
         inst->flags &= ~(IR_DIVERGENT | IR_ESCAPES);
-        a->holder[at] = ir_is_placeless(inst) ? IR_NONE : open;
-        if (inst->op == ir_op_if || inst->op == ir_op_block || inst->op == ir_op_loop)
+        holder[at] = open;
+        held_to[at] = end;
+        if (inst->op > ir_op_end)
+            continue;
+        if (ir_is_placeless(inst)) {
+            holder[at] = IR_NONE;
+        } else if (inst->op == ir_op_if || inst->op == ir_op_block || inst->op == ir_op_loop) {
             open = at;
-        else if (inst->op == ir_op_end)
-            open = a->holder[open];
+            end = inst->imm.construct.end;
+        } else if (inst->op == ir_op_end) {
+            end = held_to[open];
+            open = holder[open];
+        }
     }
 }
 
@@ -156,9 +184,10 @@ void opt_analyze_divergence(ir_function *f)
 {
     arena_mark mark = arena_save(f->scratch);
     analysis a = {f, ARENA_NEW(f->scratch, ir_value, f->insts.count),
+                  ARENA_NEW(f->scratch, ir_value, f->insts.count),
                   bitset_new(f->scratch, f->insts.count)};
     find_holders(&a);
-    for (ir_value at = 1; at < f->insts.count;)
+    for (ir_value at = 1; (at = visit_calculations(&a, at)) < f->insts.count;)
         at = visit(&a, at);
     arena_restore(f->scratch, mark);
 }

@@ -3,17 +3,22 @@
 #include "ir/append.h"
 #include "ir/facts.h"
 
+static void link_in_order(opt_editor *editor)
+{
+    uint32_t count = editor->f->insts.count;
+    ARRAY_RESERVE(editor->f->scratch, &editor->links, count + count / 2);
+    opt_link *links = editor->links.items, link = {UINT32_MAX, 1};
+    editor->links.count = count;
+    for (ir_value at = 0; at < count; at++)
+        links[at] = (opt_link){link.previous++, link.next++};
+    links[0].previous = count - 1;
+    links[count - 1].next = 0;
+}
+
 static opt_link *links_of(opt_editor *editor)
 {
-    if (!editor->links.count) {
-        uint32_t count = editor->f->insts.count;
-        ARRAY_RESERVE(editor->f->scratch, &editor->links, count + 16);
-        editor->links.count = count;
-        for (ir_value at = 0; at < count; at++)
-            editor->links.items[at] = (opt_link){at - 1, at + 1};
-        editor->links.items[0].previous = count - 1;
-        editor->links.items[count - 1].next = 0;
-    }
+    if (!editor->links.count)
+        link_in_order(editor);
     return editor->links.items;
 }
 
@@ -69,12 +74,15 @@ void opt_remove(ir_function *f, ir_value value)
 void opt_redefine(ir_function *f, ir_value value, ir_op op, const ir_value *srcs, unsigned count)
 {
     ir_inst *inst = ir_def(f, value);
+    uint32_t room = MAX(count, IR_USUAL_SOURCES);
     if (count > inst->src_count) {
-        ARRAY_RESERVE(f->arena, &f->srcs, count);
+        ARRAY_RESERVE(f->arena, &f->srcs, room);
         inst->first_src = f->srcs.count;
-        f->srcs.count += count;
+        f->srcs.count += room;
     }
-    memcpy(ir_srcs(f, inst), srcs, count * sizeof *srcs);
+    for (uint32_t i = 0; i < room; i++)
+        ir_srcs(f, inst)[i] = i < count ? srcs[i] : IR_NONE;
+    f->may_have[op] = true;
     inst->op = op;
     inst->src_count = count;
     inst->imm.bits = 0;

@@ -93,11 +93,24 @@ static bool loop_has_effect(forwarder *w, ir_value loop)
     return w->next_effect < ir_def(f, loop)->imm.construct.end;
 }
 
+static bool has_changing_load(const ir_function *f)
+{
+    ARRAY_EACH (const ir_inst, inst, &f->insts) {
+        if (inst->op == ir_op_load && !opt_is_read_only_load(inst))
+            return true;
+    }
+    return false;
+}
+
 void opt_forward_loads(ir_function *f)
 {
+    if (!has_changing_load(f))
+        return;
     forwarder w = {.f = f};
     for (ir_value at = 1; at < f->insts.count; at++) {
         const ir_inst *inst = ir_def(f, at);
+        if (ir_is_calculation(inst))
+            continue;
         if (ir_has_property(inst, IR_IS_MEMORY) && !opt_is_read_only_load(inst))
             visit_access(&w, at);
         else if (inst->op == ir_op_else || inst->op == ir_op_end)

@@ -23,7 +23,7 @@ typedef struct hoister {
     opt_pressure pressure;
     ir_value_table seen;
     ir_value *holder;      /* the construct around a value */
-    ir_value *replacement; /* the value itself, or an earlier equal */
+    ir_value *replacement; /* the value itself, or an earlier equal; null until there is one */
     u32_array loops;
     ir_value inside, first_control;
     ir_value first_for_uniforms; /* later than that, inside an `if` that every wave enters */
@@ -92,19 +92,6 @@ static bool can_afford(const hoister *h, ir_value value, ir_value start, ir_valu
     return is_weightless(h, value) || opt_has_room(&h->pressure, value, start, end);
 }
 
-static ir_value find_equal(const hoister *h, ir_value value, uint32_t hash)
-{
-    const ir_inst *inst = ir_def(h->f, value);
-    IR_TABLE_EACH (entry, &h->seen, hash) {
-        const ir_inst *other = ir_def(h->f, entry->value);
-        if (entry->hash == hash && other->op == inst->op && other->size == inst->size &&
-            other->imm.bits == inst->imm.bits && other->src_count == inst->src_count &&
-            !memcmp(ir_srcs(h->f, other), ir_srcs(h->f, inst), inst->src_count * sizeof(ir_value)))
-            return entry->value;
-    }
-    return IR_NONE;
-}
-
 static bool is_uniform_if(const ir_function *f, ir_value opener)
 {
     return ir_is(f, opener, ir_op_if) && !ir_is_likely_divergent(f, ir_src(f, opener, 0));
@@ -124,6 +111,16 @@ static ir_value find_divide(const hoister *h, ir_value earlier, ir_value later, 
         return divide;
     *branches += divide && is_uniform_if(h->f, opener);
     return opener;
+}
+
+static void replace(hoister *h, ir_value later, ir_value earlier)
+{
+    if (!h->replacement) {
+        h->replacement = ARENA_NEW(h->f->scratch, ir_value, h->f->insts.count);
+        for (ir_value at = 0; at < h->f->insts.count; at++)
+            h->replacement[at] = at;
+    }
+    h->replacement[later] = earlier;
 }
 
 static bool try_to_share(hoister *h, ir_value earlier, ir_value later)
@@ -150,13 +147,13 @@ static bool try_to_share(hoister *h, ir_value earlier, ir_value later)
         release_sources(h, earlier);
     }
     ir_def(h->f, earlier)->flags |= inst->flags & IR_FLOAT_FLAGS;
-    h->replacement[later] = earlier;
+    replace(h, later, earlier);
     opt_remove(h->f, later);
     return true;
 }
 
 /* An argument, an address made of one, or a scalar load from a fixed place. */
-static bool belongs_at_start(const ir_function *f, const ir_inst *inst)
+static inline bool belongs_at_start(const ir_function *f, const ir_inst *inst)
 {
     if (inst->op == ir_op_load)
         return ir_is(f, ir_srcs(f, inst)[1], ir_op_const) && inst->imm.memory.align >= 4 &&
@@ -199,12 +196,14 @@ static void visit_value(hoister *h, ir_value at)
         srcs[0] = srcs[1];
         srcs[1] = first;
     }
-    uint32_t hash = ir_hash_value(inst->op, inst->size, inst->imm, srcs, inst->src_count);
-    ir_value earlier = find_equal(h, at, hash);
+    ir_key key = {inst->op, inst->size, inst->src_count, inst->imm, srcs};
+    uint32_t hash = ir_hash_key(key);
+    ir_value earlier = ir_table_find(&h->seen, h->f, hash, key);
     if (earlier && try_to_share(h, earlier, at))
         return;
     ir_table_add(&h->seen, h->f->scratch, hash, at);
-    try_to_hoist(h, at);
+    if (h->loops.count || (h->first_control && belongs_at_start(h->f, inst)))
+        try_to_hoist(h, at);
 }
 
 static void note_boundary(hoister *h, ir_value at)
@@ -236,8 +235,15 @@ static void visit_control(hoister *h, ir_value at)
 static void replace_sources(const hoister *h, const ir_inst *inst)
 {
     ir_value *srcs = ir_srcs(h->f, inst);
-    for (uint32_t i = 0; i < inst->src_count; i++)
-        srcs[i] = h->replacement[srcs[i]];
+    if (h->replacement)
+        ir_map_sources(srcs, srcs, inst->src_count, h->replacement);
+}
+
+static bool can_move(const ir_function *f, const ir_inst *inst)
+{
+    if (inst->op == ir_op_load)
+        return opt_is_read_only_load(inst) && opt_can_speculate(f, inst);
+    return !ir_is_placeless(inst) && ir_has_property(inst, IR_IS_PURE);
 }
 
 void opt_hoist(ir_function *f)
@@ -246,9 +252,6 @@ void opt_hoist(ir_function *f)
     uint32_t count = f->insts.count;
     hoister h = {.f = f, .editor = {.f = f}};
     h.holder = ARENA_NEW(f->scratch, ir_value, count);
-    h.replacement = ARENA_NEW(f->scratch, ir_value, count);
-    for (ir_value at = 0; at < count; at++)
-        h.replacement[at] = at;
     opt_measure_pressure(&h.pressure, f);
     ir_table_init(&h.seen, f->scratch, count);
 
@@ -264,8 +267,7 @@ void opt_hoist(ir_function *f)
             visit_control(&h, at);
         else if (inst->op == ir_op_set_lanes) /* which no load passes later */
             note_boundary(&h, at);
-        else if (!ir_is_placeless(inst) && opt_can_speculate(f, inst) &&
-                 (inst->op != ir_op_load || opt_is_read_only_load(inst)))
+        else if (can_move(f, inst))
             visit_value(&h, at);
     }
     opt_finish_edit(&h.editor);

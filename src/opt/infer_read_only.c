@@ -30,12 +30,15 @@ static bool may_change_buffers(const ir_function *f, const ir_inst *inst)
 
 void opt_infer_read_only(ir_function *f)
 {
+    if (!f->may_have[ir_op_load])
+        return;
     ARRAY_EACH (const ir_inst, inst, &f->insts) {
-        if (may_change_buffers(f, inst))
+        if (!ir_is_calculation(inst) && may_change_buffers(f, inst))
             return;
     }
     ARRAY_EACH (ir_inst, inst, &f->insts) {
-        if (is_in_device_memory(inst) && inst->imm.memory.scope == IR_SCOPE_INVOCATION &&
+        if (inst->op == ir_op_load && is_in_device_memory(inst) &&
+            inst->imm.memory.scope == IR_SCOPE_INVOCATION &&
             !(inst->imm.memory.access & IR_ACCESS_VOLATILE))
             inst->imm.memory.access |= IR_ACCESS_READ_ONLY;
     }

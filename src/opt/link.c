@@ -66,7 +66,7 @@ static void link_tessellation(const ir_function *control, ir_function *evaluatio
     if (!evaluation->graphics->domain)
         evaluation->graphics->domain = IR_TRIANGLES;
     if (usage.inputs[IR_IO_BARYCENTRIC]) {
-        ir_rewrite(evaluation, supply_third_coord, NULL);
+        ir_lower(evaluation, supply_third_coord, NULL);
         opt_remove_dead_code(evaluation);
     }
 }

@@ -130,7 +130,7 @@ void opt_pass_on_known_outputs(const ir_function *producer, ir_function *consume
     study(&k, consumer);
     ARRAY_EACH (const ir_inst, inst, &consumer->insts) {
         if (judge(&k, inst) != UNKNOWN) {
-            ir_rewrite(consumer, replace_input, &k);
+            ir_lower(consumer, replace_input, &k);
             opt_remove_dead_code(consumer);
             return;
         }

@@ -162,6 +162,8 @@ static void turn_round(nester *n, ir_value branch)
 
 void opt_nest_breaks(ir_function *f)
 {
+    if (!f->may_have[ir_op_if])
+        return;
     arena_mark mark = arena_save(f->scratch);
     uint32_t count = f->insts.count;
     nester n = {

@@ -13,6 +13,7 @@ void opt_legalize_from_now_on(ir_function *f);
 bool opt_is_selectable(const ir_function *f, ir_value value);
 
 void opt_remove_dead_code(ir_function *f);
+void opt_blank_dead_code(ir_function *f); /* may leave nops in its place */
 void opt_fold(ir_function *f);
 void opt_infer_read_only(ir_function *f);
 void opt_nest_breaks(ir_function *f);

@@ -111,6 +111,9 @@ static ir_value rebuild(ir_builder *b, const ir_inst *inst, const ir_value *srcs
 
 static bool has_candidate(const ir_function *f)
 {
+    if (!f->may_have[ir_op_atomic] && !f->may_have[ir_op_reduce] &&
+        !f->may_have[ir_op_inclusive_scan] && !f->may_have[ir_op_exclusive_scan])
+        return false;
     ARRAY_EACH (const ir_inst, inst, &f->insts) {
         if (is_candidate(f, inst))
             return true;
@@ -137,7 +140,7 @@ void opt_simplify_uniform_operations(ir_function *f)
         any |= plans[at] != LEAVE;
     }
     if (any) {
-        ir_rewrite(f, rebuild, plans);
+        ir_lower(f, rebuild, plans);
         opt_remove_dead_code(f);
     }
     arena_restore(f->scratch, mark);

@@ -13,6 +13,9 @@
 
 #include "spirv/translator.h"
 
+/* For a guess at the size of the function. */
+enum { BYTES_PER_INST = 12, MAX_EXPECTED_INSTS = 2048 };
+
 static void begin_pass(spirv_translator *t)
 {
     t->pass++;
@@ -28,6 +31,7 @@ static void begin_pass(spirv_translator *t)
 static uint32_t read_module(spirv_translator *t)
 {
     t->b = &t->builder;
+    ir_expect(t->f, (uint32_t)MIN(t->options->size / BYTES_PER_INST, MAX_EXPECTED_INSTS));
     ir_builder_init(t->b, t->f);
     spirv_init_joins(t);
     spirv_read_module(t);

@@ -265,5 +265,5 @@ void stage_lower_compute(ir_function *f, const stage_options *options, stage_int
         add_system_sgprs(&c);
     add_local_ids(&c);
 
-    ir_rewrite(f, lower, &c);
+    ir_lower(f, lower, &c);
 }

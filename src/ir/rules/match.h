@@ -84,8 +84,6 @@ static inline ir_op ir_opposite_comparison(ir_op op)
     return opposite[op];
 }
 
-typedef ir_value ir_rule(ir_builder *b, ir_expr *e);
-
 ir_rule ir_rule_extract, ir_rule_zext, ir_rule_sext;
 ir_rule ir_rule_iadd, ir_rule_isub, ir_rule_imul, ir_rule_mul_high, ir_rule_divide, ir_rule_min_max,
     ir_rule_iabs;

@@ -2,7 +2,7 @@
 #include "ir/evaluate.h"
 #include "ir/rules/match.h"
 
-static ir_rule *const rules[IR_OP_COUNT] = {
+ir_rule *const ir_rules[IR_OP_COUNT] = {
     [ir_op_extract] = ir_rule_extract,
     [ir_op_zext] = ir_rule_zext,
     [ir_op_sext] = ir_rule_sext,
@@ -74,7 +74,7 @@ static ir_rule *const rules[IR_OP_COUNT] = {
 };
 
 /* op(c ? j : k, l)  =>  c ? op(j, l) : op(k, l)   for constants j, k and l */
-static ir_value fold_into_select(ir_builder *b, const ir_expr *e)
+ir_value ir_rule_into_select(ir_builder *b, ir_expr *e)
 {
     const ir_function *f = b->function;
     ir_value select = e->src[0], arms[2];
@@ -88,10 +88,4 @@ static ir_value fold_into_select(ir_builder *b, const ir_expr *e)
         arms[i] = ir_const(b, e->size, ir_evaluate(&c, f->float_mode));
     }
     return ir_ternary(b, ir_op_select, ir_src(f, select, 0), arms[0], arms[1]);
-}
-
-ir_value ir_apply_rules(ir_builder *b, ir_expr *e)
-{
-    ir_value value = ir_is(b->function, e->src[0], ir_op_select) ? fold_into_select(b, e) : IR_NONE;
-    return value || !rules[e->op] ? value : rules[e->op](b, e);
 }

@@ -10,7 +10,13 @@
 #include "ir/builder.h"
 
 /* May instead improve the expression in place, and return IR_NONE. */
-ir_value ir_apply_rules(ir_builder *b, ir_expr *e);
+typedef ir_value ir_rule(ir_builder *b, ir_expr *e);
+
+/* By operation; null where there is none. */
+extern ir_rule *const ir_rules[IR_OP_COUNT];
+
+/* For any operation whose first source is a select. */
+ir_rule ir_rule_into_select;
 
 /* Writes parts with the same concatenation to `simpler`, and returns how many. */
 unsigned ir_simplify_parts(ir_builder *b, const ir_value *parts, unsigned count, ir_value *simpler);

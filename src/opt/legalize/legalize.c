@@ -31,7 +31,7 @@ static bool is_native_conversion(const ir_target *target, unsigned integer, unsi
     return integer == 4 ? real != 2 : integer == 2 && real == 2 && target->has_16bit_alu;
 }
 
-/* What ops.def leaves to its comments. `size` is that of the operands. */
+/* What the rows of ops.def that say IF leave to comments. `size` is that of the operands. */
 static bool meets_conditions(const ir_function *f, const ir_expr *e, unsigned size)
 {
     const ir_target *target = &f->target;
@@ -77,7 +77,7 @@ static bool is_selectable(const ir_function *f, const ir_expr *e)
     if (!(info->selectable & ir_size_set_of(size)) ||
         (size == 2 && !f->target.has_16bit_alu && !(info->properties & IR_IS_MOVES)))
         return false;
-    return meets_conditions(f, e, size);
+    return !(info->selectable & IR_SIZES_CONDITIONAL) || meets_conditions(f, e, size);
 }
 
 static ir_value expand_by_family(ir_builder *b, const ir_expr *e)

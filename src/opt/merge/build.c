@@ -149,6 +149,6 @@ void opt_build_merged(ir_function *f, const opt_merge_plan *plan)
         merge_in_place(f, plan);
         return;
     }
-    ir_rewrite(f, rebuild,
-               &(merge_builder){plan, *f, ARENA_NEW(f->scratch, ir_value, f->insts.count)});
+    ir_lower(f, rebuild,
+             &(merge_builder){plan, *f, ARENA_NEW(f->scratch, ir_value, f->insts.count)});
 }

@@ -63,7 +63,8 @@ void opt_start_chain(opt_regrouper *r, ir_value sum)
 {
     for (unsigned i = 0; i < 2; i++) {
         ir_value x = ir_src(r->f, sum, i);
-        chain c = {.length = 0};
+        chain c;
+        c.slot = 0;
         if (!will_fuse(r, x) && find_chain(r, ir_src(r->f, sum, !i), &c)) {
             put_first(r, sum, x, &c);
             return;

@@ -22,22 +22,42 @@ typedef struct tree {
     unsigned leaf_count, node_count;
 } tree;
 
-static void find_usages(opt_regrouper *r)
+static void note_use(opt_usage *usage, ir_value user)
+{
+    usage->user = user;
+    usage->count++;
+}
+
+static void count_uses(opt_regrouper *r)
+{
+    const ir_function *f = r->f;
+    opt_usage *usages = r->usages;
+    for (ir_value at = 1, count = r->old_count; at < count; at++) {
+        const ir_inst *inst = ir_def(f, at);
+        const ir_value *srcs = ir_srcs(f, inst);
+        note_use(&usages[srcs[0]], at);
+        note_use(&usages[srcs[1]], at);
+        note_use(&usages[srcs[2]], at);
+        for (uint32_t i = IR_USUAL_SOURCES; i < inst->src_count; i++)
+            note_use(&usages[srcs[i]], at);
+    }
+}
+
+/* Outside loops the level is zero. */
+static void find_levels(opt_regrouper *r)
 {
     const ir_function *f = r->f;
     uint32_t depth = 0;
     for (ir_value at = 1; at < r->old_count; at++) {
         const ir_inst *inst = ir_def(f, at);
         depth += inst->op == ir_op_loop;
+        if (!depth)
+            continue;
         depth -= inst->op == ir_op_end && ir_is(f, inst->imm.opener, ir_op_loop);
         bool follows_sources = ir_has_property(inst, IR_IS_PURE) || opt_is_read_only_load(inst);
         uint32_t level = follows_sources ? 0 : depth;
-        for (uint32_t i = 0; i < inst->src_count; i++) {
-            opt_usage *src = &r->usages[ir_srcs(f, inst)[i]];
-            src->user = at;
-            src->count += src->count < UINT8_MAX;
-            level = MAX(level, src->level);
-        }
+        for (uint32_t i = 0; i < inst->src_count; i++)
+            level = MAX(level, r->usages[ir_srcs(f, inst)[i]].level);
         r->usages[at].level = (uint8_t)MIN(level, MIN(depth, UINT8_MAX));
     }
 }
@@ -48,7 +68,7 @@ static bool is_used_once(const opt_regrouper *r, ir_value value)
 }
 
 /* An integer's constant stays outermost, where the builder wants it. */
-static bool is_associative(const ir_function *f, const ir_inst *inst)
+static inline bool is_associative(const ir_function *f, const ir_inst *inst)
 {
     switch (inst->op) {
     case ir_op_iadd:
@@ -167,7 +187,9 @@ void opt_reassociate(ir_function *f)
     arena_mark mark = arena_save(f->scratch);
     opt_regrouper r = {
         f, {.f = f}, ARENA_ZEROED(f->scratch, opt_usage, f->insts.count), f->insts.count, IR_NONE};
-    find_usages(&r);
+    count_uses(&r);
+    if (f->may_have[ir_op_loop])
+        find_levels(&r);
     for (ir_value at = 1; at < r.old_count; at++) {
         if (ir_has_property(ir_def(f, at), IR_IS_CONTROL))
             r.stretch = at;

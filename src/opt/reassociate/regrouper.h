@@ -6,7 +6,7 @@
 
 typedef struct opt_usage {
     ir_value user; /* the last */
-    uint8_t count; /* saturating */
+    uint32_t count;
     uint8_t level; /* the depth of the innermost loop in which the value changes */
 } opt_usage;
 
