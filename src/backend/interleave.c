@@ -43,15 +43,16 @@ typedef struct op_cost {
     uint16_t op;
     isa_timing timing;
     uint8_t passes;
+    bool is_plain_valu; /* it names all that it touches, but for reading exec */
 } op_cost;
 
 typedef struct window {
     const isa_launch *launch;
     bool pairs;
-    node nodes[RING];
+    node *nodes; /* a ring */
     op_cost costs[128];
     register_history *registers;
-    uint32_t *done; /* by node: the cycle of its result */
+    uint32_t *done; /* by node: the cycle of its result, or 0 until it issues */
     uint32_t oldest, next;
     /* Bit N is the node N places after the oldest. */
     uint64_t unissued, free, accesses, pairable;
@@ -62,35 +63,35 @@ typedef struct window {
     isa_inst *out;
 } window;
 
-/* The predecessors of the node that is entering. Bit N is the node N places before it. */
+/* The predecessors of the node that is entering, issued or not. Bit N is the node N places before
+ * it. */
 typedef struct predecessors {
-    uint64_t all, producers;
+    uint64_t producers, others;
     uint32_t ready;
 } predecessors;
 
-static inline void follow_writer(const window *w, predecessors *p, uint32_t writer, bool waits)
+/* A mask that counts back from an earlier node, as seen from the one that is entering. All that is
+ * too old for the word shares its last bit, which is outside the window. */
+static inline uint64_t seen_from_next(const window *w, uint64_t mask, uint32_t earlier)
 {
-    uint32_t place = writer - w->oldest;
-    if (place < RING && w->unissued >> place & 1) {
-        uint64_t bit = (uint64_t)1 << (w->next - writer);
-        p->all |= bit;
-        p->producers |= waits ? bit : 0;
-    } else if (waits && writer != w->next) {
-        p->ready = MAX(p->ready, w->done[writer]);
-    }
+    return mask << MIN(w->next - earlier, RING - 1);
 }
 
-static inline uint64_t readers_before(const window *w, const register_history *history)
+static inline void follow_writer(const window *w, predecessors *p, uint32_t writer, bool waits)
 {
-    uint32_t distance = w->next - history->last_reader;
-    return distance < RING ? history->readers << distance : 0;
+    if (waits) {
+        p->producers |= seen_from_next(w, 1, writer);
+        p->ready = MAX(p->ready, w->done[writer]);
+    } else {
+        p->others |= seen_from_next(w, 1, writer);
+    }
 }
 
 static inline void note_read(window *w, predecessors *p, unsigned reg, bool waits)
 {
     register_history *history = &w->registers[reg];
     follow_writer(w, p, history->writer, waits);
-    history->readers = readers_before(w, history) | 1;
+    history->readers = seen_from_next(w, history->readers, history->last_reader) | 1;
     history->last_reader = w->next;
 }
 
@@ -98,7 +99,7 @@ static inline void note_write(window *w, predecessors *p, unsigned reg, bool wai
 {
     register_history *history = &w->registers[reg];
     follow_writer(w, p, history->writer, waits);
-    p->all |= readers_before(w, history);
+    p->others |= seen_from_next(w, history->readers, history->last_reader);
     *history = (register_history){.writer = w->next};
 }
 
@@ -117,14 +118,14 @@ static bool scc_is_read_after(const window *w, const isa_inst *inst)
 
 static inline void note_source(window *w, predecessors *p, isa_operand read)
 {
-    for (unsigned dword = 0; dword < read.dwords; dword++)
-        note_read(w, p, read.reg + dword, true);
+    for (unsigned reg = read.reg, end = reg + read.dwords; reg != end; reg++)
+        note_read(w, p, reg, true);
 }
 
 static inline void note_result(window *w, predecessors *p, isa_operand write)
 {
-    for (unsigned dword = 0; dword < write.dwords; dword++)
-        note_write(w, p, write.reg + dword, false);
+    for (unsigned reg = write.reg, end = reg + write.dwords; reg != end; reg++)
+        note_write(w, p, reg, false);
 }
 
 /* Its halves count as one register. */
@@ -158,10 +159,32 @@ static void note_registers(window *w, predecessors *p, const isa_inst *inst)
     }
 }
 
-static void link_predecessors(window *w, node *entering, const predecessors *p)
+static inline bool is_ordinary(isa_operand operand)
+{
+    return operand.reg >= ISA_VGPR0 || operand.reg < ISA_M0;
+}
+
+/* The same for a plain VALU opcode, without the list. Gives up at a special register. */
+static inline bool note_ordinary_registers(window *w, predecessors *p, const isa_inst *inst)
+{
+    if (!is_ordinary(inst->defs[0]) || inst->defs[1].dwords)
+        return false;
+    for (const isa_operand *src = inst->srcs, *end = src + isa_info(inst->op)->src_count;
+         src != end; src++) {
+        if (is_ordinary(*src))
+            note_source(w, p, *src);
+        else if (!isa_is_constant(src->reg))
+            return false;
+    }
+    note_read(w, p, ISA_EXEC, false);
+    note_result(w, p, inst->defs[0]);
+    return true;
+}
+
+static inline void link_predecessors(window *w, node *entering, const predecessors *p)
 {
     entering->ready = p->ready;
-    for (uint64_t rest = p->all & w->unissued_behind; rest; rest &= rest - 1) {
+    for (uint64_t rest = (p->producers | p->others) & w->unissued_behind; rest; rest &= rest - 1) {
         unsigned distance = lowest_bit(rest);
         node *earlier = &w->nodes[(w->next - distance) % RING];
         earlier->followers |= (uint64_t)1 << distance;
@@ -176,21 +199,35 @@ static bool touches_memory(const isa_op_info *info)
            info->cycle_class == ISA_CLASS_BARRIER;
 }
 
+static bool is_plain_valu(const isa_op_info *info)
+{
+    enum { UNNAMED = ISA_READS_SCC | ISA_WRITES_SCC | ISA_WRITES_EXEC | ISA_READS_M0 };
+    return isa_format_is_valu(info->format) &&
+           (info->properties & (UNNAMED | ISA_SIDE_EFFECT | ISA_READS_EXEC)) == ISA_READS_EXEC;
+}
+
 /* Programs use few opcodes, so their costs are worth remembering. */
-static const op_cost *cost_of(window *w, const isa_inst *inst)
+static inline const op_cost *cost_of(window *w, const isa_inst *inst)
 {
     op_cost *cost = &w->costs[inst->op % COUNT_OF(w->costs)];
     if (cost->op != inst->op) {
-        *cost = (op_cost){inst->op, isa_timing_of(w->launch->chip, inst->op),
-                          (uint8_t)isa_pass_count(w->launch, inst)};
+        *cost =
+            (op_cost){inst->op, isa_timing_of(w->launch->chip, inst->op),
+                      (uint8_t)isa_pass_count(w->launch, inst), is_plain_valu(isa_info(inst->op))};
     }
     return cost;
 }
 
-static void enter(window *w, const isa_inst *insts, unsigned count)
+static predecessors note_clause(window *w, const isa_inst *insts, unsigned count)
 {
-    const isa_chip *chip = w->launch->chip;
-    const op_cost *cost = cost_of(w, insts);
+    predecessors p = {0};
+    for (unsigned i = 0; i < count; i++)
+        note_registers(w, &p, &insts[i]);
+    return p;
+}
+
+static inline void enter(window *w, const isa_inst *insts, unsigned count, const op_cost *cost)
+{
     node *entering = &w->nodes[w->next % RING];
     *entering = (node){.insts = insts,
                        .latency = cost->timing.latency,
@@ -198,14 +235,15 @@ static void enter(window *w, const isa_inst *insts, unsigned count)
                        .passes = (uint8_t)(cost->passes * count),
                        .timing = cost->timing};
     predecessors p = {0};
-    for (unsigned i = 0; i < count; i++)
-        note_registers(w, &p, &insts[i]);
+    if (!cost->is_plain_valu || !note_ordinary_registers(w, &p, insts))
+        p = note_clause(w, insts, count);
     uint64_t bit = (uint64_t)1 << (w->next - w->oldest);
-    if (touches_memory(isa_info(insts->op))) {
+    if (!cost->is_plain_valu && touches_memory(isa_info(insts->op))) {
+        unsigned latency = isa_memory_latency(insts);
         note_write(w, &p, MEMORY, insts->op == p_drain);
-        entering->latency += (uint16_t)isa_memory_latency(insts);
-        w->accesses |= isa_memory_latency(insts) ? bit : 0;
-    } else if (w->pairs && backend_may_pair(chip, insts)) {
+        entering->latency += (uint16_t)latency;
+        w->accesses |= latency ? bit : 0;
+    } else if (w->pairs && backend_may_pair(w->launch->chip, insts)) {
         w->pairable |= bit;
     }
     link_predecessors(w, entering, &p);
@@ -256,7 +294,7 @@ static uint32_t advance_clock(window *w, const node *n)
     return start;
 }
 
-static void release_followers(window *w, unsigned place, uint32_t start)
+static inline void release_followers(window *w, unsigned place, uint32_t start)
 {
     const node *issued = node_at(w, place);
     uint32_t done = w->done[w->oldest + place] = start + issued->latency;
@@ -266,10 +304,9 @@ static void release_followers(window *w, unsigned place, uint32_t start)
     for (uint64_t rest = issued->followers; rest; rest &= rest - 1) {
         unsigned distance = lowest_bit(rest);
         node *follower = node_at(w, place + distance);
-        if (issued->consumers >> distance & 1)
-            follower->ready = MAX(follower->ready, done);
-        if (!--follower->unissued_predecessors)
-            w->free |= (uint64_t)1 << (place + distance);
+        uint32_t ready = issued->consumers >> distance & 1 ? done : 0;
+        follower->ready = MAX(follower->ready, ready);
+        w->free |= (uint64_t) !--follower->unissued_predecessors << (place + distance);
     }
 }
 
@@ -293,8 +330,10 @@ static void issue_one(window *w)
     const node *chosen = node_at(w, place);
     uint32_t start = advance_clock(w, chosen);
     if (!(w->pairable >> place & 1) || !issue_as_pair(w, place, start)) {
-        for (unsigned i = 0; i < chosen->count; i++)
-            *w->out++ = chosen->insts[i];
+        *w->out = *chosen->insts;
+        for (unsigned i = 1; i < chosen->count; i++)
+            w->out[i] = chosen->insts[i];
+        w->out += chosen->count;
     }
     release_followers(w, place, start);
 
@@ -340,19 +379,32 @@ static void interleave_block(window *w, const isa_inst *inst, const isa_inst *en
 {
     w->end = end;
     while (inst < end) {
-        bool fences = is_fence(inst);
+        const op_cost *cost = cost_of(w, inst);
+        bool fences = cost->is_plain_valu ? inst->encoding >= ISA_AS_VOPD_X : is_fence(inst);
         while (fences ? w->unissued != 0 : w->next - w->oldest >= WINDOW)
             issue_one(w);
         if (fences) {
             *w->out++ = *inst++;
             continue;
         }
-        unsigned count = clause_length(inst, end);
-        enter(w, inst, count);
+        unsigned count = cost->is_plain_valu ? 1 : clause_length(inst, end);
+        enter(w, inst, count, cost);
         inst += count;
     }
     while (w->unissued)
         issue_one(w);
+}
+
+/* Clears only those that the program can name. */
+static register_history *new_histories(const code_program *code)
+{
+    register_history *all = ARENA_NEW(code->scratch, register_history, ISA_XNACK_MASK + 2);
+    unsigned vectors =
+        code->launch.chip->has_agprs ? ISA_FLAT_SCRATCH - ISA_VGPR0 : code->registers.vgprs;
+    memset(all, 0, sizeof *all * ISA_CONST_ZERO);
+    memset(all + ISA_SCC, 0, sizeof *all * (ISA_VGPR0 - ISA_SCC + MAX(vectors, 1)));
+    memset(all + ISA_FLAT_SCRATCH, 0, sizeof *all * 4);
+    return all;
 }
 
 void backend_interleave(code_program *code)
@@ -367,7 +419,8 @@ void backend_interleave(code_program *code)
     window w = {
         .launch = &code->launch,
         .pairs = code->launch.chip->has_vopd && code->launch.wave_size == 32,
-        .registers = ARENA_ZEROED(code->scratch, register_history, ISA_XNACK_MASK + 2),
+        .nodes = ARENA_NEW(code->scratch, node, RING),
+        .registers = new_histories(code),
         .done = ARENA_ZEROED(code->scratch, uint32_t, total + 1),
         .oldest = 1,
         .next = 1,
