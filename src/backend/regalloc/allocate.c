@@ -16,6 +16,7 @@
 #include "backend/backend.h"
 #include "backend/moves.h"
 #include "backend/regalloc/allocator.h"
+#include "backend/regalloc/short_ways.h"
 #include "backend/subdword.h"
 #include "mir/build.h"
 
@@ -71,6 +72,15 @@ static void request_move(ra_state *ra, uint32_t id, unsigned to)
 
 /* Sources */
 
+static bool overlaps_fixed_def(const mir_inst *inst, const mir_operand *src)
+{
+    MIR_EACH_DEF (def, inst) {
+        if (def->fixed && def->reg < src->reg + src->bytes && src->reg < def->reg + def->bytes)
+            return true;
+    }
+    return false;
+}
+
 /* Returns whether any source is not where the instruction can use it, or might not be. */
 static inline bool locate_sources(const ra_state *ra, const mir_inst *inst)
 {
@@ -80,7 +90,8 @@ static inline bool locate_sources(const ra_state *ra, const mir_inst *inst)
             continue;
         unsigned reg = ra_temp_of(ra, src->value)->reg;
         if (src->fixed) {
-            doubtful |= src->bank != MIR_SCC;
+            doubtful |= src->bank != MIR_SCC &&
+                        (reg != src->reg || reg % 4 || overlaps_fixed_def(inst, src));
         } else {
             src->reg = reg;
             doubtful |= reg % 4;
@@ -134,15 +145,6 @@ static void read_from_copy(ra_state *ra, mir_inst *inst, mir_operand *src, mir_b
     copy.kill = copy.first_kill = true;
     copy.late = src->late;
     *src = copy;
-}
-
-static bool overlaps_fixed_def(const mir_inst *inst, const mir_operand *src)
-{
-    MIR_EACH_DEF (def, inst) {
-        if (def->fixed && def->reg < src->reg + src->bytes && src->reg < def->reg + def->bytes)
-            return true;
-    }
-    return false;
 }
 
 /* A value that lives on cannot be read from a register that the instruction then overwrites. */
@@ -328,46 +330,6 @@ static void allocate_inst(ra_state *ra, mir_inst *inst)
         vacate_unused(ra, inst);
 }
 
-/* The short way, for the great majority: a hardware instruction without constraints, whose one def
- * has a dword, no group and a use. It takes over the last source that dies, which is the
- * accumulator if there is one. The def depends on that source anyway, so this orders nothing that
- * was free. */
-static inline bool allocate_plain(ra_state *ra, mir_inst *inst)
-{
-    mir_operand *def = mir_defs(inst);
-    if (inst->def_count != 1 || inst->op >= ISA_OP_COUNT || def->bank != MIR_VGPR ||
-        def->bytes > 4 || def->fixed || def->kill || mir_has_property(inst, ISA_TIED | ISA_ATOMIC))
-        return false;
-    ra_temp *temps = ra->temps.items, *result = &temps[def->value];
-    if (result->parent)
-        return false;
-
-    unsigned dying[4], dying_count = 0;
-    MIR_EACH_SRC (src, inst) {
-        if (!mir_is_temp(*src))
-            continue;
-        if (src->fixed || src->late)
-            return false;
-        unsigned reg = src->reg = temps[src->value].reg;
-        if (reg % 4 || (src->first_kill && (src->bytes != 4 || src->bank > MIR_VGPR ||
-                                            dying_count == COUNT_OF(dying))))
-            return false;
-        if (src->first_kill)
-            dying[dying_count++] = reg / 4;
-    }
-    unsigned heir = dying_count ? dying[dying_count - 1] : 0;
-    if (heir < ISA_VGPR0 || bitset_has(ra->reserved.words, heir))
-        return false;
-
-    ra_file *file = ra->file;
-    for (unsigned i = 0; i + 1 < dying_count; i++)
-        bitset_remove(file->taken.words, dying[i]);
-    def->reg = result->reg = result->home = (uint16_t)(heir * 4);
-    ra_occupy(file, heir * 4, def->bytes, def->value);
-    emit(ra, inst);
-    return true;
-}
-
 /* Linear VGPRs. They cannot move inside control flow, so they stay packed at the top, where they
  * split no run of registers. */
 
@@ -479,6 +441,7 @@ static void allocate_phis(ra_state *ra, const mir_block *block, uint32_t count)
 static void allocate_block(ra_state *ra, mir_block *block)
 {
     ra->out.count = 0;
+    ARRAY_RESERVE(ra->program->scratch, &ra->out, block->insts.count);
     ra->added_clobber = false;
     ra_enter_block(ra);
     uint32_t i = mir_is_phi(block->insts.items[0]) ? mir_phi_count(block) : 0;
@@ -490,9 +453,9 @@ static void allocate_block(ra_state *ra, mir_block *block)
             start_linear_vgprs(ra, inst);
         else if (inst->op == p_linear_end)
             end_linear_vgprs(ra, inst);
-        else if (!inst->def_count && !inst->src_count)
+        else if (ra_try_short_way(ra, inst))
             emit(ra, inst);
-        else if (!allocate_plain(ra, inst))
+        else
             allocate_inst(ra, inst);
     }
     ra_leave_block(ra);

@@ -1,0 +1,118 @@
+/* The instructions that need none of the allocator's care, which are the great majority. Each gets
+ * the registers that allocate.c would give it. Where these functions refuse, the file is unchanged.
+ */
+#ifndef WAVEC_BACKEND_REGALLOC_SHORT_WAYS_H
+#define WAVEC_BACKEND_REGALLOC_SHORT_WAYS_H
+
+#include "backend/regalloc/allocator.h"
+
+typedef struct ra_dying {
+    unsigned dwords[4], count;
+} ra_dying;
+
+/* Gives the sources their registers, if they are where they must be and only single dwords die. */
+static inline bool ra_locate_plain_sources(const ra_state *ra, mir_inst *inst, ra_dying *dying)
+{
+    const ra_temp *temps = ra->temps.items;
+    dying->count = 0;
+    MIR_EACH_SRC (src, inst) {
+        if (!mir_is_temp(*src))
+            continue;
+        unsigned reg = temps[src->value].reg;
+        if (reg % 4 || src->late || (src->fixed && src->reg != reg))
+            return false;
+        src->reg = reg;
+        if (!src->first_kill)
+            continue;
+        if (src->bytes != 4 || src->bank > MIR_VGPR || dying->count == COUNT_OF(dying->dwords))
+            return false;
+        dying->dwords[dying->count++] = reg / 4;
+    }
+    return true;
+}
+
+/* The last VGPR that dies, which is the accumulator if there is one. The def depends on that source
+ * anyway, so to take it over orders nothing that was free. */
+static inline unsigned ra_find_heir(const ra_state *ra, const ra_dying *dying)
+{
+    for (unsigned i = dying->count; i--;) {
+        if (dying->dwords[i] >= ISA_VGPR0 && !bitset_has(ra->reserved.words, dying->dwords[i]))
+            return dying->dwords[i] * 4;
+    }
+    return RA_NOWHERE;
+}
+
+/* A hardware instruction without constraints, whose one def has a VGPR, no group and a use. */
+static inline bool ra_try_plain(ra_state *ra, mir_inst *inst)
+{
+    mir_operand *def = mir_defs(inst);
+    if (inst->def_count != 1 || def->bank != MIR_VGPR || def->bytes > 4 || def->fixed ||
+        def->kill || ra_temp_of(ra, def->value)->parent ||
+        isa_info(inst->op)->properties & (ISA_TIED | ISA_ATOMIC))
+        return false;
+    ra_dying dying;
+    if (!ra_locate_plain_sources(ra, inst, &dying))
+        return false;
+
+    unsigned reg = ra_find_heir(ra, &dying);
+    if (reg == RA_NOWHERE) {
+        /* Any dying VGPR is reserved, so this passes over it either way. */
+        reg = ra_find_unreserved(ra, MIR_VGPR, 4);
+        if (reg == RA_NOWHERE)
+            return false;
+        bitset_add(ra->touched.words, reg / 4);
+    }
+    for (unsigned i = 0; i < dying.count; i++)
+        bitset_remove(ra->file->taken.words, dying.dwords[i]);
+    ra_temp *result = ra_temp_of(ra, def->value);
+    def->reg = result->reg = result->home = (uint16_t)reg;
+    ra_occupy(ra->file, reg, def->bytes, def->value);
+    return true;
+}
+
+static inline bool ra_splits_into_dwords(const mir_inst *split)
+{
+    const mir_operand *whole = mir_srcs(split);
+    MIR_EACH_DEF (def, split) {
+        if (!mir_is_temp(*def) || def->bytes != 4 || def->fixed || def->bank != whole->bank)
+            return false;
+    }
+    return whole->bank <= MIR_VGPR && whole->bytes == split->def_count * 4;
+}
+
+/* The dwords of a dying vector stay where they are. */
+static inline bool ra_try_split(ra_state *ra, mir_inst *split)
+{
+    mir_operand *whole = mir_srcs(split);
+    if (!whole->first_kill || whole->late || whole->fixed || !ra_splits_into_dwords(split))
+        return false;
+    unsigned reg = ra_temp_of(ra, whole->value)->reg, count = split->def_count;
+    if (ra_set_bits(&ra->allowed, reg / 4, count) != low_bits(count))
+        return false;
+
+    whole->reg = reg;
+    MIR_EACH_DEF (def, split) {
+        ra_temp *piece = ra_temp_of(ra, def->value);
+        def->reg = piece->reg = piece->home = (uint16_t)reg;
+        ra->file->owners[reg / 4][0] = def->value;
+        reg += 4;
+    }
+    uint64_t unused = 0;
+    MIR_EACH_DEF (def, split) {
+        if (ra_temp_of(ra, def->value)->parent)
+            ra_note_member(ra, split, def);
+        unused |= (uint64_t)def->kill << (def - mir_defs(split));
+    }
+    for (; unused; unused &= unused - 1)
+        bitset_remove(ra->file->taken.words, whole->reg / 4 + lowest_bit(unused));
+    return true;
+}
+
+static inline bool ra_try_short_way(ra_state *ra, mir_inst *inst)
+{
+    if (inst->op >= ISA_OP_COUNT)
+        return inst->op == p_split && ra_try_split(ra, inst);
+    return inst->def_count ? ra_try_plain(ra, inst) : !inst->src_count;
+}
+
+#endif
