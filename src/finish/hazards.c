@@ -222,10 +222,15 @@ static void visit_block(hazard_solver *s, uint32_t block, block_traits all)
 {
     const isa_inst_array *insts = &s->code->blocks.items[block].insts;
     const uint64_t *traits = all.own;
+    uint64_t targets = s->state.targets, openers = s->state.openers;
 
     for (uint32_t index = 0; index < insts->count; index++) {
+        if (targets & ~all.later[index].traits) {
+            targets &= all.later[index].traits;
+            openers = finish_openers_before(&s->state, targets);
+        }
         bool may_break = traits[index] & (s->state.breakers | TRAIT(BARE_RELEASE));
-        if (!may_break && !(traits[index] & (s->state.sensitive | s->state.openers)))
+        if (!may_break && !(traits[index] & (s->state.sensitive | openers)))
             continue;
         hazard_step step = {&insts->items[index],     traits[index],
                             traits + index + 1,       traits + insts->count,

@@ -46,6 +46,7 @@ static void activate(hazard_state *state, unsigned row, uint64_t targets)
         state->opened_by[lowest_bit(rest)] |= (uint64_t)1 << state->rules.count;
     ARRAY_PUSH(state->arena, &state->rules, active);
     state->openers |= active.openers;
+    state->targets |= targets;
     state->sensitive_by_row[row] = active.enders | active.unit | (rule->kept_by ? TRAIT(ANY) : 0);
 }
 
@@ -72,6 +73,14 @@ void finish_init_hazards(hazard_state *state, const code_program *code,
             after_mark[lowest_bit(marks)] |= rule->first.traits;
         activate(state, row, targets);
     }
+}
+
+uint64_t finish_openers_before(const hazard_state *state, uint64_t later)
+{
+    uint64_t openers = 0;
+    ARRAY_EACH (const active_rule, rule, &state->rules)
+        openers |= rule->after || rule->targets & later ? rule->openers : 0;
+    return openers;
 }
 
 /* Lists */
@@ -239,7 +248,7 @@ static void end_hazards(hazard_state *state, uint64_t traits)
 }
 
 /* Takes the written registers off either end of the range. False if none of it is left. */
-static bool survives_cut(isa_operand *range, isa_operand written)
+static inline bool survives_cut(isa_operand *range, isa_operand written)
 {
     if (!finish_overlap(*range, written))
         return true;

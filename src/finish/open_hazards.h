@@ -37,7 +37,7 @@ typedef struct hazard_state {
     uint32_t marks;
 
     ARRAY(active_rule) rules;
-    uint64_t openers;                /* of all rules */
+    uint64_t openers, targets;       /* of all rules */
     uint64_t opened_by[TRAIT_COUNT]; /* a bit for each of those rules */
     uint64_t *sensitive_by_row;
 } hazard_state;
@@ -45,6 +45,9 @@ typedef struct hazard_state {
 /* `present` is the union of the traits of the program's instructions. */
 void finish_init_hazards(hazard_state *state, const code_program *code,
                          const finish_options *options, uint64_t present);
+
+/* The traits that open a rule which matters if only these traits can follow. */
+uint64_t finish_openers_before(const hazard_state *state, uint64_t later);
 
 void finish_load_hazards(hazard_state *state, const hazard_list *open);
 

@@ -37,6 +37,8 @@ static uint64_t valu_class_traits(isa_class cycle_class)
     }
 }
 
+enum { RARE = ISA_CROSS_LANE | ISA_PERMLANE | ISA_DOT | ISA_TIED | ISA_READS_M0 | ISA_WRITES_EXEC };
+
 static uint64_t rare_valu_traits(const isa_inst *inst)
 {
     const isa_op_info *info = isa_info(inst->op);
@@ -53,11 +55,8 @@ static uint64_t rare_valu_traits(const isa_inst *inst)
     return traits;
 }
 
-static uint64_t valu_traits(const isa_inst *inst, bool strict)
+static uint64_t special_valu_traits(const isa_inst *inst, bool strict)
 {
-    enum {
-        RARE = ISA_CROSS_LANE | ISA_PERMLANE | ISA_DOT | ISA_TIED | ISA_READS_M0 | ISA_WRITES_EXEC
-    };
     const isa_op_info *info = isa_info(inst->op);
     uint64_t traits = TRAIT(VALU) | valu_class_traits(info->cycle_class) |
                       trait_if(inst->op != v_nop, TRAIT(WORKING_VALU)) |
@@ -69,8 +68,6 @@ static uint64_t valu_traits(const isa_inst *inst, bool strict)
         traits |= TRAIT(READS_LANE_MASK);
     if (info->src_types[3] == ISA_LANE_MASK)
         traits |= TRAIT(READS_LANE_MASK) | TRAIT(DIV_FMAS);
-    for (unsigned slot = 0; slot < COUNT_OF(inst->srcs); slot++)
-        traits |= trait_if(inst->srcs[slot].reg <= ISA_M0, TRAIT(VALU_READS_SGPR));
     for (unsigned slot = 0; slot < COUNT_OF(inst->defs); slot++) {
         isa_operand def = inst->defs[slot];
         if (def.reg < ISA_CONST_ZERO)
@@ -78,6 +75,19 @@ static uint64_t valu_traits(const isa_inst *inst, bool strict)
                       trait_if(is_exec(def), TRAIT(VALU_WRITES_EXEC)) | vcc_write_traits(def);
     }
     return traits | trait_if(!strict && traits & TRAIT(VALU_WRITES_SGPR), TRAIT(SA_SDST));
+}
+
+static inline uint64_t valu_traits(const isa_inst *inst, bool strict)
+{
+    const isa_op_info *info = isa_info(inst->op);
+    const isa_operand *srcs = inst->srcs;
+    unsigned lowest = MIN(MIN(srcs[0].reg, srcs[1].reg), MIN(srcs[2].reg, srcs[3].reg));
+    bool is_plain = info->cycle_class <= ISA_CLASS_QUARTER_RATE && !(info->properties & RARE) &&
+                    inst->encoding <= ISA_AS_SDWA && isa_is_vgpr(inst->defs[0].reg) &&
+                    info->def_count == 1 && info->src_count <= 3 &&
+                    info->src_types[2] != ISA_LANE_MASK;
+    return trait_if(lowest <= ISA_M0, TRAIT(VALU_READS_SGPR)) |
+           (is_plain ? TRAIT(VALU) | TRAIT(WORKING_VALU) : special_valu_traits(inst, strict));
 }
 
 /* ACO relies on a scalar instruction waiting for the VALU writes to the kind of register it uses.

@@ -225,6 +225,38 @@ static bool is_plain_alu(const isa_inst *inst)
     return info->cycle_class == ISA_CLASS_SALU;
 }
 
+/* Whether all that an instruction can wait for is the registers that it names. */
+static inline bool heeds_only_operands(const isa_inst *inst)
+{
+    const isa_op_info *info = isa_info(inst->op);
+    if (info->format == ISA_VINTERP)
+        return inst->mods.valu.interp.wait_exp == 7;
+    return info->format == ISA_VINTRP ||
+           (is_plain_alu(inst) && !(info->properties & ISA_WRITES_EXEC));
+}
+
+static inline bool has_busy_operand(const in_flight *state, const isa_inst *inst)
+{
+    uint64_t busy = finish_busy_bits(state, inst->defs[0]) |
+                    finish_busy_bits(state, inst->srcs[0]) |
+                    finish_busy_bits(state, inst->srcs[1]) | finish_busy_bits(state, inst->srcs[2]);
+    if (inst->defs[1].dwords | inst->srcs[3].dwords)
+        busy |= finish_busy_bits(state, inst->defs[1]) | finish_busy_bits(state, inst->srcs[3]);
+    return busy;
+}
+
+/* The common case, which needs no closer look. */
+static inline bool is_unconcerned_alu(const wait_solver *s, const isa_inst *inst)
+{
+    const in_flight *state = &s->walk.state;
+    if (!heeds_only_operands(inst))
+        return false;
+    if (!state->events)
+        return true;
+    return !(state->events & s->always_look) && !has_busy_operand(state, inst) &&
+           !(inst->encoding == ISA_AS_VOPD_X && has_busy_operand(state, inst + 1));
+}
+
 /* A second wait a few ALU instructions on costs about as much as those could hide, so the first
  * takes it over. No access lies between that the stronger wait would hold up. */
 static void demand_for_neighbours(wait_solver *s, finish_site site)
@@ -233,8 +265,10 @@ static void demand_for_neighbours(wait_solver *s, finish_site site)
     const isa_inst_array *insts = &s->walk.code->blocks.items[site.block].insts;
     uint32_t end = MIN(insts->count, site.index + 1 + REACH);
 
-    while (is_plain_alu(&insts->items[site.index]) && ++site.index < end)
-        finish_demand_for(&s->walk, site, &s->demand);
+    while (is_plain_alu(&insts->items[site.index]) && ++site.index < end) {
+        if (!is_unconcerned_alu(s, &insts->items[site.index]))
+            finish_demand_for(&s->walk, site, &s->demand);
+    }
 }
 
 static void demand_before(wait_solver *s, finish_site site, uint32_t *clause_end)
@@ -274,21 +308,6 @@ static void demand_at_entry(wait_solver *s)
     place_demand(s, 0);
 }
 
-/* The common case, which needs no closer look. */
-static bool is_unconcerned_alu(const wait_solver *s, const isa_inst *inst)
-{
-    const in_flight *state = &s->walk.state;
-    if (!is_plain_alu(inst) || finish_waits(s->demand.wait))
-        return false;
-    if (!state->events)
-        return true;
-    if (state->events & s->always_look || inst->encoding == ISA_AS_VOPD_X)
-        return false;
-    return !(finish_busy_bits(state, inst->defs[0]) | finish_busy_bits(state, inst->defs[1]) |
-             finish_busy_bits(state, inst->srcs[0]) | finish_busy_bits(state, inst->srcs[1]) |
-             finish_busy_bits(state, inst->srcs[2]) | finish_busy_bits(state, inst->srcs[3]));
-}
-
 static void visit_instruction(wait_solver *s, finish_site site, uint32_t *clause_end)
 {
     if (s->walk.state.events)
@@ -310,7 +329,7 @@ static void visit_block(wait_solver *s, uint32_t block)
         demand_at_entry(s);
     for (finish_site site = {block, 0}; site.index < insts->count;) {
         const isa_inst *inst = &insts->items[site.index];
-        if (!is_unconcerned_alu(s, inst) && !absorb_wait(s, site))
+        if ((finish_waits(s->demand.wait) || !is_unconcerned_alu(s, inst)) && !absorb_wait(s, site))
             visit_instruction(s, site, &clause_end);
         site.index += finish_issue_length(inst);
     }
@@ -342,8 +361,7 @@ wait_solution finish_solve_waits(const code_program *code, const finish_options 
                               ARENA_ZEROED(code->scratch, pending_list, code->blocks.count)};
     wait_solver s = {.walk = {code, options, {.counters = &s.counters, .arena = code->scratch}},
                      .demand.wait = FINISH_NO_WAIT,
-                     .always_look =
-                         options->forces_waits ? EVENTS_ALL : EVENTS_LATE_READS | EVENT_BIT(GDS)};
+                     .always_look = options->forces_waits ? EVENTS_ALL : EVENT_BIT(GDS)};
     finish_init_counters(&s.counters, code->launch.chip, options->strict);
     expect_arrivals(&s, solution.at_entry);
 
