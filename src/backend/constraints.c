@@ -61,13 +61,12 @@ static mir_demand demand_of(const isa_chip *chip, const mir_operand *operand)
     return backend_demand_of(chip, operand->bank, operand->bytes);
 }
 
-/* The registers for the copies that bring sources to where the instruction needs them. VCC and M0
- * are outside the count. */
+/* The registers for the copies that bring sources to where the instruction needs them. */
 static mir_demand demand_of_copies(const isa_chip *chip, const mir_inst *inst, mir_demand *during)
 {
     mir_demand copies = {0};
     MIR_EACH_SRC (src, inst) {
-        if (src->fixed && mir_is_temp(*src) && (mir_is_vgpr(*src) || src->reg < ISA_VCC * 4))
+        if (mir_is_temp(*src) && backend_is_fixed_within_budget(src))
             copies = demand_add(copies, demand_of(chip, src));
     }
     const mir_operand *tied = backend_tied_source(inst), *def = mir_defs(inst);

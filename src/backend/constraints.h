@@ -12,6 +12,12 @@ static inline bool backend_may_have_late_sources(const mir_inst *inst, const isa
            inst->op == v_mqsad_u32_u8 || inst->op == v_interp_p1_f32;
 }
 
+/* VCC, M0 and SCC are outside the budget, so a copy to them needs no register of it. */
+static inline bool backend_is_fixed_within_budget(const mir_operand *src)
+{
+    return src->fixed && (mir_is_vgpr(*src) || src->reg < ISA_VCC * 4);
+}
+
 void backend_mark_late_sources(const mir_program *program, mir_inst *inst);
 
 #endif

@@ -39,6 +39,14 @@ static inline void need_sources(sweeper *s, const mir_inst *inst)
     }
 }
 
+/* The defs of these sources lie ahead of the walk, so none has to be revived. */
+static inline void need_earlier_sources(const sweeper *s, const mir_inst *inst)
+{
+    bool *needed = s->needed;
+    MIR_EACH_SRC (src, inst)
+        needed[mir_is_temp(*src) ? src->value : 0] = true;
+}
+
 static void pass_over(sweeper *s, mir_inst **place)
 {
     mir_inst *inst = *place;
@@ -53,10 +61,12 @@ static void mark_block(sweeper *s, const mir_block *block)
 {
     for (uint32_t i = block->insts.count; i--;) {
         mir_inst *inst = block->insts.items[i];
-        if (is_needed(s, inst))
+        if (!is_needed(s, inst))
+            pass_over(s, &block->insts.items[i]);
+        else if (mir_is_phi(inst))
             need_sources(s, inst);
         else
-            pass_over(s, &block->insts.items[i]);
+            need_earlier_sources(s, inst);
     }
     while (s->revived.count)
         need_sources(s, s->revived.items[--s->revived.count]);

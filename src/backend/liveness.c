@@ -13,11 +13,19 @@
 #include "backend/backend.h"
 #include "backend/constraints.h"
 
+/* What the walk needs for an operand, by its bank. */
+typedef struct bank_view {
+    uint64_t *live;
+    mir_demand of_dword;
+} bank_view;
+
 typedef struct analysis {
     mir_program *program;
     const isa_chip *chip;
     live_block *blocks;
     temp_set_builder live[MIR_CFG_COUNT];
+    bank_view banks[MIR_SCC + 1];
+    bool is_update;                 /* the late sources are marked already */
     mir_demand demand;              /* of what is in `live` */
     int32_t linear_vgprs;           /* their share of it */
     int32_t *linear_vgprs_at_entry; /* by block */
@@ -58,7 +66,7 @@ static inline mir_demand weigh(analysis *a, const mir_operand *operand, int32_t 
 {
     if (operand->bytes > 4 || operand->bank == MIR_LINEAR_VGPR)
         return weigh_vector(a, operand, direction);
-    return (mir_demand){operand->bank != MIR_VGPR, operand->bank == MIR_VGPR};
+    return a->banks[operand->bank].of_dword;
 }
 
 /* Returns the demand just after the instruction, with the defs that have no use. */
@@ -68,7 +76,7 @@ static inline mir_demand pass_defs(analysis *a, const mir_inst *inst, mir_demand
     MIR_EACH_DEF (def, inst) {
         if (!mir_is_temp(*def))
             continue;
-        uint64_t *word = &a->live[mir_cfg_of(def->bank)].words[def->value / 64];
+        uint64_t *word = &a->banks[def->bank].live[def->value / 64];
         uint64_t bit = (uint64_t)1 << def->value % 64;
         if (*word & bit) {
             *word ^= bit;
@@ -82,31 +90,40 @@ static inline mir_demand pass_defs(analysis *a, const mir_inst *inst, mir_demand
     return after;
 }
 
-/* Returns whether a source is late or fixed. */
+/* Returns whether a source is late, or fixed to a register that the demand counts. */
 static inline bool pass_sources(analysis *a, const mir_inst *inst, mir_demand *demand)
 {
     bool constrained = false;
     uint64_t killed = 0; /* a bit for each, by its number modulo 64 */
     MIR_EACH_SRC (src, inst) {
-        src->kill = src->first_kill = false;
-        if (!mir_is_temp(*src))
+        if (!mir_is_temp(*src)) {
+            src->kill = src->first_kill = false;
             continue;
-        constrained |= src->late || src->fixed;
-        const temp_set_builder *live = &a->live[mir_cfg_of(src->bank)];
-        uint32_t index = src->value / 64;
-        uint64_t word = live->words[index], bit = (uint64_t)1 << src->value % 64;
-        if (!(word & bit)) {
-            live->words[index] = word | bit;
-            if (!word)
-                bitset_add(live->summary, index);
-            *demand = demand_add(*demand, weigh(a, src, 1));
-            killed |= bit;
-            src->kill = src->first_kill = true;
-        } else if (killed & bit) {
-            mark_repeated_kill(inst, src);
         }
+        if (src->late || src->fixed)
+            constrained |= src->late || backend_is_fixed_within_budget(src);
+        uint64_t *word = &a->banks[src->bank].live[src->value / 64];
+        uint64_t bit = (uint64_t)1 << src->value % 64;
+        if (*word & bit) {
+            src->kill = src->first_kill = false;
+            if (killed & bit)
+                mark_repeated_kill(inst, src);
+            continue;
+        }
+        if (!*word)
+            bitset_add(a->live[mir_cfg_of(src->bank)].summary, src->value / 64);
+        *word |= bit;
+        *demand = demand_add(*demand, weigh(a, src, 1));
+        killed |= bit;
+        src->kill = src->first_kill = true;
     }
     return constrained;
+}
+
+static bool tie_costs_registers(const mir_inst *inst)
+{
+    const mir_operand *tied = backend_tied_source(inst);
+    return tied && (backend_tie_needs_copy(inst, tied) || tied->bytes > mir_defs(inst)->bytes);
 }
 
 static void pass_phis(analysis *a, const mir_block *block, uint32_t phi_count, live_block *result)
@@ -143,10 +160,11 @@ static void pass_block(analysis *a, uint32_t index)
     uint32_t i = block->insts.count;
     for (mir_inst *inst; i && !mir_is_phi(inst = insts[i - 1]); i--) {
         const isa_op_info *info = mir_info(inst->op);
-        if (backend_may_have_late_sources(inst, info))
+        if (!a->is_update && backend_may_have_late_sources(inst, info))
             backend_mark_late_sources(a->program, inst);
         mir_demand most = pass_defs(a, inst, &demand);
-        if (pass_sources(a, inst, &demand) || (info->properties & (ISA_TIED | ISA_ATOMIC)))
+        if (pass_sources(a, inst, &demand) ||
+            (info->properties & (ISA_TIED | ISA_ATOMIC) && tie_costs_registers(inst)))
             most = demand_add(demand, backend_live_effect(a->program, inst).extra);
         demands[i - 1] = demand_max(most, demand);
         peak = demand_max(peak, demands[i - 1]);
@@ -352,6 +370,9 @@ static analysis begin_analysis(mir_program *program)
         .program = program, .chip = program->launch.chip, .blocks = program->liveness->blocks};
     for (mir_cfg cfg = 0; cfg < MIR_CFG_COUNT; cfg++)
         a.live[cfg] = temp_set_begin(program->scratch, program->temps.count);
+    for (mir_bank bank = 0; bank < COUNT_OF(a.banks); bank++)
+        a.banks[bank] =
+            (bank_view){a.live[mir_cfg_of(bank)].words, backend_demand_of(a.chip, bank, 4)};
     return a;
 }
 
@@ -389,6 +410,7 @@ void backend_update_block_liveness(mir_program *program, const uint64_t *changed
 {
     arena_mark mark = arena_save(program->scratch);
     analysis a = begin_analysis(program);
+    a.is_update = true;
     BITSET_EACH (index, changed_blocks, program->blocks.count) {
         for (mir_cfg cfg = 0; cfg < MIR_CFG_COUNT; cfg++)
             temp_set_load(&a.live[cfg], a.blocks[index].out[cfg]);

@@ -48,14 +48,20 @@ typedef struct scalar_use {
 static inline scalar_use scalar_use_of(const isa_inst *inst, unsigned wave_size)
 {
     const isa_op_info *info = isa_info(inst->op);
-    scalar_set exec = scalar_set_of(isa_reg(ISA_EXEC, wave_size / 32));
+    scalar_set exec = {0, (uint64_t)(wave_size == 32 ? 1 : 3) << (ISA_EXEC - 64)};
     scalar_use use = {SCALAR_M0, {0}};
-    for (unsigned i = 0; i < info->def_count; i++)
-        use.writes = scalar_union(use.writes, scalar_set_of(inst->defs[i]));
     for (unsigned i = 0; i < info->src_count; i++) {
+        if (inst->srcs[i].reg >= ISA_VGPR0)
+            continue;
         bool is_scc = inst->srcs[i].reg == ISA_SCC;
         use.reads = scalar_union(use.reads, is_scc ? SCALAR_SCC : scalar_set_of(inst->srcs[i]));
     }
+    bool writes_only_vgprs = isa_is_vgpr(inst->defs[0].reg) && info->def_count == 1;
+    if (writes_only_vgprs && info->properties & ISA_READS_EXEC)
+        return (scalar_use){scalar_union(use.reads, exec), {0}};
+
+    for (unsigned i = 0; i < info->def_count; i++)
+        use.writes = scalar_union(use.writes, scalar_set_of(inst->defs[i]));
     if (info->properties & ISA_READS_SCC)
         use.reads = scalar_union(use.reads, SCALAR_SCC);
     if (info->properties & ISA_WRITES_SCC)

@@ -192,9 +192,11 @@ static scalar_set remove_unread(const tidying *t, isa_inst_array *insts, scalar_
     uint32_t removed = 0;
     for (uint32_t i = insts->count; i-- > 0;) {
         isa_inst *inst = &insts->items[i];
-        drop_unread_save(inst, live);
+        bool is_scalar = isa_format_is_salu(isa_info(inst->op)->format);
+        if (is_scalar)
+            drop_unread_save(inst, live);
         scalar_use use = scalar_use_of(inst, t->wave_size);
-        if (is_unread(inst, use, live) || (i && make_in_m0(inst, live))) {
+        if (is_scalar && (is_unread(inst, use, live) || (i && make_in_m0(inst, live)))) {
             inst->op = isa_no_op;
             removed++;
         } else {
@@ -225,8 +227,9 @@ static void absorb(tidying *t, uint32_t into, uint32_t block)
 {
     isa_inst_array *to = insts_of(t, into), *from = insts_of(t, block);
     ARRAY_RESERVE(t->code->arena, to, from->count);
-    ARRAY_EACH (const isa_inst, inst, from)
-        to->items[to->count++] = *inst;
+    if (from->count)
+        memcpy(to->items + to->count, from->items, sizeof *to->items * from->count);
+    to->count += from->count;
     node *n = &t->nodes[into], *absorbed = &t->nodes[block];
     n->branch = absorbed->branch;
     n->taken = absorbed->taken;

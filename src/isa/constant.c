@@ -45,9 +45,11 @@ unsigned isa_inline_constant(const isa_chip *chip, isa_type type, uint64_t bits)
         return ISA_CONST_ZERO + (unsigned)(integer >= 0 ? integer : LARGEST_INTEGER - integer);
 
     const uint64_t *floats = floats_of(type);
-    unsigned count = chip->has_inline_inv_2pi ? FLOAT_COUNT : FLOAT_COUNT - 1;
     bits &= low_bits(width);
-    for (unsigned i = 0; i < count; i++) {
+    if (bits & 0xff) /* which no power of two has */
+        return bits == floats[FLOAT_COUNT - 1] && chip->has_inline_inv_2pi ? ISA_CONST_INV_2PI
+                                                                           : ISA_LITERAL;
+    for (unsigned i = 0; i < FLOAT_COUNT - 1; i++) {
         if (floats[i] == bits)
             return ISA_CONST_HALF + i;
     }

@@ -8,7 +8,8 @@
 typedef struct packer {
     const isa_chip *chip;
     uint32_t *words;
-    uint32_t lost; /* not zero once a value was too wide for its field */
+    /* Not zero once a value was too wide for its field. No store to `words` can alias this type. */
+    uint64_t lost;
 } packer;
 
 /* A field that the encoding lacks takes only zero. */

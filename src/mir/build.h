@@ -44,17 +44,28 @@ static inline mir_operand mir_exec(const mir_program *program)
     return mir_register(ISA_EXEC, mir_mask_bytes(program));
 }
 
+static inline mir_operand mir_temp_of_class(uint32_t id, mir_class class)
+{
+    bool is_scc = class.bank == MIR_SCC;
+    return (mir_operand){.value = id,
+                         .reg = is_scc ? ISA_SCC * 4 : 0,
+                         .kind = MIR_TEMP,
+                         .bytes = class.bytes,
+                         .bank = class.bank,
+                         .fixed = is_scc};
+}
+
 static inline mir_operand mir_temp(const mir_program *program, uint32_t id)
 {
-    mir_class class = program->temps.items[id];
-    mir_operand temp = {.value = id, .kind = MIR_TEMP, .bytes = class.bytes, .bank = class.bank};
-    return class.bank == MIR_SCC ? mir_fixed(temp, ISA_SCC) : temp;
+    return mir_temp_of_class(id, program->temps.items[id]);
 }
 
 static inline mir_operand mir_new_temp(mir_program *program, mir_bank bank, unsigned bytes)
 {
-    ARRAY_PUSH(program->arena, &program->temps, (mir_class){(uint8_t)bank, (uint8_t)bytes});
-    return mir_temp(program, program->temps.count - 1);
+    mir_class class = {(uint8_t)bank, (uint8_t)bytes};
+    uint32_t id = program->temps.count;
+    ARRAY_PUSH(program->arena, &program->temps, class);
+    return mir_temp_of_class(id, class);
 }
 
 static inline mir_operand mir_new_mask(mir_program *program)

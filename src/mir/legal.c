@@ -172,6 +172,30 @@ static unsigned constant_bus_limit(const isa_chip *chip, const mir_inst *inst)
     }
 }
 
+/* Most instructions take anything in any slot, and have only one source that is no VGPR. */
+static inline bool valu_is_plainly_legal(const isa_chip *chip, const mir_inst *inst,
+                                         const isa_op_info *info)
+{
+    enum {
+        CHOOSY =
+            ISA_TIED | ISA_SCALAR_RESULT | ISA_PERMLANE | ISA_LITERAL_FACTOR | ISA_LITERAL_ADDEND,
+        NARROW_TYPES = 1 << ISA_B16 | 1 << ISA_B32 | 1 << ISA_F16 | 1 << ISA_F32
+    };
+    if (info->properties & CHOOSY || info->traits & ISA_MIX ||
+        inst->flags & (MIR_SDWA | MIR_DPP16 | MIR_DPP8))
+        return false;
+    unsigned scalars = 0;
+    for (unsigned i = 0; i < info->src_count; i++) {
+        const mir_operand *src = &mir_srcs(inst)[i];
+        bool is_fit = mir_is_temp(*src) || (src->kind == MIR_CONST && src->bytes <= 4 &&
+                                            (src->value <= 64 || chip->has_vop3_literal));
+        if (!is_fit || !(NARROW_TYPES >> info->src_types[i] & 1))
+            return false;
+        scalars += !mir_is_vgpr(*src);
+    }
+    return scalars <= 1;
+}
+
 static bool valu_is_legal(const isa_chip *chip, const mir_inst *inst, const isa_op_info *info)
 {
     const mir_operand *srcs = mir_srcs(inst), *literal = NULL;
@@ -199,7 +223,7 @@ bool mir_sources_are_legal(const isa_chip *chip, const mir_inst *inst)
 {
     const isa_op_info *info = mir_info(inst->op);
     if (info->format >= ISA_VOP1 && info->format <= ISA_VOP3P)
-        return valu_is_legal(chip, inst, info);
+        return valu_is_plainly_legal(chip, inst, info) || valu_is_legal(chip, inst, info);
     if (isa_format_is_salu(info->format))
         return salu_is_legal(chip, inst, info);
     return info->format == ISA_PSEUDO || memory_is_legal(chip, inst, info);

@@ -32,8 +32,9 @@ static bool is_addition(const mir_inst *inst)
     }
 }
 
-static void count_uses(const combiner *c, mir_inst *inst, uint32_t block)
+static void count_uses(combiner *c, mir_inst *inst, uint32_t block)
 {
+    c->converts_halves |= inst->op == v_cvt_f32_f16 || inst->op == v_cvt_f16_f32;
     MIR_EACH_DEF (def, inst) {
         if (mir_is_temp(*def)) {
             facts_of(c, *def)->def = inst;
@@ -58,7 +59,7 @@ static inline void follow_aliases(const combiner *c, const mir_inst *inst)
     }
 }
 
-static void simplify_alu_sources(combiner *c)
+static inline void simplify_alu_sources(combiner *c)
 {
     for (unsigned slot = 0; slot < c->inst->src_count; slot++) {
         switch (combine_op_of(c, combine_src(c, slot))) {
@@ -150,11 +151,10 @@ static void choose_encoding(combiner *c)
     if (c->inst->op == p_extract)
         combine_halves(c);
     if (info->properties & ISA_STORE)
-
         combine_subdword_store(c);
     if (info->format < ISA_VOP1 || info->format > ISA_VOP3P)
         return;
-    if (info->properties & ISA_SRC_MODS)
+    if (c->converts_halves && info->properties & ISA_SRC_MODS)
         combine_mixed_precision(c);
     for (unsigned slot = 0; slot < c->inst->src_count; slot++) {
         switch (combine_op_of(c, combine_src(c, slot))) {
@@ -193,11 +193,13 @@ static void walk_backward(combiner *c, mir_block *block, uint32_t start, mir_ins
     uint32_t count = c->stream.count - start, phi_count = mir_phi_count(block);
     c->stream.count = start;
     reversed->count = 0;
+    ARRAY_RESERVE(c->program->scratch, reversed, count);
     for (uint32_t i = count; i-- > phi_count;) {
         c->inst = insts[i];
         if (!c->inst->op)
             continue;
-        push_followers(c, c->inst, reversed);
+        if (c->followers.count)
+            push_followers(c, c->inst, reversed);
         choose_encoding(c);
         ARRAY_PUSH(c->program->scratch, reversed, c->inst);
     }

@@ -33,7 +33,8 @@ typedef struct combiner {
 
     mir_inst *inst, *draft;
     uint32_t block;
-    uint32_t in_scc; /* the temporary that SCC holds in the forward walk, if any */
+    bool converts_halves; /* the program does, somewhere */
+    uint32_t in_scc;      /* the temporary that SCC holds in the forward walk, if any */
 
     /* Of this block. The accesses are all loads or all stores, with nothing between to heed. */
     struct {
