@@ -56,7 +56,7 @@ static uint64_t hidden_value(const cli_launch *launch, const runtime_memory *mem
 
 static void put_number(runtime_memory *memory, const wavec_kernel_argument *slot, uint64_t value)
 {
-    memcpy(memory->arguments + slot->offset, &value, slot->size < 8 ? slot->size : 8);
+    memcpy(memory->arguments + slot->offset, &value, slot->bytes < 8 ? slot->bytes : 8);
 }
 
 static size_t size_of(const cli_kernel_argument *given)
@@ -70,12 +70,12 @@ static void put_argument(const cli_launch *launch, runtime_memory *memory, size_
                          const wavec_kernel_argument *slot)
 {
     const cli_kernel_argument *given = &launch->arguments[index];
-    if (size_of(given) != slot->size ||
+    if (size_of(given) != slot->bytes ||
         (given->kind == CLI_ARGUMENT_LDS) != !strcmp(slot->kind, "dynamic_shared_pointer"))
         cli_fail(CLI_BAD_INPUT, "%s: argument %zu of %s is a %s of %u bytes, and its --arg is not",
-                 launch->file, index, launch->kernel->name, slot->kind, slot->size);
+                 launch->file, index, launch->kernel->name, slot->kind, slot->bytes);
     if (given->kind == CLI_ARGUMENT_VALUE) {
-        memcpy(memory->arguments + slot->offset, given->bytes.data, slot->size);
+        memcpy(memory->arguments + slot->offset, given->bytes.data, slot->bytes);
     } else if (given->kind == CLI_ARGUMENT_BUFFER) {
         put_number(memory, slot, buffer_address(index));
     } else {

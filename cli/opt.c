@@ -18,7 +18,7 @@ static int list_passes(void)
 {
     static const char *const forms[] = {"spirv", "ir", "mir", "assembly"};
     wavec_pass_info pass = {.size = sizeof pass};
-    for (uint32_t i = 0; wavec_describe_pass(i, &pass); i++)
+    for (uint32_t i = 0; wavec_pass_at(i, &pass); i++)
         printf("%-24s%s%s\n", pass.name, forms[pass.takes], pass.optional ? ", optional" : "");
     return CLI_SUCCESS;
 }

@@ -15,7 +15,7 @@ typedef struct launch {
     wavec_sim_register *registers;
     wavec_sim_viewport viewports[MAX_VIEWPORTS];
     _Alignas(16) uint32_t vertex_buffers[MAX_VERTEX_BUFFERS][4];
-    uint32_t rings[WAVEC_RING_COUNT][4];
+    uint32_t rings[WAVEC_MAX_RINGS][4];
     float sample_positions[MAX_SAMPLES][2];
 } launch;
 
@@ -73,7 +73,7 @@ static bool build_part(launch *l, uint32_t slot)
 
 static bool add_ring(launch *l, wavec_ring ring)
 {
-    static const uint8_t memory_of[WAVEC_RING_COUNT] = {
+    static const uint8_t memory_of[WAVEC_MAX_RINGS] = {
         ES_RING, ES_RING, GS_RING, GS_RING, TESS_FACTOR_RING, PATCH_RING, ATTRIBUTE_RING};
     static const uint32_t sizes[RING_COUNT] = {4 << 20, 16 << 20, 64 << 10, 4 << 20, 2 << 20};
     wavec_sim_range *ranges[RING_COUNT] = {&l->draw.es_ring, &l->draw.gs_ring,
@@ -96,7 +96,7 @@ static bool map_rings(launch *l)
     uint32_t used = 0;
     for (uint32_t i = 0; i < l->pipeline->executable_count; i++)
         used |= l->pipeline->executables[i].graphics.rings;
-    for (wavec_ring ring = 0; ring < WAVEC_RING_COUNT; ring++) {
+    for (wavec_ring ring = 0; ring < WAVEC_MAX_RINGS; ring++) {
         if (used >> ring & 1 && !add_ring(l, ring))
             return false;
     }

@@ -1,11 +1,11 @@
 /* wavec: a compiler from SPIR-V to AMD GPU machine code.
  *
- * Make one context for each thread and keep it: a warm context compiles without allocating. The
- * library has no global state, and never prints or exits. A call that fails returns a status, and
- * leaves its context ready for the next.
+ * Keep one context for each thread: once warm, it compiles without allocating. The library has no
+ * global state, and never prints or exits. A call that fails leaves its context ready for the next.
  *
  * Set the `size` of a struct that has one to its sizeof, and leave zero what you do not need. Later
- * versions add fields at the end, and zero will keep today's behaviour. */
+ * versions add fields at its end, and zero will keep today's behaviour. Results that say so grow
+ * too. Every other struct is closed, and is safe to hold in arrays. Any enum may gain values. */
 #ifndef WAVEC_H
 #define WAVEC_H
 

@@ -46,6 +46,7 @@ typedef struct wavec_finding {
     const uint32_t *path;
 } wavec_finding;
 
+/* Later versions may add fields at the end. */
 typedef struct wavec_check_report {
     const wavec_finding *const *findings; /* by function, then by position */
     uint32_t finding_count;

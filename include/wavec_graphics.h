@@ -24,7 +24,8 @@ typedef struct wavec_attribute {
     uint32_t alignment;
 } wavec_attribute;
 
-/* Strides are in the buffers' descriptors. */
+/* Both keys are closed and have no padding, so they may be hashed and compared as bytes. Strides
+ * are in the buffers' descriptors. */
 typedef struct wavec_vertex_key {
     wavec_attribute attributes[WAVEC_MAX_ATTRIBUTES]; /* by location */
 } wavec_vertex_key;
@@ -95,9 +96,10 @@ typedef enum wavec_ring {
     WAVEC_RING_GS_READ,
     WAVEC_RING_TESS_FACTORS,
     WAVEC_RING_PATCHES,
-    WAVEC_RING_ATTRIBUTES,
-    WAVEC_RING_COUNT
+    WAVEC_RING_ATTRIBUTES
 } wavec_ring;
+
+#define WAVEC_MAX_RINGS 16 /* every wavec_ring will be less */
 
 /* What a prolog or an epilog needs to know of its main shader, and wavec_connect_varyings of each
  * side. Copy it freely; its contents are the library's own, and hold for one version. */

@@ -12,7 +12,7 @@ extern "C" {
 
 typedef struct wavec_kernel_argument {
     const char *kind; /* as the metadata has it: "global_buffer", "by_value", "hidden_grid_dims" */
-    uint32_t offset, size;
+    uint32_t offset, bytes;
     uint32_t pointee_alignment; /* of a "dynamic_shared_pointer" */
 } wavec_kernel_argument;
 
@@ -38,8 +38,8 @@ typedef struct wavec_code_object {
 /* Lays out and relocates a code object for an address that is a multiple of 4096. The target may
  * be null, unless it has to pick from an offload bundle. The result lasts until the context's next
  * call. */
-WAVEC_API wavec_status wavec_load_code_object(wavec_context *context, const void *bytes,
-                                              size_t size, const wavec_target *target,
+WAVEC_API wavec_status wavec_load_code_object(wavec_context *context, const void *input,
+                                              size_t input_bytes, const wavec_target *target,
                                               uint64_t address, const wavec_code_object **object);
 
 #ifdef __cplusplus

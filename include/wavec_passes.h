@@ -25,7 +25,7 @@ typedef struct wavec_pass_info {
 } wavec_pass_info;
 
 /* In the order that they run, in which some come twice. False past the last. */
-WAVEC_API bool wavec_describe_pass(uint32_t index, wavec_pass_info *info);
+WAVEC_API bool wavec_pass_at(uint32_t index, wavec_pass_info *info);
 
 /* Reads a program, runs the passes, whose names commas separate, and prints it. With WAVEC_VERIFY
  * the program is validated at the start and after each pass. */

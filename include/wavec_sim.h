@@ -4,7 +4,7 @@
  * wrong result or hang, the run stops with a report. Link with libwavec_sim.
  *
  * Set a struct's `size` to its sizeof and leave zero what you do not need, so that fields can be
- * added. A device is for one thread at a time. */
+ * added; one without a `size` is closed. A device is for one thread at a time. */
 #ifndef WAVEC_SIM_H
 #define WAVEC_SIM_H
 
@@ -58,12 +58,12 @@ WAVEC_SIM_API void wavec_sim_destroy(wavec_sim *device);
 #define WAVEC_SIM_SHARED_APERTURE UINT32_C(0x10000)
 #define WAVEC_SIM_PRIVATE_APERTURE UINT32_C(0x20000)
 
-enum {
+typedef enum wavec_sim_map_flag {
     WAVEC_SIM_MAP_READ_ONLY = 1 << 0,
     /* A part of a sparse image that has no memory, so `memory` is null. Image instructions read
      * zeros there and write nothing; to any other access it is unmapped. */
     WAVEC_SIM_MAP_NON_RESIDENT = 1 << 1
-};
+} wavec_sim_map_flag;
 
 /* Makes the caller's memory appear at a GPU address until it is unmapped. Mappings may not overlap,
  * and one access may not span two. `memory` must have the same alignment as `address`, up to 8.
@@ -74,12 +74,12 @@ WAVEC_SIM_API wavec_sim_status wavec_sim_map(wavec_sim *device, uint64_t address
 WAVEC_SIM_API wavec_sim_status wavec_sim_unmap(wavec_sim *device, uint64_t address);
 
 /* Checks that a dispatch may do without. */
-enum {
+typedef enum wavec_sim_skip_flag {
     WAVEC_SIM_SKIP_HAZARDS = 1 << 0,
     WAVEC_SIM_SKIP_RACES = 1 << 1,
     /* The hardware's unaligned mode, which HSA runtimes turn on. Atomics stay aligned. */
     WAVEC_SIM_SKIP_ALIGNMENT = 1 << 2
-};
+} wavec_sim_skip_flag;
 
 #define WAVEC_SIM_DEFAULT_BUDGET UINT64_C(200000000)
 
@@ -98,7 +98,7 @@ typedef struct wavec_sim_dispatch {
     uint32_t group_count[3];
     uint32_t first_group[3]; /* added to each workgroup's ID */
 
-    uint32_t skipped_checks;
+    uint32_t skipped_checks;     /* wavec_sim_skip_flag */
     uint32_t thread_count;       /* 0 for one to each processor */
     uint64_t instruction_budget; /* for each workgroup; 0 for the default */
     /* Other than 0, it shuffles the order in which workgroups and waves run and in which stores

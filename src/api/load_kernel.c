@@ -70,9 +70,9 @@ static void load(wavec_context *context, void *user)
     *r->result = object;
 }
 
-wavec_status wavec_load_code_object(wavec_context *context, const void *bytes, size_t size,
+wavec_status wavec_load_code_object(wavec_context *context, const void *input, size_t input_bytes,
                                     const wavec_target *target, uint64_t address,
                                     const wavec_code_object **object)
 {
-    return api_call(context, load, &(request){bytes, size, target, address, object});
+    return api_call(context, load, &(request){input, input_bytes, target, address, object});
 }

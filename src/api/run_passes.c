@@ -194,7 +194,7 @@ void api_run_passes_on_shader(compilation *c)
     run_passes(c, first_pass_after_linking(), api_passes + api_pass_count);
 }
 
-bool wavec_describe_pass(uint32_t index, wavec_pass_info *info)
+bool wavec_pass_at(uint32_t index, wavec_pass_info *info)
 {
     if (index >= api_pass_count)
         return false;

@@ -29,7 +29,7 @@ typedef struct memory {
     uint8_t main_shader[1 << 13], prolog[1 << 12];
     uint8_t buffers[BINDINGS][BUFFER_BYTES];
     uint32_t seen[BASE_INSTANCE + INSTANCES][128][4 * LOCATIONS];
-    uint32_t buffer_table[BINDINGS][4], ring_table[WAVEC_RING_COUNT][4], set[4];
+    uint32_t buffer_table[BINDINGS][4], ring_table[WAVEC_MAX_RINGS][4], set[4];
 } memory;
 
 typedef struct layout {
