@@ -4,3 +4,9 @@ target_link_libraries(test_api PRIVATE wavec_cli)
 add_test(NAME exports COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/exports ${PROJECT_SOURCE_DIR}/include
          $<TARGET_FILE:wavec_static> $<TARGET_FILE:wavec_shared>
          $<TARGET_FILE:wavec_sim_static> $<TARGET_FILE:wavec_sim_shared>)
+
+find_package(Python3 REQUIRED COMPONENTS Interpreter)
+if(CMAKE_SIZEOF_VOID_P EQUAL 8)
+  add_test(NAME surface COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/surface.py
+           $<TARGET_FILE:wavec>)
+endif()
