@@ -46,8 +46,11 @@ coverage:
 	scripts/coverage $(JOBS) '$(SUITES)'
 
 bench: all
-	@test -d "$(CORPUS)" || { echo "Name a folder of NAME.comp.spv files: make bench CORPUS=DIR" >&2; exit 2; }
-	bench/scoreboard "$(CORPUS)" --wavec build/release/wavec --target $(TARGET) --filter '\.comp\.' --time 3
+	@test -d "$(CORPUS)" || { echo "Name a folder of NAME.STAGE.spv files: make bench CORPUS=DIR" >&2; exit 2; }
+	@scripts/need-packages bench
+	bench/scoreboard "$(CORPUS)" --wavec build/release/wavec --target $(TARGET) --time 3 --csv build/ratios.csv
+	bench/passes "$(CORPUS)" --wavec build/release/wavec --target $(TARGET)
+	gnuplot -c bench/chart.gp build/ratios.csv $(TARGET) > build/ratios.svg
 
 deb: all
 	@scripts/need-packages deb
