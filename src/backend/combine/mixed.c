@@ -78,6 +78,9 @@ static mir_inst *draft_mix(combiner *c, isa_op op, const multiply_add *sum)
         set_term(draft, slot, widening ? term_through(term, term_at(widening, 0)) : term);
         set_bit(&draft->mods.valu.opsel_hi, slot, widening);
     }
+    /* With an addend of the result's precision, both of GFX11's ALUs can run it. */
+    if (mir_info(op)->def_types[0] == ISA_F16 && is_constant(sum->terms[2].operand, 0))
+        set_bit(&draft->mods.valu.opsel_hi, 2, true);
     draft->mods.valu.clamp = sum->clamp;
     return draft;
 }
@@ -94,6 +97,91 @@ static void fold_narrowing(combiner *c)
         mode->round32 || mode->round16_64 || !mix_suits_float_mode(c))
         return;
     draft_mix(c, has_fused_mix(c) ? v_fma_mixlo_f16 : v_mad_mixlo_f16, &sum);
+    combine_commit(c);
+}
+
+static bool is_wide_or_narrow_float(isa_type type)
+{
+    return type == ISA_F16 || type == ISA_PK_F16 || type == ISA_F64;
+}
+
+static bool heeds_half_rounding(const mir_inst *inst)
+{
+    const isa_op_info *info = mir_info(inst->op);
+    if (info->format == ISA_PSEUDO) /* a reduction, of any type */
+        return info->properties & ISA_CROSS_LANE;
+    return inst->op != v_cvt_pk_rtz_f16_f32 && inst->op != v_cvt_f32_f16 &&
+           (is_wide_or_narrow_float(info->def_types[0]) ||
+            is_wide_or_narrow_float(info->src_types[0]) || info->properties & ISA_ATOMIC);
+}
+
+/* Sets the mode if nothing in the program would notice. Selection's instructions tell, so it looks
+ * only once. */
+static bool round_halves_to_zero(combiner *c)
+{
+    float_mode *mode = &c->program->float_mode;
+    if (mode->round16_64 == ROUND_TO_ZERO || c->keeps_half_rounding)
+        return !c->keeps_half_rounding;
+    c->keeps_half_rounding = true;
+    ARRAY_EACH (const value_facts, facts, &c->values) {
+        if (facts->def && facts->def->op && heeds_half_rounding(facts->def))
+            return false;
+    }
+    if (ARRAY_LAST(&ARRAY_LAST(&c->program->blocks).insts)->op != s_endpgm)
+        return false;
+    c->keeps_half_rounding = false;
+    mode->round16_64 = ROUND_TO_ZERO;
+    return true;
+}
+
+/* The second step of an interpolation is a multiply-add that reads lane 2 of its quad. */
+static void draft_interpolation(combiner *c, const mir_inst *step)
+{
+    mir_inst *draft = combine_begin(c, v_fma_mixlo_f16, (mir_list){mir_srcs(step), 3});
+    isa_valu_mods *mods = &draft->mods.valu;
+    draft->flags |= MIR_DPP16;
+    mods->dpp.control = 0xaa;
+    mods->dpp.row_mask = mods->dpp.bank_mask = 0xf;
+    mods->bound_ctrl = mods->fetch_inactive = true;
+    mods->clamp = step->mods.valu.clamp;
+}
+
+/* An instruction, in no block yet, that gives a source of the current one as a half. Or null. */
+static mir_inst *narrowed_source(combiner *c, unsigned slot)
+{
+    signed_term term = term_at(c->inst, slot);
+    const mir_inst *producer = combine_sole_producer(c, term.operand);
+    multiply_add sum;
+    if (!producer || term.neg || term.abs || (producer->flags | c->inst->flags) & MIR_EXACT)
+        return NULL;
+    if (producer->op == v_interp_p2_f32 && !producer->mods.valu.neg &&
+        facts_of(c, term.operand)->block == c->block)
+        draft_interpolation(c, producer);
+    else if (as_multiply_add(c, producer, &sum))
+        draft_mix(c, v_fma_mixlo_f16, &sum);
+    else
+        return NULL;
+    if (!mir_sources_are_legal(c->chip, c->draft))
+        return NULL;
+    mir_inst *mix = mir_make(c->program, c->draft->op, MIR_LIST(combine_new_temp(c, MIR_VGPR, 2)),
+                             (mir_list){mir_srcs(c->draft), 3});
+    mix->flags = c->draft->flags;
+    mix->mods = c->draft->mods;
+    return mix;
+}
+
+/* pack_rtz(a * b + x, c * d + y)  =>  mixlo(a, b, x), mixhi(c, d, y) */
+void combine_packing(combiner *c)
+{
+    if (c->chip->generation < GFX10_1 || !has_only_sign_modifiers(c->inst) ||
+        c->program->float_mode.round32 || mir_defs(c->inst)[0].bytes != 4)
+        return;
+    mir_inst *low = narrowed_source(c, 0), *high = low ? narrowed_source(c, 1) : NULL;
+    if (!high || !round_halves_to_zero(c))
+        return;
+    combine_insert(c, low);
+    combine_insert(c, high);
+    combine_begin(c, p_concat, MIR_LIST(mir_defs(low)[0], mir_defs(high)[0]))->flags = 0;
     combine_commit(c);
 }
 
