@@ -34,7 +34,6 @@ typedef struct combiner {
     mir_inst *inst, *draft;
     uint32_t block;
     bool converts_halves; /* the program does, somewhere */
-    uint32_t in_scc;      /* the temporary that SCC holds in the forward walk, if any */
     uint32_t in_scc;          /* the temporary that SCC holds in the forward walk, if any */
     bool keeps_half_rounding; /* the program was found to depend on how halves and doubles round */
 

@@ -124,6 +124,15 @@ static void join_accumulator(ra_state *ra, const mir_inst *inst)
         join(ra, def, src, 0);
 }
 
+/* Texels that overwrite their address leave no hole that is too small for the next ones. */
+static void join_address(ra_state *ra, const mir_inst *load)
+{
+    const mir_operand *address = &mir_srcs(load)[1], *def = mir_defs(load);
+    if (address->bytes > 4 && address->bytes <= def->bytes && !address->late &&
+        !backend_tied_source(load))
+        join(ra, def, address, 0);
+}
+
 /* The short forms of compares, carries and selects imply VCC. A mask that leaves its block would
  * keep VCC from too many others. */
 static void wish_for_vcc(ra_state *ra, const mir_inst *inst, const isa_op_info *info, temp_set out)
@@ -151,6 +160,8 @@ static void find_in_block(ra_state *ra, uint32_t index)
         const isa_op_info *info = mir_info(inst->op);
         if (backend_is_move(inst))
             join_move(ra, inst);
+        else if (info->format == ISA_MIMG && info->properties & ISA_LOAD)
+            join_address(ra, inst);
         else if (inst->def_count && has_group(ra, mir_defs(inst)))
             join_accumulator(ra, inst);
         if (info->format == ISA_VOPC || info->format == ISA_VOP2 || inst->op == v_div_fmas_f32 ||

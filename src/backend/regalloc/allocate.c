@@ -296,6 +296,10 @@ static inline bool finish_def(ra_state *ra, const mir_inst *inst, mir_operand *d
         return false;
     bitset_add(ra->touched.words, def->reg / 4 + ra_dwords(def->bytes) - 1);
     def->late = ra_is_shared(ra->file, def->reg, def->bytes);
+    if (mir_has_property(inst, ISA_LOAD))
+        ra_temp_of(ra, def->value)->loaded_at = ra_position(ra);
+    else if (inst->op == p_split && mir_is_temp(mir_srcs(inst)[0]))
+        ra_temp_of(ra, def->value)->loaded_at = ra_temp_of(ra, mir_srcs(inst)[0].value)->loaded_at;
     if (ra_temp_of(ra, def->value)->parent)
         ra_note_member(ra, inst, def);
     return def->kill;
@@ -440,6 +444,7 @@ static void allocate_phis(ra_state *ra, const mir_block *block, uint32_t count)
 
 static void allocate_block(ra_state *ra, mir_block *block)
 {
+    ra->earlier_insts += ra->out.count;
     ra->out.count = 0;
     ARRAY_RESERVE(ra->program->scratch, &ra->out, block->insts.count);
     ra->added_clobber = false;
@@ -479,8 +484,11 @@ static void set_budget(ra_state *ra)
     ra_set_add_budget(&ra->allowed, program->budget);
 
     enum { SLACK = 8 }; /* more registers than this make little difference to later scheduling */
+    /* A parameter load must wait until the ALU has done with its register, so they rest longer. */
+    int slack =
+        program->launch.pixel_inputs && isa_has_op(ra->chip, lds_param_load) ? 3 * SLACK : SLACK;
     isa_register_count round = {(uint16_t)MIN(peak.sgprs + SLACK, program->budget.sgprs),
-                                (uint16_t)MIN(peak.vgprs + SLACK, program->budget.vgprs)};
+                                (uint16_t)MIN(peak.vgprs + slack, program->budget.vgprs)};
     ra_set_add_budget(&ra->round, round);
     ra->ahead = ra->round;
     ra->is_tight = program->budget.vgprs - peak.vgprs < SLACK / 2;

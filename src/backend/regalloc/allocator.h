@@ -13,6 +13,7 @@ typedef struct ra_temp {
     uint32_t parent; /* towards the root, which is its own parent; 0 without a group */
     uint8_t offset;  /* from the parent, in bytes */
     bool wants_vcc : 1;
+    uint32_t loaded_at; /* the position of the load that gives it, or 0 */
 
     /* Of a root. */
     bool has_phi : 1;
@@ -61,6 +62,7 @@ typedef struct ra_state {
     /* The block in hand. */
     uint32_t block;
     mir_inst_array out;
+    uint32_t earlier_insts;       /* in the blocks before */
     bool added_clobber;           /* so `out` differs from the block even if it is no longer */
     temp_set held[MIR_CFG_COUNT]; /* what the file held at the end of the last block of each CFG */
     ra_layout layout[MIR_CFG_COUNT];
@@ -80,6 +82,12 @@ static inline ra_temp *ra_temp_of(const ra_state *ra, uint32_t id)
 static inline unsigned ra_bytes_of(const ra_state *ra, uint32_t id)
 {
     return ra->program->temps.items[id].bytes;
+}
+
+/* Of the instruction in hand, from 1. */
+static inline uint32_t ra_position(const ra_state *ra)
+{
+    return ra->earlier_insts + ra->out.count + 1;
 }
 
 /* affinity.c */

@@ -241,6 +241,30 @@ static inline bool take_dying_source(const ra_state *ra, const mir_inst *inst, m
     return false;
 }
 
+static bool is_read_by(const mir_inst *inst, const mir_operand *def)
+{
+    MIR_EACH_SRC (src, inst) {
+        if (mir_is_temp(*src) && src->value == def->value)
+            return true;
+    }
+    return false;
+}
+
+/* Where the ALU is pipelined, a test that took VCC from the select just before could not overlap
+ * with that one's own test. In wave32 VCC is worth more, as only its selects can be paired. */
+static bool take_vcc(const ra_state *ra, const mir_inst *inst, mir_operand *def)
+{
+    enum { RECENT = 2 };
+    bool minds = ra->chip->has_wave32 && ra->program->launch.wave_size == 64 && !def->kill;
+    for (uint32_t i = ra->out.count; minds && i > 0 && ra->out.count - i < RECENT; i--) {
+        const mir_inst *earlier = ra->out.items[i - 1];
+        if (earlier->op == v_cndmask_b32 && mir_srcs(earlier)[2].reg == ISA_VCC * 4 &&
+            !is_read_by(inst, mir_defs(earlier)))
+            return false;
+    }
+    return take(ra, inst, def, ISA_VCC * 4);
+}
+
 bool ra_choose(ra_state *ra, const mir_inst *inst, mir_operand *def, unsigned offset)
 {
     if (backend_is_move(inst) && take(ra, inst, def, place_of_source(ra, inst, def, offset)))
@@ -248,7 +272,7 @@ bool ra_choose(ra_state *ra, const mir_inst *inst, mir_operand *def, unsigned of
 
     uint32_t root_id = root_of(ra, def->value);
     if (root_id ? take_in_group(ra, inst, def, root_id)
-                : ra_temp_of(ra, def->value)->wants_vcc && take(ra, inst, def, ISA_VCC * 4))
+                : ra_temp_of(ra, def->value)->wants_vcc && take_vcc(ra, inst, def))
         return true;
     if (!mir_is_phi(inst) && take_dying_source(ra, inst, def))
         return true;

@@ -17,7 +17,7 @@ typedef struct item {
     uint16_t to, wanted;
     uint8_t dwords, alignment, sides;
     uint8_t dying_parts;
-    bool fixed, pinned, will_return;
+    bool fixed, pinned, will_return, is_loading;
 } item;
 
 typedef struct room {
@@ -80,6 +80,13 @@ static bool will_return(const ra_state *ra, uint32_t id, mir_bank bank)
             temp_set_has(ra->live[ra->block].out[mir_cfg_of(bank)], id));
 }
 
+static bool may_be_loading(const ra_state *ra, uint32_t id)
+{
+    enum { INSTRUCTIONS_IN_A_LOAD = 64 };
+    uint32_t loaded_at = ra_temp_of(ra, id)->loaded_at;
+    return loaded_at && ra_position(ra) - loaded_at < INSTRUCTIONS_IN_A_LOAD;
+}
+
 static void add_live_values(room *r)
 {
     const ra_file *file = r->ra->file;
@@ -90,6 +97,7 @@ static void add_live_values(room *r)
         item *it = add_item(r, class.bank, class.bytes, BOTH_SIDES);
         it->from = (uint16_t)dword;
         it->will_return = will_return(r->ra, id, class.bank);
+        it->is_loading = may_be_loading(r->ra, id);
         it->fixed = it->pinned = class.bank == MIR_LINEAR_VGPR;
         put(r, it, dword);
         dword += it->dwords;
@@ -134,15 +142,17 @@ static void add_def(room *r, mir_operand *def, const mir_operand *tied)
 
 /* Eviction */
 
-enum { NEVER = 1 << 20 };
+enum { WAIT = 32, NEVER = 1 << 20 };
 
 /* Vectors are dear: they need a run in their turn. So is what will have to be moved back: a member
- * of a group, or a value that outlives a block in a branch or a loop. */
+ * of a group, or a value that outlives a block in a branch or a loop. Dearest is what must first be
+ * waited for. */
 static int cost_of_lifting(const item *it)
 {
     if (it->pinned)
         return NEVER;
-    return it->dwords * ((it->dwords > 1 ? 6 : 4) + (it->will_return ? 4 : 0));
+    return it->dwords * ((it->dwords > 1 ? 6 : 4) + (it->will_return ? 4 : 0)) +
+           (it->is_loading ? WAIT : 0);
 }
 
 /* In the same units, four to a copy: what a def saves by lying here. */
