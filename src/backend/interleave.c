@@ -2,9 +2,10 @@
  *
  * A wave issues in order, so it idles whenever the next instruction needs a result that is not
  * ready. We slide a window over each block and run a clock. Of the instructions whose predecessors
- * have issued, a memory access goes first, then the oldest that would not wait, and otherwise the
- * one that would wait least. The window is no longer than a machine word, so that every set of
- * instructions is one mask. Memory accesses keep their order, and a clause moves as one.
+ * have issued, a memory access goes first, then the one that would wait least. Among equals it is
+ * the oldest, or in a short block, whose last chain weighs more, the one that starts the longest.
+ * The window is no longer than a machine word, so that every set of instructions is one mask.
+ * Memory accesses keep their order, and a clause moves as one.
  *
  * Requires: registers assigned, no waits or hazard cures yet.
  * Ensures:  every register and every byte of memory sees its reads and writes in the same order.
@@ -15,7 +16,7 @@
 #include "isa/slots.h"
 #include "isa/timing.h"
 
-enum { RING = 64, WINDOW = 32 };
+enum { RING = 64, WINDOW = 32, SHORT_BLOCK = 192 };
 
 /* Registers that only give an order. A write of SCC that nothing reads may pass others of its kind,
  * so it counts as a read of SCC_IN_USE, which all other accesses of SCC write. */
@@ -27,6 +28,7 @@ typedef struct node {
     uint64_t followers;
     uint64_t consumers; /* the followers that need its result */
     uint32_t ready;     /* the cycle from which its sources are there */
+    uint32_t height;
     uint16_t latency;
     uint8_t count, unissued_predecessors;
     uint8_t passes;
@@ -59,7 +61,11 @@ typedef struct window {
     uint64_t unissued_behind; /* the first again, but bit N is the node N places before the next */
 
     uint32_t now, unit_free[ISA_UNIT_COUNT];
-    const isa_inst *end; /* of the block */
+    const isa_inst *start, *end; /* of the block */
+    /* A height is the length of the longest chain that starts somewhere. Those of a block count
+     * from the greatest in the blocks before, so that the registers' never need clearing. */
+    uint32_t *heights, *register_heights, greatest_height;
+    bool has_heights;
     isa_inst *out;
 } window;
 
@@ -230,6 +236,7 @@ static inline void enter(window *w, const isa_inst *insts, unsigned count, const
 {
     node *entering = &w->nodes[w->next % RING];
     *entering = (node){.insts = insts,
+                       .height = w->has_heights ? w->heights[insts - w->start] : w->greatest_height,
                        .latency = cost->timing.latency,
                        .count = (uint8_t)count,
                        .passes = (uint8_t)(cost->passes * count),
@@ -270,11 +277,13 @@ static unsigned choose(window *w)
     if (access && node_at(w, lowest_bit(access))->ready <= w->now)
         return lowest_bit(access);
     unsigned best = 0;
-    uint32_t earliest = UINT32_MAX;
-    for (uint64_t rest = w->free; rest && earliest > w->now; rest &= rest - 1) {
-        uint32_t start = start_of(w, node_at(w, lowest_bit(rest)));
-        if (start < earliest) {
-            earliest = start;
+    uint64_t best_rank = UINT64_MAX;
+    for (uint64_t rest = w->free; rest && best_rank; rest &= rest - 1) {
+        const node *n = node_at(w, lowest_bit(rest));
+        uint64_t rank = (uint64_t)(MAX(start_of(w, n), w->now) - w->now) << 32 |
+                        (w->greatest_height - n->height);
+        if (rank < best_rank) {
+            best_rank = rank;
             best = lowest_bit(rest);
         }
     }
@@ -375,9 +384,38 @@ static unsigned clause_length(const isa_inst *head, const isa_inst *end)
     return (unsigned)(inst - head);
 }
 
+/* A guide only, so it goes by the named operands alone. */
+static void measure_heights(window *w)
+{
+    uint32_t ground = w->greatest_height, *needed = w->register_heights;
+    for (const isa_inst *inst = w->end; inst-- != w->start;) {
+        const op_cost *cost = cost_of(w, inst);
+        isa_operand def = inst->defs[0];
+        uint32_t height = ground;
+        for (unsigned i = 0; i < def.dwords; i++) {
+            height = MAX(height, needed[def.reg + i]);
+            needed[def.reg + i] = 0;
+        }
+        height += cost->timing.latency + cost->passes;
+        if (cost->timing.latency == 0)
+            height += isa_memory_latency(inst);
+        for (unsigned slot = 0; slot < COUNT_OF(inst->srcs); slot++) {
+            isa_operand src = inst->srcs[slot];
+            for (unsigned i = 0; i < src.dwords; i++)
+                needed[src.reg + i] = MAX(needed[src.reg + i], height);
+        }
+        w->heights[inst - w->start] = height;
+        w->greatest_height = MAX(w->greatest_height, height);
+    }
+}
+
 static void interleave_block(window *w, const isa_inst *inst, const isa_inst *end)
 {
+    w->start = inst;
     w->end = end;
+    w->has_heights = w->launch->chip->generation >= GFX10_1 && end - inst <= SHORT_BLOCK;
+    if (w->has_heights)
+        measure_heights(w);
     while (inst < end) {
         const op_cost *cost = cost_of(w, inst);
         bool fences = cost->is_plain_valu ? inst->encoding >= ISA_AS_VOPD_X : is_fence(inst);
@@ -422,6 +460,8 @@ void backend_interleave(code_program *code)
         .nodes = ARENA_NEW(code->scratch, node, RING),
         .registers = new_histories(code),
         .done = ARENA_ZEROED(code->scratch, uint32_t, total + 1),
+        .heights = ARENA_NEW(code->scratch, uint32_t, SHORT_BLOCK),
+        .register_heights = ARENA_ZEROED(code->scratch, uint32_t, ISA_NONE + 1),
         .oldest = 1,
         .next = 1,
     };
