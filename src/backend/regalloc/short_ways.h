@@ -66,6 +66,7 @@ static inline bool ra_try_plain(ra_state *ra, mir_inst *inst)
         bitset_remove(ra->file->taken.words, dying.dwords[i]);
     ra_temp *result = ra_temp_of(ra, def->value);
     def->reg = result->reg = result->home = (uint16_t)reg;
+    result->loaded_at = isa_info(inst->op)->properties & ISA_LOAD ? ra_position(ra) : 0;
     ra_occupy(ra->file, reg, def->bytes, def->value);
     return true;
 }
@@ -94,6 +95,7 @@ static inline bool ra_try_split(ra_state *ra, mir_inst *split)
     MIR_EACH_DEF (def, split) {
         ra_temp *piece = ra_temp_of(ra, def->value);
         def->reg = piece->reg = piece->home = (uint16_t)reg;
+        piece->loaded_at = ra_temp_of(ra, whole->value)->loaded_at;
         ra->file->owners[reg / 4][0] = def->value;
         reg += 4;
     }
