@@ -5,11 +5,12 @@
  * by whether other trees use them. Combining the lowest first gives values that can be hoisted,
  * kept scalar or shared.
  *
- * Float sums are regrouped for fusing instead (chains.c), and pairs of tests are joined (tests.c).
+ * Float sums are factored (factor.c) and regrouped for fusing (chains.c) instead, and pairs of
+ * tests are joined (tests.c).
  *
  * Requires: nothing.
  * Ensures:  IR_EXACT operations keep their order. Hoisting shares what has become equal.
- * Cost:     two walks, with bounded trees. */
+ * Cost:     three walks, with bounded trees. */
 #include "ir/facts.h"
 #include "opt/access.h"
 #include "opt/opt.h"
@@ -182,6 +183,20 @@ static void visit(opt_regrouper *r, ir_value at)
         order_by_rank(r, at);
 }
 
+/* Returns where it stops. */
+static ir_value visit_stretch(opt_regrouper *r)
+{
+    ir_value end = r->stretch + 1;
+    bool has_products = false;
+    for (; end < r->old_count && !ir_has_property(ir_def(r->f, end), IR_IS_CONTROL); end++)
+        has_products |= ir_is(r->f, end, ir_op_fmul);
+    if (has_products)
+        opt_factor_sums(r, end);
+    for (ir_value at = r->stretch + 1; at < end; at++)
+        visit(r, at);
+    return end;
+}
+
 void opt_reassociate(ir_function *f)
 {
     arena_mark mark = arena_save(f->scratch);
@@ -190,12 +205,8 @@ void opt_reassociate(ir_function *f)
     count_uses(&r);
     if (f->may_have[ir_op_loop])
         find_levels(&r);
-    for (ir_value at = 1; at < r.old_count; at++) {
-        if (ir_has_property(ir_def(f, at), IR_IS_CONTROL))
-            r.stretch = at;
-        else
-            visit(&r, at);
-    }
+    while (r.stretch < r.old_count)
+        r.stretch = visit_stretch(&r);
     opt_finish_edit(&r.editor);
     arena_restore(f->scratch, mark);
 }

@@ -8,6 +8,9 @@ typedef struct opt_usage {
     ir_value user; /* the last */
     uint32_t count;
     uint8_t level; /* the depth of the innermost loop in which the value changes */
+    /* For terms.c: it is part of a larger sum; what so many uses would pay to do without it. */
+    bool is_inner;
+    uint8_t priced_uses, price;
 } opt_usage;
 
 typedef struct opt_regrouper {
@@ -24,6 +27,9 @@ static inline bool opt_is_private(const opt_regrouper *r, ir_value value, ir_op 
     return ir_is(r->f, value, op) && value > r->stretch && value < r->old_count &&
            r->usages[value].count == 1;
 }
+
+/* Of the current stretch, which stops before `end`. */
+void opt_factor_sums(opt_regrouper *r, ir_value end);
 
 void opt_start_chain(opt_regrouper *r, ir_value sum);
 
