@@ -51,6 +51,15 @@ ir_value ir_rule_fadd(ir_builder *b, ir_expr *e)
     if (e->size == 4 && ir_match_unary(f, y, ir_op_fneg, &z) &&
         ir_match_unary(f, z, ir_op_ffloor, &z) && z == x)
         return ir_unary(b, ir_op_ffract, x);
+    /* k - (z + j)  =>  (k - j) - z */
+    ir_value sum;
+    uint64_t bits;
+    if (ir_is(f, y, ir_op_const) && ir_match_unary(f, x, ir_op_fneg, &sum) &&
+        ir_match_imm(f, sum, ir_op_fadd, &z, &bits) && are_both_loose(b, sum)) {
+        ir_value k = ir_binary(b, ir_op_fadd, y, ir_unary(b, ir_op_fneg, ir_src(f, sum, 1)));
+        if (isfinite(constant_of(f, k)))
+            return ir_binary(b, ir_op_fadd, ir_unary(b, ir_op_fneg, z), k);
+    }
     return join_constants(b, e);
 }
 
@@ -140,6 +149,7 @@ ir_value ir_rule_fmin_fmax(ir_builder *b, ir_expr *e)
 /* 2^(log2(x) * c)  =>  products or roots of x, for the powers that have them */
 static ir_value small_power(ir_builder *b, ir_value exponent)
 {
+    enum { MAX_STEPS = 5 }; /* a logarithm or a power takes as long as four products */
     const ir_function *f = b->function;
     ir_value logarithm = exponent, x;
     uint64_t bits;
@@ -150,7 +160,8 @@ static ir_value small_power(ir_builder *b, ir_value exponent)
         return IR_NONE;
     if (fabs(c) == 0.5)
         return ir_unary(b, c > 0 ? ir_op_fsqrt : ir_op_frsq, x);
-    if (c != 1 && c != 2 && c != 3 && c != 4 && c != 5 && c != 6 && c != 8)
+    if (!(c >= 1 && c <= 1 << MAX_STEPS) || c != floor(c) ||
+        highest_bit((unsigned)c) + count_ones((unsigned)c) - 1 > MAX_STEPS)
         return IR_NONE;
     ir_value power = x;
     for (unsigned n = (unsigned)c, bit = highest_bit(n); bit--;) {

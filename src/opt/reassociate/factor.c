@@ -66,7 +66,7 @@ static bool may_recur(const opt_sums *s, ir_value factor)
 
 static void count_pairs(opt_sums *s)
 {
-    uint32_t most = 0; /* the pairs that are counted, and those that come to be made */
+    uint32_t most = s->dissolved.count; /* the pairs that are counted, and those that come to be made */
     ARRAY_EACH (const opt_term, term, &s->terms)
         most += has_pairs(term) ? term->count * (term->count + 1u) / 2 - 2 : 0;
     opt_clear_pairs(s, most);
@@ -78,6 +78,8 @@ static void count_pairs(opt_sums *s)
             }
         }
     }
+    ARRAY_EACH (const opt_pair, pair, &s->dissolved)
+        opt_find_pair(s, pair->x, pair->y)->count = 1;
 }
 
 /* About how many multiplications the pair saves. One that its loop does not change saves most. */

@@ -212,6 +212,7 @@ static void spell_out(opt_sums *s, const scaled_use *use)
     use->term->factors[use->index] = x;
     use->term->factors[use->term->count++] = y;
     use->sum->has_changed = true;
+    ARRAY_PUSH(r->f->scratch, &s->dissolved, (opt_pair){.x = x, .y = y});
     r->usages[x].count = r->usages[y].count = UINT8_MAX;
 }
 
@@ -245,7 +246,6 @@ static void dissolve_shared_products(opt_sums *s)
 
 void opt_find_sums(opt_sums *s, ir_value end)
 {
-    s->sums.count = s->terms.count = s->nodes.count = 0;
     for (ir_value at = end; --at > s->r->stretch;) {
         if (is_arithmetic(ir_def(s->r->f, at)) && s->r->usages[at].count &&
             !s->r->usages[at].is_inner)
