@@ -180,3 +180,12 @@ void opt_convert_ifs(ir_function *f)
     opt_finish_edit(&editor);
     arena_restore(f->scratch, mark);
 }
+
+/* Hoisting may leave nothing of an `if` but its phis. */
+void opt_convert_empty_ifs(ir_function *f)
+{
+    for (ir_value at = 1; f->may_have[ir_op_if] && at < f->insts.count; at++) {
+        if (ir_is(f, at, ir_op_if) && ir_def(f, at)->imm.construct.end == at + 2)
+            try_to_flatten(f, at, &(contents){0});
+    }
+}

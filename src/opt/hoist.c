@@ -5,89 +5,66 @@
  *   - what is worked out again after its construct has ended, to just before that construct;
  *   - descriptors, push constants and uniforms, to the start, where their loads merge and overlap.
  *
+ * A vector load also moves up to an earlier one (hoist_loads.c), and in the end what only one arm
+ * of an `if` needs moves down into it (hoist_sink.c).
+ *
  * Requires: nothing.
  * Ensures:  equal values in scope are shared too, so no rewrite need follow.
- * Cost:     one walk to measure, one to move, and the renumbering. */
+ * Cost:     one walk to measure, one to move up, two to move down, and the renumbering. */
 #include "ir/facts.h"
-#include "ir/value_table.h"
 #include "opt/access.h"
-#include "opt/editor.h"
+#include "opt/hoister.h"
 #include "opt/opt.h"
-#include "opt/pressure.h"
 
-/* Positions are the old ones. A value that has moved has that of the instruction it stands before,
- * as the start of its lifetime. */
-typedef struct hoister {
-    ir_function *f;
-    opt_editor editor;
-    opt_pressure pressure;
-    ir_value_table seen;
-    ir_value *holder;      /* the construct around a value */
-    ir_value *replacement; /* the value itself, or an earlier equal; null until there is one */
-    u32_array loops;
-    ir_value inside, first_control;
-    ir_value first_for_uniforms; /* later than that, inside an `if` that every wave enters */
-    uint8_t guard;               /* of the current stretch of straight code */
-} hoister;
-
-static opt_lifetime *life_of(const hoister *h, ir_value value)
-{
-    return &h->pressure.lives[value];
-}
-
-static ir_value end_of(const hoister *h, ir_value opener)
-{
-    return ir_def(h->f, opener)->imm.construct.end;
-}
-
-static ir_value latest_source(const hoister *h, ir_value value)
+static ir_value latest_source(const opt_hoister *h, ir_value value)
 {
     const ir_inst *inst = ir_def(h->f, value);
     ir_value latest = IR_NONE;
     for (uint32_t i = 0; i < inst->src_count; i++) {
         ir_value src = ir_srcs(h->f, inst)[i];
         if (!ir_is_placeless(ir_def(h->f, src)))
-            latest = MAX(latest, life_of(h, src)->start);
+            latest = MAX(latest, opt_life_of(h, src)->start);
     }
     return latest;
 }
 
 /* Sources that only this value uses now die where it stands. */
-static void release_sources(hoister *h, ir_value value)
+static void release_sources(opt_hoister *h, ir_value value)
 {
     const ir_inst *inst = ir_def(h->f, value);
     for (uint32_t i = 0; i < inst->src_count; i++) {
         ir_value src = ir_srcs(h->f, inst)[i];
-        if (life_of(h, src)->uses == 1 && !ir_is_placeless(ir_def(h->f, src)))
-            opt_set_lifetime(&h->pressure, src, life_of(h, src)->start, life_of(h, value)->start);
+        if (opt_life_of(h, src)->uses == 1 && !ir_is_placeless(ir_def(h->f, src)))
+            opt_set_lifetime(&h->pressure, src, opt_life_of(h, src)->start,
+                             opt_life_of(h, value)->start);
     }
 }
 
-static void move_before(hoister *h, ir_value value, ir_value opener, ir_value needed_until)
+void opt_hoist_before(opt_hoister *h, ir_value value, ir_value opener, ir_value needed_until)
 {
     opt_move_before(&h->editor, value, opener);
     opt_speculate(h->f, ir_def(h->f, value), &h->guard);
     h->holder[value] = h->holder[opener];
-    opt_set_lifetime(&h->pressure, value, opener, MAX(needed_until, life_of(h, value)->end));
+    opt_set_lifetime(&h->pressure, value, opener, MAX(needed_until, opt_life_of(h, value)->end));
     release_sources(h, value);
 }
 
 /* Whether moving it takes no register: it has one already, or takes over its source's. */
-static bool is_weightless(const hoister *h, ir_value value)
+static bool is_weightless(const opt_hoister *h, ir_value value)
 {
     const ir_inst *inst = ir_def(h->f, value);
     if (inst->op == ir_op_argument || (inst->op == ir_op_extract && inst->size >= 4))
         return true;
     for (uint32_t i = 0; i < inst->src_count; i++) {
         const ir_inst *src = ir_def(h->f, ir_srcs(h->f, inst)[i]);
-        if (life_of(h, ir_srcs(h->f, inst)[i])->uses == 1 && !ir_is_placeless(src) &&
+        if (opt_life_of(h, ir_srcs(h->f, inst)[i])->uses == 1 && !ir_is_placeless(src) &&
             src->size == inst->size && !((src->flags ^ inst->flags) & IR_LIKELY_DIVERGENT))
             return true;
     }
     return false;
 }
 
-static bool can_afford(const hoister *h, ir_value value, ir_value start, ir_value end)
+static bool can_afford(const opt_hoister *h, ir_value value, ir_value start, ir_value end)
 {
     return is_weightless(h, value) || opt_has_room(&h->pressure, value, start, end);
 }
@@ -99,21 +76,22 @@ static bool is_uniform_if(const ir_function *f, ir_value opener)
 
 /* The outermost construct, or arm, that holds the earlier value but not the later; or IR_NONE.
  * Counts the ifs on the way that the whole wave may skip. */
-static ir_value find_divide(const hoister *h, ir_value earlier, ir_value later, unsigned *branches)
+static ir_value find_divide(const opt_hoister *h, ir_value earlier, ir_value later,
+                            unsigned *branches)
 {
     ir_value divide = IR_NONE, opener = h->holder[earlier];
-    for (; opener && end_of(h, opener) < later; opener = h->holder[opener]) {
+    for (; opener && opt_end_of(h, opener) < later; opener = h->holder[opener]) {
         divide = opener;
         *branches += is_uniform_if(h->f, opener);
     }
     ir_value middle = ir_def(h->f, opener)->imm.construct.middle;
-    if (life_of(h, earlier)->start >= middle || middle > later)
+    if (opt_life_of(h, earlier)->start >= middle || middle > later)
         return divide;
     *branches += divide && is_uniform_if(h->f, opener);
     return opener;
 }
 
-static void replace(hoister *h, ir_value later, ir_value earlier)
+static void replace(opt_hoister *h, ir_value later, ir_value earlier)
 {
     if (!h->replacement) {
         h->replacement = ARENA_NEW(h->f->scratch, ir_value, h->f->insts.count);
@@ -123,25 +101,37 @@ static void replace(hoister *h, ir_value later, ir_value earlier)
     h->replacement[later] = earlier;
 }
 
-static bool try_to_share(hoister *h, ir_value earlier, ir_value later)
+/* A load that has left a branch is not waited for until the loads still in it have started. */
+static bool awaits_load(const opt_hoister *h, ir_value value, ir_value opener)
+{
+    const ir_inst *inst = ir_def(h->f, value);
+    for (uint32_t i = 0; i < inst->src_count; i++) {
+        ir_value src = ir_srcs(h->f, inst)[i];
+        if (opt_is_vector_load(ir_def(h->f, src)) && opt_life_of(h, src)->start == opener)
+            return is_uniform_if(h->f, opener);
+    }
+    return false;
+}
+
+static bool try_to_share(opt_hoister *h, ir_value earlier, ir_value later)
 {
     unsigned branches = 0;
-    ir_value divide = find_divide(h, earlier, later, &branches), end = life_of(h, later)->end;
+    ir_value divide = find_divide(h, earlier, later, &branches), end = opt_life_of(h, later)->end;
     for (uint32_t depth = h->loops.count; depth-- && h->loops.items[depth] > earlier;)
-        end = MAX(end, end_of(h, h->loops.items[depth]));
-    if (divide && (branches > 1 || latest_source(h, earlier) > divide ||
-                   !can_afford(h, earlier, divide, end)))
+        end = MAX(end, opt_end_of(h, h->loops.items[depth]));
+    if (divide && (branches > 1 || awaits_load(h, earlier, divide) ||
+                   latest_source(h, earlier) > divide || !can_afford(h, earlier, divide, end)))
         return false;
 
     const ir_inst *inst = ir_def(h->f, later);
     for (uint32_t i = 0; i < inst->src_count; i++)
-        life_of(h, ir_srcs(h->f, inst)[i])->uses--;
-    opt_lifetime *life = life_of(h, earlier);
-    life->uses += life_of(h, later)->uses;
+        opt_life_of(h, ir_srcs(h->f, inst)[i])->uses--;
+    opt_lifetime *life = opt_life_of(h, earlier);
+    life->uses += opt_life_of(h, later)->uses;
     opt_set_lifetime(&h->pressure, later, later, later);
     if (divide) {
         opt_speculate(h->f, ir_def(h->f, earlier), &(uint8_t){IR_UNKNOWN_GUARD});
-        move_before(h, earlier, divide, end);
+        opt_hoist_before(h, earlier, divide, end);
     } else {
         opt_set_lifetime(&h->pressure, earlier, life->start, MAX(life->end, end));
         release_sources(h, earlier);
@@ -163,30 +153,30 @@ static inline bool belongs_at_start(const ir_function *f, const ir_inst *inst)
                                           ir_is(f, ir_srcs(f, inst)[1], ir_op_const));
 }
 
-static void try_to_hoist(hoister *h, ir_value value)
+static void try_to_hoist(opt_hoister *h, ir_value value)
 {
-    ir_value latest = latest_source(h, value), end = life_of(h, value)->end;
+    ir_value latest = latest_source(h, value), end = opt_life_of(h, value)->end;
     if (h->loops.count)
-        end = MAX(end, end_of(h, h->loops.items[0]));
+        end = MAX(end, opt_end_of(h, h->loops.items[0]));
     const ir_inst *inst = ir_def(h->f, value);
     bool is_uniform = inst->op == ir_op_load && inst->imm.memory.space == IR_SPACE_BUFFER;
     ir_value start = is_uniform ? h->first_for_uniforms : h->first_control;
     if (start && latest <= start && belongs_at_start(h->f, inst) &&
         can_afford(h, value, start, end)) {
-        move_before(h, value, start, end);
+        opt_hoist_before(h, value, start, end);
         return;
     }
     ir_value target = IR_NONE;
     for (uint32_t depth = h->loops.count; depth-- && latest <= h->loops.items[depth];) {
-        if (!can_afford(h, value, h->loops.items[depth], end_of(h, h->loops.items[depth])))
+        if (!can_afford(h, value, h->loops.items[depth], opt_end_of(h, h->loops.items[depth])))
             break;
         target = h->loops.items[depth];
     }
     if (target)
-        move_before(h, value, target, end_of(h, target));
+        opt_hoist_before(h, value, target, opt_end_of(h, target));
 }
 
-static void visit_value(hoister *h, ir_value at)
+static void visit_value(opt_hoister *h, ir_value at)
 {
     const ir_inst *inst = ir_def(h->f, at);
     ir_value *srcs = ir_srcs(h->f, inst);
@@ -204,16 +194,19 @@ static void visit_value(hoister *h, ir_value at)
     ir_table_add(&h->seen, h->f->scratch, hash, at);
     if (h->loops.count || (h->first_control && belongs_at_start(h->f, inst)))
         try_to_hoist(h, at);
+    if (opt_is_vector_load(inst) && opt_life_of(h, at)->start == at)
+        opt_overlap_load(h, at);
 }
 
-static void note_boundary(hoister *h, ir_value at)
+static void note_boundary(opt_hoister *h, ir_value at)
 {
     h->first_control = h->first_control ? h->first_control : at;
     h->first_for_uniforms = h->first_for_uniforms ? h->first_for_uniforms : at;
+    h->last_control = at;
     h->guard = 0;
 }
 
-static void visit_control(hoister *h, ir_value at)
+static void visit_control(opt_hoister *h, ir_value at)
 {
     const ir_inst *inst = ir_def(h->f, at);
     note_boundary(h, at);
@@ -232,7 +225,7 @@ static void visit_control(hoister *h, ir_value at)
         ARRAY_PUSH(h->f->scratch, &h->loops, at);
 }
 
-static void replace_sources(const hoister *h, const ir_inst *inst)
+static void replace_sources(const opt_hoister *h, const ir_inst *inst)
 {
     ir_value *srcs = ir_srcs(h->f, inst);
     if (h->replacement)
@@ -250,7 +243,7 @@ void opt_hoist(ir_function *f)
 {
     arena_mark mark = arena_save(f->scratch);
     uint32_t count = f->insts.count;
-    hoister h = {.f = f, .editor = {.f = f}};
+    opt_hoister h = {.f = f, .editor = {.f = f}};
     h.holder = ARENA_NEW(f->scratch, ir_value, count);
     opt_measure_pressure(&h.pressure, f);
     ir_table_init(&h.seen, f->scratch, count);
@@ -270,6 +263,11 @@ void opt_hoist(ir_function *f)
         else if (can_move(f, inst))
             visit_value(&h, at);
     }
+    if (f->may_have[ir_op_if])
+        opt_sink_values(&h);
+    bool has_moved = h.editor.links.count;
     opt_finish_edit(&h.editor);
+    if (has_moved)
+        opt_convert_empty_ifs(f);
     arena_restore(f->scratch, mark);
 }

@@ -54,6 +54,8 @@ static ir_value condition(author *a)
     static const uint8_t tests[] = {ir_op_ieq, ir_op_ine, ir_op_ult, ir_op_uge,
                                     ir_op_slt, ir_op_sge, ir_op_flt, ir_op_fge};
     ir_builder *b = &a->b;
+    if (!roll(&a->dice, 4))
+        return ir_binary_imm(b, ir_op_ult, a->row, roll(&a->dice, LANES) * ROW_BYTES + 2);
     if (roll(&a->dice, 3)) {
         ir_value x = expression(a);
         return ir_binary_imm(b, ir_op_ieq, ir_binary_imm(b, ir_op_and, x, 1u << roll(&a->dice, 9)),
@@ -166,6 +168,8 @@ static void write_wave_operation(author *a)
     imm.reduce.cluster = a->b.function->target.wave_size;
     ir_value x = operand(a),
              result = ir_build(&a->b, ir_op_reduce + roll(&a->dice, 3), 4, &x, 1, imm);
+    if (roll(&a->dice, 2))
+        result = ir_binary(&a->b, ir_op_iadd, x, result);
     *variable(a) = result;
 }
 

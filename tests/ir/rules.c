@@ -163,6 +163,12 @@ static const char *const float_cases[][2] = {
     {"%a:32 = frcp %x\n%r:32 = frcp %a", "%r:32 = concat %x"},
     {"%p:32 = fabs %x\n%a:32 = flog2 %p\n%b:32 = fmul %a, 0x40400000\n%r:32 = fexp2 %b",
      "%p:32 = fabs %x\n%a:32 = fmul %p, %p\n%r:32 = fmul %p, %a"},
+    {"%p:32 = fabs %y\n%q:32 = fmin %p, 0x40000000\n%s:32 = fmax %q, 0x3f000000\n"
+     "%a:32 = flog2 %s\n%b:32 = fmul %a, 0x41400000\n%r:32 = fexp2 %b",
+     "%p:32 = fabs %y\n%q:32 = fmin %p, 0x40000000\n%s:32 = fmax %q, 0x3f000000\n"
+     "%a:32 = fmul %s, %s\n%b:32 = fmul %s, %a\n%c:32 = fmul %b, %b\n%r:32 = fmul %c, %c"},
+    {"%a:32 = fadd %x, 0x40400000\n%b:32 = fneg %a\n%r:32 = fadd %b, 0x41000000",
+     "%a:32 = fneg %x\n%r:32 = fadd %a, 0x40a00000"},
     {"%a:32 = fceil %x\n%r:32 = ffloor %a", "%r:32 = fceil %x"},
     {"%a:32 = ffloor %x\n%b:32 = f2u %a\n%c:32 = and %b, 255\n%r:32 = s2f %c",
      "%b:32 = f2u %x\n%c:32 = and %b, 255\n%r:32 = u2f %c"},

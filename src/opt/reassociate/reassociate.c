@@ -165,10 +165,30 @@ static void order_by_rank(opt_regrouper *r, ir_value root)
         opt_remove(r->f, t.nodes[i]);
 }
 
+/* x + exclusive_scan(x)  =>  inclusive_scan(x), which the other is made from */
+static bool include_own_lane(opt_regrouper *r, ir_value sum)
+{
+    ir_function *f = r->f;
+    ir_value x = ir_src(f, sum, 0), scan = ir_src(f, sum, 1);
+    if (!opt_is_private(r, scan, ir_op_exclusive_scan) || ir_src(f, scan, 0) != x ||
+        ir_def(f, scan)->imm.reduce.op != ir_def(f, sum)->op ||
+        ir_def(f, sum)->flags & IR_FLOAT_FLAGS)
+        return false;
+    ir_imm imm = ir_def(f, scan)->imm;
+    opt_redefine(f, scan, ir_op_inclusive_scan, &x, 1);
+    ir_def(f, scan)->imm = imm;
+    ir_def(f, scan)->bounds = ir_bounds_of(f, sum);
+    opt_redefine_as_copy(f, sum, scan);
+    return true;
+}
+
 static void visit(opt_regrouper *r, ir_value at)
 {
     const ir_inst *inst = ir_def(r->f, at);
     ir_op op = inst->op;
+    if ((op == ir_op_fadd || op == ir_op_iadd) && r->f->may_have[ir_op_exclusive_scan] &&
+        include_own_lane(r, at))
+        return;
     if (op == ir_op_fadd && !(inst->flags & IR_EXACT)) {
         opt_start_chain(r, at);
         return;

@@ -213,7 +213,8 @@ static void spell_out(opt_sums *s, const scaled_use *use)
     use->term->factors[use->term->count++] = y;
     use->sum->has_changed = true;
     ARRAY_PUSH(r->f->scratch, &s->dissolved, (opt_pair){.x = x, .y = y});
-    r->usages[x].count = r->usages[y].count = UINT8_MAX;
+    r->usages[x].count++;
+    r->usages[y].count++;
 }
 
 static void dissolve_shared_products(opt_sums *s)
@@ -230,7 +231,7 @@ static void dissolve_shared_products(opt_sums *s)
     ARRAY_EACH (const scaled_use, use, &uses) {
         opt_usage *usage = &s->r->usages[use->product];
         usage->price = (uint8_t)MIN(usage->price + price_use(s, use), WHOLE);
-        usage->priced_uses += usage->priced_uses < UINT8_MAX - 1;
+        usage->priced_uses += usage->priced_uses < UINT8_MAX;
     }
     ARRAY_EACH (const scaled_use, use, &uses) {
         opt_usage *usage = &s->r->usages[use->product];
