@@ -8,7 +8,7 @@
  *
  * A loop that asks to be unrolled may have an unknown limit, if its counter steps through an array
  * that it writes. Each iteration then keeps its test, and the one that would write past the end of
- * the array cannot happen.
+ * the array cannot happen. Any loop may have an unknown limit that is known to be small.
  *
  * A real loop has a phi for each slot that its blocks, or the functions that they call, may write.
  *
@@ -29,7 +29,11 @@ enum {
     MAX_WORK_FOR_UNROLLING = SPIRV_MAX_WORK / 4,
     MAX_INSTS_FOR_UNROLLING = SPIRV_MAX_IR_INSTS / 8,
     NEGLIGIBLE_WORK = 128,
-    MAX_GUARDED_ITERATIONS = 16
+    MAX_GUARDED_ITERATIONS = 16,
+    MAX_BOUNDED_ITERATIONS = 4,
+    /* A real loop waits for the texels of each iteration, for as long as so many instructions. */
+    INSTS_PER_TEXEL = 200,
+    MAX_INSTS_FOR_TEXELS = 3600
 };
 
 struct spirv_loop {
@@ -50,11 +54,12 @@ struct spirv_attempt {
     spirv_loop *loop;
     spirv_attempt *outer;
     budget budget;
-    uint32_t exit_target, first_defined, first_inst, iteration;
+    uint32_t exit_target, first_defined, first_inst, first_texel_read, iteration;
     uint32_t second_inst; /* where the second iteration starts: the first is no growth */
     bool has_constant_test, is_abandoned;
     int64_t gap, step; /* between the sides of the last test; how much that iteration changed it */
     bool may_be_guarded, is_guarded; /* this iteration compares a constant with an unknown limit */
+    bool is_bounded;                 /* that limit is known to be small */
     uint64_t reach, last_reach;      /* the sum of the places that an iteration stores to */
     ARRAY(escape) escapes;
 };
@@ -317,6 +322,12 @@ static bool measure_gap(spirv_translator *t, const spirv_block *block, int64_t *
     return true;
 }
 
+/* For an attempt that reads so many texels. */
+static uint64_t count_allowed_insts(const spirv_attempt *attempt, uint64_t texel_reads)
+{
+    return attempt->budget.insts + MIN(texel_reads * INSTS_PER_TEXEL, MAX_INSTS_FOR_TEXELS);
+}
+
 /* Two equal steps foretell the number of iterations, so a long loop is given up after two. */
 static bool foretells_too_many(spirv_translator *t, spirv_attempt *attempt,
                                const spirv_block *block)
@@ -334,9 +345,10 @@ static bool foretells_too_many(spirv_translator *t, spirv_attempt *attempt,
 
     uint64_t iterations = attempt->iteration + (uint64_t)(gap / step);
     uint64_t insts_so_far = t->f->insts.count - attempt->first_inst;
+    uint64_t reads = (t->texel_reads - attempt->first_texel_read) * iterations / attempt->iteration;
     /* The first iterations also make the constants and the invariant values for the rest. */
     return iterations > attempt->budget.iterations ||
-           insts_so_far * iterations / attempt->iteration > 2 * (uint64_t)attempt->budget.insts;
+           insts_so_far * iterations / attempt->iteration > 2 * count_allowed_insts(attempt, reads);
 }
 
 static bool compares_with_constant(spirv_translator *t, const spirv_block *block)
@@ -345,6 +357,17 @@ static bool compares_with_constant(spirv_translator *t, const spirv_block *block
     return test && test[2] == block->terminator[1] &&
            (ir_is(t->f, *spirv_value_of(t, test[3])->leaves, ir_op_const) ||
             ir_is(t->f, *spirv_value_of(t, test[4])->leaves, ir_op_const));
+}
+
+/* The test of such a loop folds in the end, when the counter has passed all that the limit may be.
+ */
+static bool compares_with_small_limit(spirv_translator *t, const spirv_block *block)
+{
+    if (!compares_with_constant(t, block))
+        return false;
+    ir_value x = *spirv_value_of(t, t->last_comparison[3])->leaves;
+    ir_value y = *spirv_value_of(t, t->last_comparison[4])->leaves;
+    return MAX(ir_def(t->f, x)->bounds.max, ir_def(t->f, y)->bounds.max) <= MAX_BOUNDED_ITERATIONS;
 }
 
 void spirv_note_store(spirv_translator *t, const spirv_pointer *p)
@@ -378,7 +401,8 @@ void spirv_note_test(spirv_translator *t, const spirv_block *block, ir_value con
 
     if (!ir_is(t->f, condition, ir_op_const)) {
         attempt->is_guarded = attempt->may_be_guarded && compares_with_constant(t, block);
-        if (!attempt->is_guarded && !attempt->loop->may_test_last)
+        attempt->is_bounded |= compares_with_small_limit(t, block);
+        if (!attempt->is_guarded && !attempt->is_bounded && !attempt->loop->may_test_last)
             abandon(t, attempt);
     } else if (t->ids[branch[1]].kind != SPIRV_ID_CONSTANT) {
         attempt->has_constant_test = true;
@@ -391,10 +415,12 @@ static bool may_go_on(const spirv_translator *t, const spirv_attempt *attempt)
 {
     bool nears_end = attempt->is_guarded && attempt->iteration <= MAX_GUARDED_ITERATIONS &&
                      (attempt->iteration == 1 || attempt->reach > attempt->last_reach);
+    nears_end |= attempt->is_bounded && attempt->iteration <= MAX_BOUNDED_ITERATIONS;
     /* The last iteration of most loops is only the test that ends it. */
     return (attempt->has_constant_test || nears_end) &&
            attempt->iteration <= attempt->budget.iterations &&
-           t->f->insts.count - attempt->second_inst <= attempt->budget.insts &&
+           t->f->insts.count - attempt->second_inst <=
+               count_allowed_insts(attempt, t->texel_reads - attempt->first_texel_read) &&
            t->work < MAX_WORK_FOR_UNROLLING && t->f->insts.count < MAX_INSTS_FOR_UNROLLING;
 }
 
@@ -402,7 +428,7 @@ static void walk_iterations(spirv_translator *t, spirv_attempt *attempt)
 {
     for (;;) {
         t->defined.count = attempt->first_defined;
-        attempt->has_constant_test = attempt->is_guarded = false;
+        attempt->has_constant_test = attempt->is_guarded = attempt->is_bounded = false;
         attempt->last_reach = attempt->reach;
         attempt->reach = 0;
         walk_iteration(t, attempt->loop);
@@ -440,6 +466,7 @@ static bool try_unrolling(spirv_translator *t, spirv_loop *loop, bool is_hinted)
                                .may_be_guarded = is_hinted && loop->indexes_array,
                                .budget = choose_budget(t, loop, is_hinted),
                                .first_inst = t->f->insts.count,
+                               .first_texel_read = t->texel_reads,
                                .first_defined = t->defined.count};
     attempt->exit_target = spirv_begin_block(t);
     t->ids[loop->merge].block->target = 1 + attempt->exit_target;
@@ -453,6 +480,7 @@ static bool try_unrolling(spirv_translator *t, spirv_loop *loop, bool is_hinted)
         t->reflection->outgrew_unroll_budget |= attempt->has_constant_test;
         spirv_roll_back(t, &checkpoint);
         t->defined.count = attempt->first_defined;
+        t->texel_reads = attempt->first_texel_read;
         loop->has_failed = t->work - work_before > NEGLIGIBLE_WORK;
         return false;
     }
