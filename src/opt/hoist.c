@@ -35,12 +35,8 @@ static void release_sources(opt_hoister *h, ir_value value)
     for (uint32_t i = 0; i < inst->src_count; i++) {
         ir_value src = ir_srcs(h->f, inst)[i];
         if (opt_life_of(h, src)->uses == 1 && !ir_is_placeless(ir_def(h->f, src)))
-<<<<<<< Updated upstream
             opt_set_lifetime(&h->pressure, src, opt_life_of(h, src)->start,
                              opt_life_of(h, value)->start);
-=======
-            opt_set_lifetime(&h->pressure, src, opt_life_of(h, src)->start, opt_life_of(h, value)->start);
->>>>>>> Stashed changes
     }
 }
 
@@ -80,12 +76,8 @@ static bool is_uniform_if(const ir_function *f, ir_value opener)
 
 /* The outermost construct, or arm, that holds the earlier value but not the later; or IR_NONE.
  * Counts the ifs on the way that the whole wave may skip. */
-<<<<<<< Updated upstream
 static ir_value find_divide(const opt_hoister *h, ir_value earlier, ir_value later,
                             unsigned *branches)
-=======
-static ir_value find_divide(const opt_hoister *h, ir_value earlier, ir_value later, unsigned *branches)
->>>>>>> Stashed changes
 {
     ir_value divide = IR_NONE, opener = h->holder[earlier];
     for (; opener && opt_end_of(h, opener) < later; opener = h->holder[opener]) {
@@ -127,13 +119,8 @@ static bool try_to_share(opt_hoister *h, ir_value earlier, ir_value later)
     ir_value divide = find_divide(h, earlier, later, &branches), end = opt_life_of(h, later)->end;
     for (uint32_t depth = h->loops.count; depth-- && h->loops.items[depth] > earlier;)
         end = MAX(end, opt_end_of(h, h->loops.items[depth]));
-<<<<<<< Updated upstream
     if (divide && (branches > 1 || awaits_load(h, earlier, divide) ||
                    latest_source(h, earlier) > divide || !can_afford(h, earlier, divide, end)))
-=======
-    if (divide && (branches > 1 || awaits_load(h, earlier, divide) || latest_source(h, earlier) > divide ||
-                   !can_afford(h, earlier, divide, end)))
->>>>>>> Stashed changes
         return false;
 
     const ir_inst *inst = ir_def(h->f, later);

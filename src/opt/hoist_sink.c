@@ -3,13 +3,8 @@
  *
  * One backward walk finds the span of each value's uses. A value goes to the top of the innermost
  * arm that holds the span, but into no loop, and its sources may then follow. What is read across
-<<<<<<< Updated upstream
  * lanes stays, as the lanes that skip the arm still have to provide it. So does the address of a
  * load, which is best known early. */
-=======
- * lanes stays, as the lanes that skip the arm still have to provide it. So does the address of a load,
- * which is best known early. */
->>>>>>> Stashed changes
 #include "ir/facts.h"
 #include "ir/image.h"
 #include "opt/hoister.h"

@@ -41,12 +41,8 @@ static inline bool opt_is_vector_load(const ir_inst *inst)
 
 void opt_hoist_before(opt_hoister *h, ir_value value, ir_value place, ir_value needed_until);
 
-<<<<<<< Updated upstream
 /* Whether the lanes compare an index with a limit, so that nearly every wave has one that passes.
  */
-=======
-/* Whether the lanes compare an index with a limit, so that nearly every wave has one that passes. */
->>>>>>> Stashed changes
 bool opt_is_range_check(const ir_function *f, ir_value condition);
 
 /* Of a read-only vector load that may run anywhere. */

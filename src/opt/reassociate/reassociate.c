@@ -171,12 +171,8 @@ static bool include_own_lane(opt_regrouper *r, ir_value sum)
     ir_function *f = r->f;
     ir_value x = ir_src(f, sum, 0), scan = ir_src(f, sum, 1);
     if (!opt_is_private(r, scan, ir_op_exclusive_scan) || ir_src(f, scan, 0) != x ||
-<<<<<<< Updated upstream
         ir_def(f, scan)->imm.reduce.op != ir_def(f, sum)->op ||
         ir_def(f, sum)->flags & IR_FLOAT_FLAGS)
-=======
-        ir_def(f, scan)->imm.reduce.op != ir_def(f, sum)->op || ir_def(f, sum)->flags & IR_FLOAT_FLAGS)
->>>>>>> Stashed changes
         return false;
     ir_imm imm = ir_def(f, scan)->imm;
     opt_redefine(f, scan, ir_op_inclusive_scan, &x, 1);
