@@ -33,10 +33,15 @@ typedef struct lowering {
 
 static inline isa_inst *emit(const lowering *l, isa_op op)
 {
-    ARRAY_PUSH(l->program->arena, l->out, isa_new_inst(isa_no_op)); /* a constant: quick to copy */
-    ARRAY_LAST(l->out).op = (uint16_t)op;
-    ARRAY_LAST(l->out).line = l->line;
-    return &ARRAY_LAST(l->out);
+    /* A constant is quicker to copy than one that has just been put together. */
+    static const isa_inst blank = {
+        .defs = {{ISA_NONE, 0}, {ISA_NONE, 0}},
+        .srcs = {{ISA_NONE, 0}, {ISA_NONE, 0}, {ISA_NONE, 0}, {ISA_NONE, 0}}};
+    ARRAY_RESERVE(l->program->arena, l->out, 1);
+    isa_inst *inst = memcpy(&l->out->items[l->out->count++], &blank, sizeof blank);
+    inst->op = (uint16_t)op;
+    inst->line = l->line;
+    return inst;
 }
 
 static isa_inst *emit_binary(const lowering *l, isa_op op, unsigned def, unsigned a, unsigned b)
@@ -88,12 +93,12 @@ static inline bool lower_sources(const lowering *l, const mir_inst *inst, const 
                                  isa_inst *out)
 {
     bool inside_dword = false;
-    for (unsigned slot = 0; slot < info->src_count; slot++) {
-        const mir_operand *src = &mir_srcs(inst)[slot];
+    const mir_operand *src = mir_srcs(inst);
+    for (unsigned slot = 0, count = info->src_count; slot < count; slot++, src++) {
         unsigned dwords = mir_dwords(*src);
         if (dwords > 1 && has_fixed_size(info, slot))
             dwords = (isa_type_bytes(info->src_types[slot], l->program->launch.wave_size) + 3) / 4;
-        if (src->kind == MIR_TEMP || src->kind == MIR_REGISTER) {
+        if (src->kind & (MIR_TEMP | MIR_REGISTER)) {
             out->srcs[slot] = isa_reg(reg_of(src), dwords);
             inside_dword |= src->reg % 4;
         } else if (src->kind == MIR_UNDEF) {

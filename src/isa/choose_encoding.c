@@ -1,4 +1,6 @@
 /* The choice between the 32-bit and the 64-bit encoding of a vector instruction. */
+#include "isa/numbering.h"
+#include "isa/plain.h"
 #include "isa/slots.h"
 
 /* The short encodings spend the top bit of a true16 operand's field on the half. */
@@ -68,11 +70,8 @@ static void choose_dpp(const isa_chip *chip, isa_inst *inst, isa_format format)
         inst->encoding = is_short ? ISA_AS_DPP8 : ISA_AS_VOP3_DPP8;
 }
 
-void isa_choose_encoding(const isa_chip *chip, isa_inst *inst)
+static void choose_for_valu(const isa_chip *chip, isa_inst *inst, isa_format format)
 {
-    isa_format format = isa_format_on(chip, inst->op);
-    if (!isa_format_is_valu(format))
-        return;
     if (isa_is_dpp(inst->encoding)) {
         choose_dpp(chip, inst, format);
     } else if (inst->encoding <= ISA_AS_VOP3) {
@@ -81,4 +80,15 @@ void isa_choose_encoding(const isa_chip *chip, isa_inst *inst)
             (could_be_short(chip, inst, false) && (has_vgpr_src1(inst) || try_swap(chip, inst)));
         inst->encoding = is_native ? ISA_NATIVE : ISA_AS_VOP3;
     }
+}
+
+void isa_choose_encoding(const isa_chip *chip, isa_inst *inst)
+{
+    isa_format format = isa_cell_format(chip, inst->op);
+    bool is_settled =
+        inst->encoding == ISA_NATIVE &&
+        (format == ISA_VOP3 || format == ISA_VINTERP ||
+         ((format == ISA_VOP1 || isa_is_vgpr(inst->srcs[1].reg)) && isa_is_plain_short_valu(inst)));
+    if (!is_settled && isa_format_is_valu(format))
+        choose_for_valu(chip, inst, format);
 }

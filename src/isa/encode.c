@@ -2,6 +2,7 @@
 #include "isa/code.h"
 #include "isa/numbering.h"
 #include "isa/packer.h"
+#include "isa/plain.h"
 
 static inline void begin(packer *p, const isa_layout *layout, unsigned number)
 {
@@ -387,7 +388,7 @@ static inline unsigned encode_by_format(packer *p, const isa_inst *inst)
     }
 }
 
-unsigned isa_encode(const isa_chip *chip, const isa_inst *inst, uint32_t words[ISA_MAX_DWORDS])
+static unsigned encode_any(const isa_chip *chip, const isa_inst *inst, uint32_t *words)
 {
     packer p = {chip, words, 0};
     unsigned dwords = 0;
@@ -397,6 +398,42 @@ unsigned isa_encode(const isa_chip *chip, const isa_inst *inst, uint32_t words[I
     else if (inst->encoding != ISA_AS_VOPD_Y && isa_has_op(chip, inst->op))
         dwords = encode_by_format(&p, inst);
     return p.lost ? 0 : dwords;
+}
+
+/* Most instructions are these, and have few fields at places that never changed. Returns 0
+ * for any other. */
+static inline unsigned encode_common(const isa_chip *chip, const isa_inst *inst, uint32_t *words)
+{
+    isa_format format = isa_cell_format(chip, inst->op);
+    unsigned number = isa_op_number(chip, inst->op);
+    uint32_t word;
+    packer p = {chip, &word, 0};
+    if (format == ISA_SOPP) {
+        begin(&p, &isa_sopp, number);
+        pack(&p, isa_sopp.imm, inst->mods.imm & 0xffff);
+    } else if (format == ISA_VOP2 && isa_is_plain_short_valu(inst)) {
+        begin(&p, &isa_vop2, number);
+        pack(&p, isa_vop2.dst, inst->defs[0].reg - (unsigned)ISA_VGPR0);
+        pack_operand(&p, isa_vop2.src[0], inst->srcs[0]);
+        pack(&p, isa_vop2.src[1], inst->srcs[1].reg - (unsigned)ISA_VGPR0);
+    } else if (format == ISA_VOP1 && isa_is_plain_short_valu(inst) &&
+               inst->op != v_accvgpr_mov_b32) {
+        begin(&p, &isa_vop1, number);
+        pack(&p, isa_vop1.dst, inst->defs[0].reg - (unsigned)ISA_VGPR0);
+        pack_operand(&p, isa_vop1.src[0], inst->srcs[0]);
+    } else {
+        return 0;
+    }
+    words[0] = word;
+    words[1] = inst->literal;
+    return p.lost ? 0 : 1 + uses_literal(inst);
+}
+
+unsigned isa_encode(const isa_chip *chip, const isa_inst *inst, uint32_t words[ISA_MAX_DWORDS])
+{
+    bool is_native = inst->encoding == ISA_NATIVE && isa_has_op(chip, inst->op);
+    unsigned dwords = is_native ? encode_common(chip, inst, words) : 0;
+    return dwords ? dwords : encode_any(chip, inst, words);
 }
 
 unsigned isa_inst_dwords(const isa_chip *chip, const isa_inst *inst)
