@@ -75,9 +75,8 @@ static inline uint32_t finish_issue_length(const isa_inst *inst)
 /* A 64-bit literal has two dwords, but does not reach v0. */
 static inline bool finish_overlap(isa_operand a, isa_operand b)
 {
-    if (a.reg == ISA_LITERAL || b.reg == ISA_LITERAL)
-        return false;
-    return a.reg < b.reg + b.dwords && b.reg < a.reg + a.dwords && a.dwords && b.dwords;
+    return MAX(a.reg, b.reg) < MIN(a.reg + a.dwords, b.reg + b.dwords) && a.reg != ISA_LITERAL &&
+           b.reg != ISA_LITERAL;
 }
 
 static inline isa_operand finish_common_registers(isa_operand a, isa_operand b)

@@ -19,6 +19,7 @@ typedef struct hazard_solver {
     const code_program *code;
     const finish_options *options;
     hazard_state state;
+    uint64_t openers;    /* of the rules that follow no mark */
     uint8_t always_open; /* the row of the rule with no first instruction, or 0 */
     finish_edits *edits; /* of the block being visited */
     finish_site site;
@@ -222,7 +223,7 @@ static void visit_block(hazard_solver *s, uint32_t block, block_traits all)
 {
     const isa_inst_array *insts = &s->code->blocks.items[block].insts;
     const uint64_t *traits = all.own;
-    uint64_t targets = s->state.targets, openers = s->state.openers;
+    uint64_t targets = s->state.targets, openers = s->openers;
 
     for (uint32_t index = 0; index < insts->count; index++) {
         if (targets & ~all.later[index].traits) {
@@ -230,7 +231,7 @@ static void visit_block(hazard_solver *s, uint32_t block, block_traits all)
             openers = finish_openers_before(&s->state, targets);
         }
         bool may_break = traits[index] & (s->state.breakers | TRAIT(BARE_RELEASE));
-        if (!may_break && !(traits[index] & (s->state.sensitive | openers)))
+        if (!may_break && !(traits[index] & (s->state.sensitive | s->state.followers | openers)))
             continue;
         hazard_step step = {&insts->items[index],     traits[index],
                             traits + index + 1,       traits + insts->count,
@@ -287,6 +288,7 @@ static void enter_program(hazard_solver *s, hazard_list *at_entry)
     isa_inst nothing = isa_new_inst(isa_no_op);
     finish_advance_hazards(&s->state, (hazard_step){&nothing, .traits = TRAIT(ENTRY)});
     finish_join_hazards(&s->state, at_entry);
+    s->openers = finish_openers_before(&s->state, s->state.targets);
     ARRAY_EACH (const active_rule, rule, &s->state.rules)
         if (!rule->openers)
             s->always_open = rule->row;

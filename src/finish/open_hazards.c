@@ -57,7 +57,7 @@ void finish_init_hazards(hazard_state *state, const code_program *code,
     unsigned chip = finish_hazard_chip_bit(code->launch.chip);
     unsigned conditions = conditions_that_hold(code, options);
     uint64_t jumps = options->strict ? TRAIT(JUMP) : 0;
-    uint64_t after_mark[MOST_MARKS] = {0};
+    uint64_t *after_mark = state->after_mark;
 
     *state = (hazard_state){&code->launch, code->scratch, options->strict,
                             .sensitive_by_row =
@@ -79,7 +79,7 @@ uint64_t finish_openers_before(const hazard_state *state, uint64_t later)
 {
     uint64_t openers = 0;
     ARRAY_EACH (const active_rule, rule, &state->rules)
-        openers |= rule->after || rule->targets & later ? rule->openers : 0;
+        openers |= !rule->after && rule->targets & later ? rule->openers : 0;
     return openers;
 }
 
@@ -113,15 +113,19 @@ static bool add_hazard(arena *a, hazard_list *list, const open_hazard *added)
 
 static void derive_sensitivity(hazard_state *state)
 {
-    uint64_t sensitive = 0, breakers = 0;
+    uint64_t sensitive = 0, breakers = 0, followers = 0;
     uint32_t marks = 0;
     ARRAY_EACH (const open_hazard, open, &state->open) {
         sensitive |= state->sensitive_by_row[open->rule];
         breakers |= finish_hazard_rules[open->rule].then.traits | TRAIT(JUMP);
-        marks |= open->rule < MOST_MARKS ? 1u << open->rule : 0;
+        if (open->rule < MOST_MARKS) {
+            marks |= 1u << open->rule;
+            followers |= state->after_mark[open->rule];
+        }
     }
     state->sensitive = sensitive;
     state->breakers = breakers;
+    state->followers = followers;
     state->marks = marks;
 }
 
@@ -262,7 +266,7 @@ static inline bool survives_cut(isa_operand *range, isa_operand written)
 
 static bool survives_valu(open_hazard *open, const isa_inst *inst, bool reads_count)
 {
-    for (unsigned slot = 0; reads_count && slot < COUNT_OF(inst->srcs); slot++)
+    for (unsigned slot = 0; reads_count && slot < isa_info(inst->op)->src_count; slot++)
         if (!survives_cut(&open->vectors, inst->srcs[slot]))
             return false;
     return survives_cut(&open->vectors, inst->defs[0]) &&

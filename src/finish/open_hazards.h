@@ -31,22 +31,24 @@ typedef struct hazard_state {
     arena *arena;
     bool strict;
     hazard_list open;
-    /* Derived from those: the traits that may end or age one, those that may break one, and a bit
-     * for each mark. */
-    uint64_t sensitive, breakers;
+    /* Derived from those: the traits that may end or age one, those that may break one, those that
+     * open a rule after one, and a bit for each mark. */
+    uint64_t sensitive, breakers, followers;
     uint32_t marks;
 
     ARRAY(active_rule) rules;
     uint64_t openers, targets;       /* of all rules */
     uint64_t opened_by[TRAIT_COUNT]; /* a bit for each of those rules */
     uint64_t *sensitive_by_row;
+    uint64_t after_mark[MOST_MARKS]; /* the openers of the rules after each */
 } hazard_state;
 
 /* `present` is the union of the traits of the program's instructions. */
 void finish_init_hazards(hazard_state *state, const code_program *code,
                          const finish_options *options, uint64_t present);
 
-/* The traits that open a rule which matters if only these traits can follow. */
+/* The traits that open a rule which follows no mark, and matters if only these traits come later.
+ */
 uint64_t finish_openers_before(const hazard_state *state, uint64_t later);
 
 void finish_load_hazards(hazard_state *state, const hazard_list *open);

@@ -37,7 +37,11 @@ static uint64_t valu_class_traits(isa_class cycle_class)
     }
 }
 
-enum { RARE = ISA_CROSS_LANE | ISA_PERMLANE | ISA_DOT | ISA_TIED | ISA_READS_M0 | ISA_WRITES_EXEC };
+static inline bool is_rare_valu(const isa_inst *inst, const isa_op_info *info)
+{
+    enum { RARE = ISA_PERMLANE | ISA_DOT | ISA_SCALAR_RESULT | ISA_READS_M0 | ISA_WRITES_EXEC };
+    return info->properties & RARE || inst->op == v_writelane_b32;
+}
 
 static uint64_t rare_valu_traits(const isa_inst *inst)
 {
@@ -62,7 +66,7 @@ static uint64_t special_valu_traits(const isa_inst *inst, bool strict)
                       trait_if(inst->op != v_nop, TRAIT(WORKING_VALU)) |
                       trait_if(isa_is_dpp(inst->encoding), TRAIT(DPP));
 
-    if (info->properties & RARE)
+    if (is_rare_valu(inst, info))
         traits |= rare_valu_traits(inst);
     if (info->src_types[2] == ISA_LANE_MASK)
         traits |= TRAIT(READS_LANE_MASK);
@@ -82,7 +86,7 @@ static inline uint64_t valu_traits(const isa_inst *inst, bool strict)
     const isa_op_info *info = isa_info(inst->op);
     const isa_operand *srcs = inst->srcs;
     unsigned lowest = MIN(MIN(srcs[0].reg, srcs[1].reg), MIN(srcs[2].reg, srcs[3].reg));
-    bool is_plain = info->cycle_class <= ISA_CLASS_QUARTER_RATE && !(info->properties & RARE) &&
+    bool is_plain = info->cycle_class <= ISA_CLASS_QUARTER_RATE && !is_rare_valu(inst, info) &&
                     inst->encoding <= ISA_AS_SDWA && isa_is_vgpr(inst->defs[0].reg) &&
                     info->def_count == 1 && info->src_count <= 3 &&
                     info->src_types[2] != ISA_LANE_MASK;
