@@ -41,14 +41,17 @@ static inline void count(analysis *a, mir_bank bank, mir_demand change)
 /* The walk through a block. What it counts is kept in locals, out of reach of the stores to flags.
  */
 
-/* A source that is live already may have become so through an earlier source. */
-static void mark_repeated_kill(const mir_inst *inst, mir_operand *src)
+/* A source that was live already may have become so through an earlier source. */
+static void mark_repeated_kills(const mir_inst *inst)
 {
-    for (mir_operand *earlier = mir_srcs(inst); earlier != src; earlier++) {
-        if (earlier->first_kill && earlier->value == src->value) {
-            src->kill = true;
-            earlier->late |= src->late;
-            return;
+    MIR_EACH_SRC (src, inst) {
+        for (mir_operand *earlier = mir_srcs(inst); earlier != src && mir_is_temp(*src);
+             earlier++) {
+            if (earlier->first_kill && earlier->value == src->value) {
+                src->kill = true;
+                earlier->late |= src->late;
+                break;
+            }
         }
     }
 }
@@ -90,24 +93,20 @@ static inline mir_demand pass_defs(analysis *a, const mir_inst *inst, mir_demand
     return after;
 }
 
-/* Returns whether a source is late, or fixed to a register that the demand counts. */
+/* Returns whether a source is late or fixed, or may die more than once. */
 static inline bool pass_sources(analysis *a, const mir_inst *inst, mir_demand *demand)
 {
-    bool constrained = false;
-    uint64_t killed = 0; /* a bit for each, by its number modulo 64 */
+    uint64_t killed = 0, unusual = 0; /* a bit for each, by its number modulo 64 */
     MIR_EACH_SRC (src, inst) {
-        if (!mir_is_temp(*src)) {
-            src->kill = src->first_kill = false;
+        src->kill = src->first_kill = false;
+        if (!mir_is_temp(*src))
             continue;
-        }
-        if (src->late || src->fixed)
-            constrained |= src->late || backend_is_fixed_within_budget(src);
         uint64_t *word = &a->banks[src->bank].live[src->value / 64];
         uint64_t bit = (uint64_t)1 << src->value % 64;
+        if (src->late || src->fixed)
+            unusual |= src->late || backend_is_fixed_within_budget(src);
         if (*word & bit) {
-            src->kill = src->first_kill = false;
-            if (killed & bit)
-                mark_repeated_kill(inst, src);
+            unusual |= killed & bit;
             continue;
         }
         if (!*word)
@@ -117,7 +116,16 @@ static inline bool pass_sources(analysis *a, const mir_inst *inst, mir_demand *d
         killed |= bit;
         src->kill = src->first_kill = true;
     }
-    return constrained;
+    return unusual;
+}
+
+static bool has_constrained_source(const mir_inst *inst)
+{
+    MIR_EACH_SRC (src, inst) {
+        if (mir_is_temp(*src) && (src->late || backend_is_fixed_within_budget(src)))
+            return true;
+    }
+    return false;
 }
 
 static bool tie_costs_registers(const mir_inst *inst)
@@ -163,7 +171,10 @@ static void pass_block(analysis *a, uint32_t index)
         if (!a->is_update && backend_may_have_late_sources(inst, info))
             backend_mark_late_sources(a->program, inst);
         mir_demand most = pass_defs(a, inst, &demand);
-        if (pass_sources(a, inst, &demand) ||
+        bool is_unusual = pass_sources(a, inst, &demand);
+        if (is_unusual)
+            mark_repeated_kills(inst);
+        if ((is_unusual && has_constrained_source(inst)) ||
             (info->properties & (ISA_TIED | ISA_ATOMIC) && tie_costs_registers(inst)))
             most = demand_add(demand, backend_live_effect(a->program, inst).extra);
         demands[i - 1] = demand_max(most, demand);

@@ -30,12 +30,13 @@ typedef struct numbering {
 static inline uint64_t operand_word(mir_operand operand)
 {
     return operand.value | (uint64_t)operand.reg << 32 | (uint64_t)operand.kind << 44 |
-           (uint64_t)operand.bytes << 48;
+           (uint64_t)operand.bytes << 56;
 }
 
 static inline uint32_t rename_and_hash(const numbering *n, mir_inst *inst)
 {
-    uint64_t hash = hash_add(inst->op, (uint64_t)inst->mods.words[0] << 32 | inst->mods.words[1]);
+    const uint32_t *mods = inst->mods.words;
+    uint64_t hash = hash_add((uint64_t)mods[2] << 16 | inst->op, (uint64_t)mods[1] << 32 | mods[0]);
     MIR_EACH_SRC (src, inst) {
         if (mir_is_temp(*src) && n->renamed[src->value])
             src->value = n->renamed[src->value];
@@ -158,7 +159,7 @@ void backend_number_values(mir_program *program)
     uint32_t inst_count = 1;
     ARRAY_EACH (mir_block, block, &program->blocks)
         inst_count += block->insts.count;
-    unsigned table_bits = highest_bit(inst_count) + 2;
+    unsigned table_bits = highest_bit(inst_count) + 3;
     numbering n = {
         .scopes = backend_find_scopes(program),
         .renamed = ARENA_ZEROED(scratch, uint32_t, program->temps.count),

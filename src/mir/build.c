@@ -30,10 +30,7 @@ bool mir_has_effect(const mir_inst *inst)
 
 mir_inst *mir_make(mir_program *program, mir_op op, mir_list defs, mir_list srcs)
 {
-    size_t size = sizeof(mir_inst) + sizeof(mir_operand) * (defs.count + srcs.count);
-    mir_inst *inst = arena_alloc(program->arena, size);
-    *inst = (mir_inst){
-        .op = (uint16_t)op, .def_count = (uint16_t)defs.count, .src_count = (uint16_t)srcs.count};
+    mir_inst *inst = mir_new_blank_inst(program, op, defs.count, srcs.count);
     for (unsigned i = 0; i < defs.count; i++)
         mir_defs(inst)[i] = defs.items[i];
     for (unsigned i = 0; i < srcs.count; i++)

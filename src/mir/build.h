@@ -81,15 +81,23 @@ static inline mir_operand mir_new_scc(mir_program *program)
 /* Of a scalar opcode's two widths, the one that suits a lane mask. */
 #define MIR_MASK_OP(program, stem) ((program)->launch.wave_size == 32 ? stem##_b32 : stem##_b64)
 
-/* An instruction in no block yet, with every operand MIR_UNUSED. */
+/* An instruction in no block yet, whose operands the caller must all set. */
+static inline mir_inst *mir_new_blank_inst(mir_program *program, mir_op op, unsigned def_count,
+                                           unsigned src_count)
+{
+    size_t size = sizeof(mir_inst) + sizeof(mir_operand) * (def_count + src_count);
+    mir_inst *inst = arena_alloc(program->arena, size);
+    *inst = (mir_inst){
+        .op = (uint16_t)op, .def_count = (uint16_t)def_count, .src_count = (uint16_t)src_count};
+    return inst;
+}
+
+/* The same, with every operand MIR_UNUSED. */
 static inline mir_inst *mir_new_inst(mir_program *program, mir_op op, unsigned def_count,
                                      unsigned src_count)
 {
-    size_t size = sizeof(mir_inst) + sizeof(mir_operand) * (def_count + src_count);
-    mir_inst *inst = arena_alloc_zeroed(program->arena, size);
-    inst->op = (uint16_t)op;
-    inst->def_count = (uint16_t)def_count;
-    inst->src_count = (uint16_t)src_count;
+    mir_inst *inst = mir_new_blank_inst(program, op, def_count, src_count);
+    memset(inst->operands, 0, sizeof(mir_operand) * (def_count + src_count));
     return inst;
 }
 

@@ -48,28 +48,30 @@ typedef struct mir_class {
     uint8_t bank, bytes;
 } mir_class;
 
+/* The commonest questions, whether it is a temporary or a constant, each test one bit. */
 typedef enum mir_kind {
-    MIR_UNUSED,
-    MIR_TEMP,
-    MIR_CONST,      /* sign-extended if the operand has 8 bytes */
-    MIR_CONST_HIGH, /* 8 bytes, of which the value is the high dword: a double */
-    MIR_UNDEF,
-    MIR_REGISTER /* a register that is not allocated, such as EXEC or a trap temporary */
+    MIR_UNUSED = 0,
+    MIR_TEMP = 1 << 0,
+    MIR_CONST = 1 << 1, /* sign-extended if the operand has 8 bytes */
+    MIR_CONST_HIGH =
+        MIR_CONST | 1 << 2, /* 8 bytes, of which the value is the high dword: a double */
+    MIR_UNDEF = 1 << 3,
+    MIR_REGISTER = 1 << 4 /* a register that is not allocated, such as EXEC or a trap temporary */
 } mir_kind;
 
 /* A def or a source. */
 typedef struct mir_operand {
-    uint32_t value;    /* the temporary, from 1 up, or the constant */
-    uint16_t reg : 12; /* in bytes: 4 times the number in isa/inst.h, plus the byte */
-    uint16_t kind : 4;
-    uint8_t bytes;
-    uint8_t bank : 2;
+    uint32_t value; /* the temporary, from 1 up, or the constant */
     bool fixed : 1; /* must be in `reg`; after allocation every temporary has its `reg` */
     /* Set by liveness. Of a source: the temporary's last use. Of a def: it has no use. */
     bool kill : 1;
     bool first_kill : 1; /* the first of the instruction's sources to kill this temporary */
     /* Of a source: no def may overlap it. Of an allocated def: it shares its dword. */
     bool late : 1;
+    uint16_t reg : 12; /* in bytes: 4 times the number in isa/inst.h, plus the byte */
+    uint8_t bytes;
+    uint8_t kind : 6;
+    uint8_t bank : 2;
 } mir_operand;
 
 typedef enum mir_flag {
@@ -173,12 +175,12 @@ static inline mir_operand *mir_srcs(const mir_inst *inst)
 
 static inline bool mir_is_temp(mir_operand operand)
 {
-    return operand.kind == MIR_TEMP;
+    return operand.kind & MIR_TEMP;
 }
 
 static inline bool mir_is_const(mir_operand operand)
 {
-    return operand.kind == MIR_CONST || operand.kind == MIR_CONST_HIGH;
+    return operand.kind & MIR_CONST;
 }
 
 static inline bool mir_is_vgpr(mir_operand operand)

@@ -1,15 +1,6 @@
 /* Emit instructions, moving the sources that the hardware cannot take where they are. */
 #include "select/selector.h"
 
-mir_inst *sel_append(selector *s, mir_inst *inst)
-{
-    inst->line = s->line;
-    if (mir_has_property(inst, ISA_WRITES_SCC | ISA_SIDE_EFFECT))
-        s->scc_value = IR_NONE;
-    ARRAY_PUSH(s->program->scratch, &s->filled, inst);
-    return inst;
-}
-
 mir_inst *sel_emit(selector *s, mir_op op, mir_list defs, mir_list srcs)
 {
     return sel_append(s, mir_make(s->program, op, defs, srcs));
@@ -79,12 +70,16 @@ mir_inst *sel_emit_salu(selector *s, isa_op op, unsigned bytes, mir_list srcs)
 mir_inst *sel_new_valu(selector *s, isa_op op, unsigned bytes, mir_list srcs)
 {
     const isa_op_info *info = isa_info(op);
-    mir_operand defs[2];
-    for (unsigned i = 0; i < info->def_count; i++) {
-        defs[i] = info->def_types[i] == ISA_LANE_MASK ? mir_new_mask(s->program)
-                                                      : mir_new_temp(s->program, MIR_VGPR, bytes);
+    unsigned def_count = info->def_count;
+    mir_inst *inst = mir_new_blank_inst(s->program, op, def_count, srcs.count);
+    for (unsigned i = 0; i < srcs.count; i++)
+        inst->operands[def_count + i] = srcs.items[i];
+    for (unsigned i = 0; i < def_count; i++) {
+        inst->operands[i] = info->def_types[i] == ISA_LANE_MASK
+                                ? mir_new_mask(s->program)
+                                : mir_new_temp(s->program, MIR_VGPR, bytes);
     }
-    return mir_make(s->program, op, (mir_list){defs, info->def_count}, srcs);
+    return inst;
 }
 
 static uint8_t swap_first_bits(uint8_t mask)

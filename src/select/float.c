@@ -104,7 +104,10 @@ mir_inst *sel_new_float_inst(selector *s, isa_op op, unsigned bytes, const ir_va
     isa_valu_mods mods = {0};
     mir_operand operands[3] = {mir_u32(0), mir_u32(0)};
     for (unsigned i = 0; i < count; i++) {
-        ir_value src = takes_modifiers(op, i) ? peel_modifiers(s, srcs[i], &mods, i) : srcs[i];
+        ir_value src = srcs[i];
+        bool changes_sign = ir_is(s->f, src, ir_op_fneg) || ir_is(s->f, src, ir_op_fabs);
+        if (changes_sign && takes_modifiers(op, i))
+            src = peel_modifiers(s, src, &mods, i);
         operands[i] = sel_operand(s, src);
     }
     mir_inst *inst = sel_new_valu(s, op, bytes, (mir_list){operands, isa_info(op)->src_count});

@@ -54,7 +54,15 @@ typedef struct selector {
 
 /* emit.c: instructions, with their operands made legal. */
 
-mir_inst *sel_append(selector *s, mir_inst *inst);
+static inline mir_inst *sel_append(selector *s, mir_inst *inst)
+{
+    inst->line = s->line;
+    if (mir_has_property(inst, ISA_WRITES_SCC | ISA_SIDE_EFFECT))
+        s->scc_value = IR_NONE;
+    ARRAY_PUSH(s->program->scratch, &s->filled, inst);
+    return inst;
+}
+
 mir_inst *sel_emit(selector *s, mir_op op, mir_list defs, mir_list srcs);
 
 /* These add the defs that the opcode has, and return the instruction so that modifiers can be set.
