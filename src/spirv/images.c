@@ -372,7 +372,6 @@ static void finish_read(spirv_translator *t, request *r)
 
     r->image.size = channel_bytes + 4 * r->image.form.is_sparse;
     ir_value texel = r->offsets ? gather_apart(b, r) : ir_build_image(b, &r->image);
-    t->texel_reads++;
     ir_value *result = spirv_new_result(t, spirv_result_type(t));
     if (r->image.form.is_sparse)
         *result++ = ir_extract(b, texel, channel_bytes, 4);

@@ -30,10 +30,7 @@ enum {
     MAX_INSTS_FOR_UNROLLING = SPIRV_MAX_IR_INSTS / 8,
     NEGLIGIBLE_WORK = 128,
     MAX_GUARDED_ITERATIONS = 16,
-    MAX_BOUNDED_ITERATIONS = 4,
-    /* A real loop waits for the texels of each iteration, for as long as so many instructions. */
-    INSTS_PER_TEXEL = 200,
-    MAX_INSTS_FOR_TEXELS = 3600
+    MAX_BOUNDED_ITERATIONS = 4
 };
 
 struct spirv_loop {
@@ -54,7 +51,7 @@ struct spirv_attempt {
     spirv_loop *loop;
     spirv_attempt *outer;
     budget budget;
-    uint32_t exit_target, first_defined, first_inst, first_texel_read, iteration;
+    uint32_t exit_target, first_defined, first_inst, iteration;
     uint32_t second_inst; /* where the second iteration starts: the first is no growth */
     bool has_constant_test, is_abandoned;
     int64_t gap, step; /* between the sides of the last test; how much that iteration changed it */
@@ -322,12 +319,6 @@ static bool measure_gap(spirv_translator *t, const spirv_block *block, int64_t *
     return true;
 }
 
-/* For an attempt that reads so many texels. */
-static uint64_t count_allowed_insts(const spirv_attempt *attempt, uint64_t texel_reads)
-{
-    return attempt->budget.insts + MIN(texel_reads * INSTS_PER_TEXEL, MAX_INSTS_FOR_TEXELS);
-}
-
 /* Two equal steps foretell the number of iterations, so a long loop is given up after two. */
 static bool foretells_too_many(spirv_translator *t, spirv_attempt *attempt,
                                const spirv_block *block)
@@ -345,10 +336,9 @@ static bool foretells_too_many(spirv_translator *t, spirv_attempt *attempt,
 
     uint64_t iterations = attempt->iteration + (uint64_t)(gap / step);
     uint64_t insts_so_far = t->f->insts.count - attempt->first_inst;
-    uint64_t reads = (t->texel_reads - attempt->first_texel_read) * iterations / attempt->iteration;
     /* The first iterations also make the constants and the invariant values for the rest. */
     return iterations > attempt->budget.iterations ||
-           insts_so_far * iterations / attempt->iteration > 2 * count_allowed_insts(attempt, reads);
+           insts_so_far * iterations / attempt->iteration > 2 * (uint64_t)attempt->budget.insts;
 }
 
 static bool compares_with_constant(spirv_translator *t, const spirv_block *block)
@@ -419,8 +409,7 @@ static bool may_go_on(const spirv_translator *t, const spirv_attempt *attempt)
     /* The last iteration of most loops is only the test that ends it. */
     return (attempt->has_constant_test || nears_end) &&
            attempt->iteration <= attempt->budget.iterations &&
-           t->f->insts.count - attempt->second_inst <=
-               count_allowed_insts(attempt, t->texel_reads - attempt->first_texel_read) &&
+           t->f->insts.count - attempt->second_inst <= attempt->budget.insts &&
            t->work < MAX_WORK_FOR_UNROLLING && t->f->insts.count < MAX_INSTS_FOR_UNROLLING;
 }
 
@@ -466,7 +455,6 @@ static bool try_unrolling(spirv_translator *t, spirv_loop *loop, bool is_hinted)
                                .may_be_guarded = is_hinted && loop->indexes_array,
                                .budget = choose_budget(t, loop, is_hinted),
                                .first_inst = t->f->insts.count,
-                               .first_texel_read = t->texel_reads,
                                .first_defined = t->defined.count};
     attempt->exit_target = spirv_begin_block(t);
     t->ids[loop->merge].block->target = 1 + attempt->exit_target;
@@ -480,7 +468,6 @@ static bool try_unrolling(spirv_translator *t, spirv_loop *loop, bool is_hinted)
         t->reflection->outgrew_unroll_budget |= attempt->has_constant_test;
         spirv_roll_back(t, &checkpoint);
         t->defined.count = attempt->first_defined;
-        t->texel_reads = attempt->first_texel_read;
         loop->has_failed = t->work - work_before > NEGLIGIBLE_WORK;
         return false;
     }

@@ -320,7 +320,6 @@ typedef struct spirv_translator {
     spirv_id *ids;
     uint32_t id_count, last_visit;
     size_t work;
-    uint32_t texel_reads; /* so far, in unrolled code too */
     ARRAY(spirv_decoration) decorations;
     ARRAY(spirv_variable *) globals, outputs; /* the second lists those in use */
     ARRAY(spirv_inst) entry_points, modes;
