@@ -212,6 +212,28 @@ static void discard_carry(const isa_chip *chip, mir_inst *inst)
         *carry = mir_register(ISA_NULL, carry->bytes);
 }
 
+/* Where VOP3 takes no literal, a compare's constant went to an SGPR, in case its result should not
+ * get VCC. */
+static void take_literal_back(block_walk *w, mir_inst *compare)
+{
+    const mir_inst *copy = w->kept ? w->insts[w->kept - 1] : NULL;
+    if (!copy || copy->op != p_copy || copy->def_count != 1 ||
+        mir_srcs(copy)[0].kind != MIR_CONST || mir_defs(copy)[0].bytes != 4 ||
+        mir_defs(compare)[0].reg != ISA_VCC * 4)
+        return;
+    MIR_EACH_SRC (src, compare) {
+        mir_operand sgpr = *src;
+        if (!sgpr.kill || !is_same_value(sgpr, mir_defs(copy)[0]) ||
+            is_same_value(mir_srcs(compare)[0], mir_srcs(compare)[1]))
+            continue;
+        *src = mir_srcs(copy)[0];
+        if (mir_sources_are_legal(w->program->launch.chip, compare))
+            w->kept--;
+        else
+            *src = sgpr;
+    }
+}
+
 static void optimize_block(const mir_program *program, mir_block *block)
 {
     block_walk w = {.program = program, .insts = block->insts.items, .count = block->insts.count};
@@ -225,6 +247,9 @@ static void optimize_block(const mir_program *program, mir_block *block)
             w.scc_writer = inst;
         } else if (inst->def_count == 2) {
             discard_carry(program->launch.chip, inst);
+        } else if (!program->launch.chip->has_vop3_literal &&
+                   mir_info(inst->op)->format == ISA_VOPC) {
+            take_literal_back(&w, inst);
         }
         w.insts[w.kept++] = inst;
     }

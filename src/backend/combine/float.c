@@ -307,8 +307,20 @@ static void fuse_extremes(combiner *c, const precision *p)
 
 static void unfuse_for_short_form(combiner *c, const precision *p)
 {
-    if (!(c->inst->flags & MIR_EXACT) && multiply_add_op(c, p, false) == v_mad_f32)
-        c->inst->op = v_mad_f32;
+    enum { MAX_USES = 4 }; /* of a constant, before an SGPR for it is the smaller */
+    if (c->inst->flags & MIR_EXACT || multiply_add_op(c, p, false) != v_mad_f32)
+        return;
+    c->inst->op = v_mad_f32;
+    for (unsigned slot = 0; slot < 3; slot++) {
+        mir_operand src = combine_src(c, slot);
+        if (combine_op_of(c, src) != p_copy || facts_of(c, src)->uses > MAX_USES ||
+            facts_of(c, src)->def->src_count != 1 ||
+            mir_srcs(facts_of(c, src)->def)[0].kind != MIR_CONST)
+            continue;
+        mir_srcs(combine_edit(c))[slot] = mir_srcs(facts_of(c, src)->def)[0];
+        if (commit_with_embedded_constant(c))
+            return;
+    }
 }
 
 void combine_float(combiner *c)

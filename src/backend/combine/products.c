@@ -27,12 +27,35 @@ static unsigned signed_bits(const combiner *c, mir_operand operand)
     }
 }
 
+/* x * (2^m + 2^n)  =>  ((x << m - n) + x) << n */
+static void shift_and_add(combiner *c, unsigned slot)
+{
+    mir_operand factor = combine_src(c, slot), x = combine_src(c, !slot);
+    if (combine_op_of(c, factor) == p_copy && facts_of(c, factor)->def->src_count == 1)
+        factor = mir_srcs(facts_of(c, factor)->def)[0];
+    if (factor.kind != MIR_CONST || count_ones(factor.value) != 2 || !mir_is_vgpr(x) ||
+        !isa_has_op(c->chip, v_lshl_add_u32) || c->chip->column == ISA_COLUMN_CDNA)
+        return;
+    unsigned low = lowest_bit(factor.value);
+    mir_list terms = MIR_LIST(x, mir_u32(highest_bit(factor.value) - low), x);
+    if (low) {
+        mir_operand sum = combine_new_temp(c, MIR_VGPR, 4);
+        combine_insert(c, mir_make(c->program, v_lshl_add_u32, MIR_LIST(sum), terms));
+        combine_begin(c, v_lshlrev_b32, MIR_LIST(mir_u32(low), sum));
+    } else {
+        combine_begin(c, v_lshl_add_u32, terms);
+    }
+    combine_commit(c);
+}
+
 /* a * b  =>  mul_i32_i24(a, b)   if both fit */
 void combine_narrow_product(combiner *c)
 {
     if (signed_bits(c, combine_src(c, 0)) <= 24 && signed_bits(c, combine_src(c, 1)) <= 24) {
         combine_edit(c)->op = v_mul_i32_i24;
         combine_commit(c);
+    } else {
+        shift_and_add(c, mir_is_vgpr(combine_src(c, 0)));
     }
 }
 

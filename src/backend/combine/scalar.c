@@ -172,6 +172,23 @@ static void note_inactive_lanes(const combiner *c)
         kind == AND ? first || second : first && (second || kind == AND_NOT);
 }
 
+/* m & m, m & -1  =>  m */
+static bool drop_neutral(combiner *c, unsigned slot)
+{
+    mir_operand kept = combine_src(c, slot), other = combine_src(c, !slot);
+    if (!(is_same_temp(kept, other) || is_constant(other, UINT32_MAX)) ||
+        !combine_only_result_is_used(c, c->inst))
+        return false;
+    if (is_exec(c, kept)) {
+        combine_begin(c, MIR_MASK_OP(c->program, s_mov), MIR_LIST(kept));
+        return combine_commit(c);
+    }
+    if (!can_be_replaced_by(c, kept))
+        return false;
+    combine_alias(c, mir_defs(c->inst)[0], kept);
+    return true;
+}
+
 static void simplify_logic(combiner *c, logic kind)
 {
     if (kind == NOT) {
@@ -179,7 +196,8 @@ static void simplify_logic(combiner *c, logic kind)
     } else if (kind == AND_NOT) {
         if (is_exec(c, combine_src(c, 0)))
             invert_compare(c, combine_src(c, 1), true);
-    } else if (kind == AND && (drop_exec(c, 0) || drop_exec(c, 1))) {
+    } else if (kind == AND &&
+               (drop_exec(c, 0) || drop_exec(c, 1) || drop_neutral(c, 0) || drop_neutral(c, 1))) {
         return;
     } else if (kind <= OR && (select_by_uniform(c, kind, 0) || select_by_uniform(c, kind, 1))) {
         return;
