@@ -211,9 +211,57 @@ static scalar_set remove_unread(const tidying *t, isa_inst_array *insts, scalar_
     return live;
 }
 
+static bool only_sets_scalars(const isa_inst_array *insts, scalar_set live)
+{
+    enum { MOST = 2 };
+    for (uint32_t i = 0; i < insts->count; i++) {
+        const isa_inst *inst = &insts->items[i];
+        if (i == MOST || (inst->op != s_mov_b32 && inst->op != s_mov_b64) ||
+            inst->defs[0].reg >= ISA_VCC || !isa_is_constant(inst->srcs[0].reg) ||
+            scalar_overlap(scalar_set_of(inst->defs[0]), live))
+            return false;
+    }
+    return true;
+}
+
+/* The last instruction stays so if it can, since it may yet be fused with the one that feeds it. */
+static void add_near_end(const tidying *t, isa_inst_array *insts, isa_inst move)
+{
+    ARRAY_PUSH(t->code->arena, insts, move);
+    if (insts->count < 2)
+        return;
+    isa_inst *last = &ARRAY_LAST(insts);
+    scalar_use use = scalar_use_of(last - 1, t->wave_size);
+    if (!scalar_overlap(scalar_union(use.reads, use.writes), scalar_set_of(move.defs[0]))) {
+        last[0] = last[-1];
+        last[-1] = move;
+    }
+}
+
+/* Constants that a branch's target alone sets, and that do the other way no harm, go before the
+ * branch. The other way then need not jump over them. */
+static void hoist_constants(tidying *t, uint32_t block)
+{
+    node *n = &t->nodes[block];
+    uint32_t target = resolve(t, n->taken);
+    if (target == NO_BLOCK || target <= block || n->next <= block)
+        return;
+    node *arm = &t->nodes[target];
+    isa_inst_array *moves = insts_of(t, target);
+    if (arm->entries != 1 || arm->taken != NO_BLOCK || arm->next == NO_BLOCK ||
+        arm->next <= target || resolve(t, n->next) == target ||
+        !only_sets_scalars(moves, t->nodes[n->next].live_in))
+        return;
+    ARRAY_EACH (const isa_inst, move, moves)
+        add_near_end(t, insts_of(t, block), *move);
+    moves->count = 0;
+    arm->bypassed = true;
+}
+
 static void simplify_block(tidying *t, uint32_t block)
 {
     node *n = &t->nodes[block];
+    hoist_constants(t, block);
     thread_branches(t, block);
     n->live_out = live_after_body(t, n);
     n->live_in = remove_unread(t, insts_of(t, block), n->live_out);
