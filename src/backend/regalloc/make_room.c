@@ -233,11 +233,31 @@ static item *pop_most_urgent(room *r)
     return it;
 }
 
+/* To move one load in flight may displace the next, and wait for them all. Once, many of them are
+ * worth more than a wave. */
+static bool give_up_a_wave(room *r)
+{
+    enum { MANY_DWORDS = 16, FEWEST_WAVES = 7 };
+    ra_state *ra = r->ra;
+    mir_program *program = ra->program;
+    unsigned loading = 0, waves = backend_waves_for(program, program->liveness->peak) - 1;
+    ARRAY_EACH (const item, it, &r->items)
+        loading += it->is_loading ? it->dwords : 0;
+    if (!r->vector || loading < MANY_DWORDS || program->starve_registers ||
+        waves < MAX(FEWEST_WAVES, isa_min_waves_per_simd(&program->launch)))
+        return false;
+    program->budget.vgprs = isa_register_budget(&program->launch, waves).vgprs;
+    ra_set_add_budget(&ra->allowed, program->budget);
+    return true;
+}
+
 static bool evict(room *r)
 {
     while (r->queue.count) {
         item *it = pop_most_urgent(r);
         unsigned first = find_cheapest_run(r, it);
+        if ((first == RA_NOWHERE || cost_of_run(r, it, first) >= WAIT) && give_up_a_wave(r))
+            first = find_cheapest_run(r, it);
         if (first == RA_NOWHERE)
             return false;
         for (side s = 0; s < SIDE_COUNT; s++) {

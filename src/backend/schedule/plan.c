@@ -12,6 +12,7 @@ static const uint16_t windows[LOAD_KINDS] = {
 typedef struct walk {
     scheduler *scheduler;
     uint32_t fences[SPACES]; /* the earliest slot for a load */
+    uint32_t start;          /* the same, for any that waits for another */
     uint32_t weight;         /* of the current block */
     /* The vector loads that are in flight together: the first, and where one is first read. */
     uint32_t first_in_flight, awaited_at;
@@ -93,7 +94,8 @@ static void hoist(walk *w, uint32_t position, uint32_t block)
         &region->latest_slots[load->load][load->depth / VECTOR_LOAD_DEPTH % DEPTH_CLASSES];
     uint32_t fence = w->fences[load->inst->flags & MIR_READ_ONLY ? UNWRITTEN : space_of(info)];
     uint32_t window = windows[load->load] * (w->scheduler->climbs_far ? 4u : 1u);
-    uint32_t floor = MAX(region->start, position - MIN(position, window));
+    uint32_t floor =
+        MAX(MAX(region->start, load->depth ? w->start : 0), position - MIN(position, window));
     bool starved;
     *latest = schedule_climb(w->scheduler, position, MAX(floor, MAX(fence, *latest)), &starved);
     w->scheduler->met.reach |= *latest + window == position;
@@ -150,6 +152,14 @@ static bool can_host_loads(const mir_block *block)
     return false;
 }
 
+/* Interpolation cannot climb above this, so other loads that did would get ahead of the textures.
+ */
+static bool sets_primitive_mask(const mir_program *program, const mir_inst *inst)
+{
+    return inst->op == p_copy && program->launch.is_pixel_shader && mir_defs(inst)[0].fixed &&
+           mir_defs(inst)[0].reg == ISA_M0 * 4;
+}
+
 static void visit_block(walk *w, uint32_t index)
 {
     enum { ACCESSES = ISA_LOAD | ISA_STORE | ISA_ATOMIC };
@@ -185,6 +195,8 @@ static void visit_block(walk *w, uint32_t index)
             scc_is_live = def->bank == MIR_SCC ? !def->kill : scc_is_live;
         }
         region = changes_exec ? NO_REGION : region;
+        if (!index && sets_primitive_mask(s->program, inst))
+            w->start = position + 1;
         if (schedule_kind_of(s, info) && region != NO_REGION && !mir_has_effect(inst))
             hoist(w, position, index);
         if (!(info->properties & (ACCESSES | ISA_SIDE_EFFECT)))
