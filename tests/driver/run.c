@@ -115,33 +115,12 @@ static void check_required_attachment(gpu *g)
 
 static void create_layouts(prober *p)
 {
-    gpu *g = p->gpu;
-    VkDescriptorSetLayout set_handle;
-    VkDescriptorPool pool_handle;
     VkDescriptorSetLayoutBinding bindings[MAX_OBJECTS];
-    VkDescriptorPoolSize sizes[MAX_OBJECTS];
-    for (uint32_t i = 0; i < resource_count; i++) {
+    for (uint32_t i = 0; i < resource_count; i++)
         bindings[i] = (VkDescriptorSetLayoutBinding){i, resources[i].type, resources[i].count,
                                                      VK_SHADER_STAGE_COMPUTE_BIT, NULL};
-        sizes[i] = (VkDescriptorPoolSize){resources[i].type, resources[i].count};
-    }
-
-    VkDescriptorSetLayoutCreateInfo set_layout = {INFO(DESCRIPTOR_SET_LAYOUT_CREATE_INFO),
-                                                  .bindingCount = resource_count,
-                                                  .pBindings = bindings};
-    CREATE(g, DescriptorSetLayout, DESCRIPTOR_SET_LAYOUT, &set_layout, &set_handle);
-    VkPushConstantRange push = {VK_SHADER_STAGE_COMPUTE_BIT, 0, sizeof(VkDeviceAddress)};
-    VkPipelineLayoutCreateInfo layout = {INFO(PIPELINE_LAYOUT_CREATE_INFO), .setLayoutCount = 1,
-                                         .pSetLayouts = &set_handle, .pushConstantRangeCount = 1,
-                                         .pPushConstantRanges = &push};
-    CREATE(g, PipelineLayout, PIPELINE_LAYOUT, &layout, &p->layout);
-    VkDescriptorPoolCreateInfo pool = {INFO(DESCRIPTOR_POOL_CREATE_INFO), .maxSets = 1,
-                                       .poolSizeCount = resource_count, .pPoolSizes = sizes};
-    CREATE(g, DescriptorPool, DESCRIPTOR_POOL, &pool, &pool_handle);
-    VkDescriptorSetAllocateInfo set = {INFO(DESCRIPTOR_SET_ALLOCATE_INFO),
-                                       .descriptorPool = pool_handle, .descriptorSetCount = 1,
-                                       .pSetLayouts = &set_handle};
-    CHECK(g, vkAllocateDescriptorSets(g->device, &set, &p->set));
+    p->set =
+        gpu_new_compute_set(p->gpu, bindings, resource_count, sizeof(VkDeviceAddress), &p->layout);
 }
 
 static resource adapt(const prober *p, resource r)

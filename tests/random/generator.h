@@ -1,16 +1,11 @@
-/* Random compute shaders, built straight in the IR, whose results are fully defined. */
+/* Random compute shaders whose results are fully defined, but for the sign of a float's zero. */
 #ifndef WAVEC_TESTS_RANDOM_GENERATOR_H
 #define WAVEC_TESTS_RANDOM_GENERATOR_H
 
-#include "ir/ir.h"
+#include <stdint.h>
 
-/* Binding 0 of set 0 is read, and must hold INPUT_BYTES. Each invocation writes its own
- * OUTPUT_BYTES of binding 1. */
-enum { INPUT_BYTES = 4096, OUTPUT_BYTES = 64, PUSH_BYTES = 64, MAX_WORKGROUP_SIZE = 128 };
-
-/* Fills an empty function. A smaller `statement_limit` gives the start of the same shader, which is
- * how a failure is shrunk. */
-void generate_shader(ir_function *f, uint64_t seed, unsigned statement_limit);
+struct arena;
+struct program *generate_program(struct arena *memory, uint64_t seed);
 
 static inline uint64_t next_random(uint64_t *state)
 {

@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MAX_EXTENSIONS = 512, MAX_FAMILIES = 16 };
+enum { MAX_EXTENSIONS = 512, MAX_FAMILIES = 16, MAX_BINDINGS = 64 };
 
 typedef struct gpu_object {
     struct gpu_object *older;
@@ -288,6 +288,36 @@ VkShaderModule gpu_new_shader(gpu *g, const void *words, size_t size)
     VkShaderModule module;
     CREATE(g, ShaderModule, SHADER_MODULE, &info, &module);
     return module;
+}
+
+VkDescriptorSet gpu_new_compute_set(gpu *g, const VkDescriptorSetLayoutBinding *bindings,
+                                    uint32_t count, uint32_t push_bytes, VkPipelineLayout *layout)
+{
+    VkDescriptorSetLayout set_layout;
+    VkDescriptorPool pool;
+    VkDescriptorSet set;
+    VkDescriptorPoolSize sizes[MAX_BINDINGS];
+    if (count > MAX_BINDINGS)
+        gpu_fail(g, "a set has too many bindings");
+    for (uint32_t i = 0; i < count; i++)
+        sizes[i] = (VkDescriptorPoolSize){bindings[i].descriptorType, bindings[i].descriptorCount};
+
+    VkDescriptorSetLayoutCreateInfo of_set = {INFO(DESCRIPTOR_SET_LAYOUT_CREATE_INFO),
+                                              .bindingCount = count, .pBindings = bindings};
+    CREATE(g, DescriptorSetLayout, DESCRIPTOR_SET_LAYOUT, &of_set, &set_layout);
+    VkPushConstantRange push = {VK_SHADER_STAGE_COMPUTE_BIT, 0, push_bytes};
+    VkPipelineLayoutCreateInfo of_pipeline = {
+        INFO(PIPELINE_LAYOUT_CREATE_INFO), .setLayoutCount = 1, .pSetLayouts = &set_layout,
+        .pushConstantRangeCount = 1, .pPushConstantRanges = &push};
+    CREATE(g, PipelineLayout, PIPELINE_LAYOUT, &of_pipeline, layout);
+    VkDescriptorPoolCreateInfo of_pool = {INFO(DESCRIPTOR_POOL_CREATE_INFO), .maxSets = 1,
+                                          .poolSizeCount = count, .pPoolSizes = sizes};
+    CREATE(g, DescriptorPool, DESCRIPTOR_POOL, &of_pool, &pool);
+    VkDescriptorSetAllocateInfo wanted = {INFO(DESCRIPTOR_SET_ALLOCATE_INFO),
+                                          .descriptorPool = pool, .descriptorSetCount = 1,
+                                          .pSetLayouts = &set_layout};
+    CHECK(g, vkAllocateDescriptorSets(g->device, &wanted, &set));
+    return set;
 }
 
 void gpu_barrier(const gpu *g)

@@ -6,7 +6,7 @@
 #include <stdbool.h>
 #include <vulkan/vulkan.h>
 
-#define COUNT_OF(array) (sizeof(array) / sizeof *(array))
+#define COUNT_OF(fixed_array) (sizeof(fixed_array) / sizeof *(fixed_array))
 #define INFO(name) .sType = VK_STRUCTURE_TYPE_##name
 #define CHECK(g, call) gpu_check(g, call, #call)
 
@@ -55,6 +55,10 @@ VkDeviceAddress gpu_address(const gpu *g, VkBuffer buffer);
 /* In the general layout, and with memory unless it is sparse. */
 VkImage gpu_new_image(gpu *g, const VkImageCreateInfo *info, VkImageAspectFlags aspects);
 VkShaderModule gpu_new_shader(gpu *g, const void *words, size_t size);
+
+/* Also makes the layout of a compute pipeline that has this one set. */
+VkDescriptorSet gpu_new_compute_set(gpu *g, const VkDescriptorSetLayoutBinding *bindings,
+                                    uint32_t count, uint32_t push_bytes, VkPipelineLayout *layout);
 
 /* Orders everything before it and everything after it. */
 void gpu_barrier(const gpu *g);
