@@ -276,6 +276,8 @@ static unsigned choose(window *w)
     uint64_t access = w->free & w->accesses;
     if (access && node_at(w, lowest_bit(access))->ready <= w->now)
         return lowest_bit(access);
+    if (is_power_of_two(w->free))
+        return lowest_bit(w->free);
     unsigned best = 0;
     uint64_t best_rank = UINT64_MAX;
     for (uint64_t rest = w->free; rest && best_rank; rest &= rest - 1) {
@@ -399,10 +401,10 @@ static void measure_heights(window *w)
         height += cost->timing.latency + cost->passes;
         if (cost->timing.latency == 0)
             height += isa_memory_latency(inst);
-        for (unsigned slot = 0; slot < COUNT_OF(inst->srcs); slot++) {
-            isa_operand src = inst->srcs[slot];
-            for (unsigned i = 0; i < src.dwords; i++)
-                needed[src.reg + i] = MAX(needed[src.reg + i], height);
+        for (unsigned slot = 0, count = isa_info(inst->op)->src_count; slot < count; slot++) {
+            uint32_t *source = needed + inst->srcs[slot].reg;
+            for (const uint32_t *end = source + inst->srcs[slot].dwords; source != end; source++)
+                *source = MAX(*source, height);
         }
         w->heights[inst - w->start] = height;
         w->greatest_height = MAX(w->greatest_height, height);

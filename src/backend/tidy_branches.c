@@ -42,10 +42,10 @@ static bool ends_with(const isa_inst_array *insts, unsigned property)
     return insts->count && isa_info(ARRAY_LAST(insts).op)->properties & property;
 }
 
-/* Moves the branches from the blocks to their nodes. Returns whether any goes backwards. */
-static bool lift_branches(tidying *t)
+/* Moves the branches from the blocks to their nodes. Returns the first loop header, if any. */
+static uint32_t lift_branches(tidying *t)
 {
-    bool has_loop = false;
+    uint32_t first_header = NO_BLOCK;
     t->nodes[0].entries = 1;
     for (uint32_t block = 0; block < t->code->blocks.count; block++) {
         isa_inst_array *insts = insts_of(t, block);
@@ -61,9 +61,10 @@ static bool lift_branches(tidying *t)
         }
         if (n->next != NO_BLOCK)
             t->nodes[n->next].entries++;
-        has_loop |= n->next <= block || n->taken <= block;
+        if (MIN(n->next, n->taken) <= block)
+            first_header = MIN(first_header, MIN(n->next, n->taken));
     }
-    return has_loop;
+    return first_header;
 }
 
 static scalar_set live_after_body(const tidying *t, const node *n)
@@ -76,11 +77,11 @@ static scalar_set live_after_body(const tidying *t, const node *n)
 }
 
 /* The backward walk meets each back edge before it has seen the loop's header. */
-static void solve_liveness(tidying *t)
+static void solve_liveness(tidying *t, uint32_t first_header)
 {
     uint32_t count = t->code->blocks.count;
     scalar_use *effects = ARENA_ZEROED(t->code->scratch, scalar_use, count);
-    for (uint32_t block = 0; block < count; block++) {
+    for (uint32_t block = first_header; block < count; block++) {
         scalar_use *sum = &effects[block];
         ARRAY_EACH (const isa_inst, inst, insts_of(t, block)) {
             scalar_use use = scalar_use_of(inst, t->wave_size);
@@ -90,7 +91,7 @@ static void solve_liveness(tidying *t)
     }
     for (bool changed = true; changed;) {
         changed = false;
-        for (uint32_t block = count; block-- > 0;) {
+        for (uint32_t block = count; block-- > first_header;) {
             node *n = &t->nodes[block];
             scalar_set live = scalar_live_before(live_after_body(t, n), effects[block]);
             changed |= live.low != n->live_in.low || live.high != n->live_in.high;
@@ -338,8 +339,9 @@ void backend_tidy_branches(code_program *code)
     arena_mark mark = arena_save(code->scratch);
     tidying t = {code, ARENA_ZEROED(code->scratch, node, code->blocks.count),
                  code->launch.wave_size};
-    if (lift_branches(&t))
-        solve_liveness(&t);
+    uint32_t first_header = lift_branches(&t);
+    if (first_header != NO_BLOCK)
+        solve_liveness(&t, first_header);
     for (uint32_t block = code->blocks.count; block-- > 0;)
         simplify_block(&t, block);
 

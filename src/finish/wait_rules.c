@@ -81,7 +81,10 @@ static bool is_confirmed(const wait_walk *walk, finish_site site, const pending_
 static void demand_busy_operand(const wait_walk *walk, finish_site site, isa_operand operand,
                                 bool writes, wait_demand *demand)
 {
+    unsigned first = operand.reg, end = first + operand.dwords;
     ARRAY_EACH (const pending_access, access, &walk->state.accesses) {
+        if (access->first >= end || access->first + access->count <= first)
+            continue;
         isa_operand registers = finish_pending_registers(access);
         if (!finish_overlap(registers, operand))
             continue;

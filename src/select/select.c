@@ -115,6 +115,7 @@ void select_instructions(const ir_function *f, mir_program *program)
 
     selector s = {.f = f, .program = program, .chip = program->launch.chip};
     s.values = ARENA_ZEROED(program->scratch, sel_value, f->insts.count);
+    ARRAY_RESERVE(program->scratch, &s.filled, f->insts.count);
     sel_begin_program(&s);
     select_arguments(&s);
     set_up_scratch(&s);

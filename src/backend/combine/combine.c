@@ -208,10 +208,12 @@ static void walk_backward(combiner *c, mir_block *block, uint32_t start, mir_ins
 
     block->insts.count = phi_count;
     ARRAY_RESERVE(c->program->arena, &block->insts, reversed->count);
+    mir_inst **out = block->insts.items + phi_count;
     for (uint32_t i = reversed->count; i--;) {
-        if (reversed->items[i]->op)
-            block->insts.items[block->insts.count++] = reversed->items[i];
+        *out = reversed->items[i];
+        out += (*out)->op != isa_no_op;
     }
+    block->insts.count = (uint32_t)(out - block->insts.items);
 }
 
 static combiner start_combiner(mir_program *program)

@@ -71,6 +71,23 @@ static inline bool ra_try_plain(ra_state *ra, mir_inst *inst)
     return true;
 }
 
+/* An instruction without defs, such as an export or a store, only lets its sources go. */
+static inline bool ra_try_sink(ra_state *ra, mir_inst *inst)
+{
+    MIR_EACH_SRC (src, inst) {
+        if (!mir_is_temp(*src))
+            continue;
+        if (src->fixed || src->bytes % 4 || src->bank > MIR_VGPR)
+            return false;
+        src->reg = ra_temp_of(ra, src->value)->reg;
+    }
+    MIR_EACH_SRC (src, inst) {
+        if (src->first_kill)
+            ra_vacate(ra->file, src->reg, src->bytes);
+    }
+    return true;
+}
+
 static inline bool ra_splits_into_dwords(const mir_inst *split)
 {
     const mir_operand *whole = mir_srcs(split);
@@ -114,7 +131,7 @@ static inline bool ra_try_short_way(ra_state *ra, mir_inst *inst)
 {
     if (inst->op >= ISA_OP_COUNT)
         return inst->op == p_split && ra_try_split(ra, inst);
-    return inst->def_count ? ra_try_plain(ra, inst) : !inst->src_count;
+    return inst->def_count ? ra_try_plain(ra, inst) : ra_try_sink(ra, inst);
 }
 
 #endif
