@@ -1,9 +1,9 @@
 /* Plans a trial from a seed, and compares each judge with the evaluator. */
-#include "trial.h"
 #include "api/pipeline.h"
 #include "dispatch.h"
 #include "generator.h"
 #include "ir/interpreter/interpreter.h"
+#include "trial.h"
 
 #include <stdio.h>
 
