@@ -18,6 +18,8 @@ typedef struct compute_lowering {
     stage_argument group_count[3], local_id[3];
     stage_argument workgroup_id[3]; /* in trap temporaries, Y and Z share one */
     stage_argument wave_info;
+    bool has_shuffle_rows;
+    uint32_t shuffle_rows;
 } compute_lowering;
 
 static uint32_t count_invocations(const ir_function *f)
@@ -229,6 +231,9 @@ static ir_value read_group_count(ir_builder *b, const compute_lowering *c, unsig
 static ir_value lower(ir_builder *b, const ir_inst *inst, const ir_value *srcs, void *user)
 {
     compute_lowering *c = user;
+    if (c->has_shuffle_rows && (inst->op == ir_op_shuffle || inst->op == ir_op_swizzle))
+        return stage_shuffle_by_rows(b, ir_build_copy(b, inst, srcs), c->shuffle_rows,
+                                     read_subgroup_id(b, c));
     if (inst->op != ir_op_system_value)
         return stage_lower_resources(b, inst, srcs, &c->stage);
 
@@ -253,6 +258,8 @@ void stage_lower_compute(ir_function *f, const stage_options *options, stage_int
     };
     check_limits(&c);
     stage_survey(&c.stage);
+    c.has_shuffle_rows = stage_reserve_shuffle_rows(f, options->chip, &c.shuffle_rows);
+    c.stage.system_values |= (uint64_t)c.has_shuffle_rows << IR_SUBGROUP_ID;
 
     choose_system_inputs(&c);
     if (options->abi == WAVEC_ABI_HSA)

@@ -80,6 +80,15 @@ void stage_add_resource_sgprs(stage_lowering *s, unsigned reserved);
 /* Builds the access as the chip takes it, or the answer to a query. */
 ir_value stage_build_image(ir_builder *b, const isa_chip *chip, const ir_image *image);
 
+/* shuffles.c */
+
+/* Adds LDS from `rows` on, if the compute shader has shuffles that need it and it costs few waves.
+ */
+bool stage_reserve_shuffle_rows(ir_function *f, const isa_chip *chip, uint32_t *rows);
+
+/* What replaces a shuffle or swizzle that has just been built, in the wave with this index. */
+ir_value stage_shuffle_by_rows(ir_builder *b, ir_value shuffled, uint32_t rows, ir_value wave);
+
 /* resources.c */
 
 /* Notes what the code uses, and places the bindings. */
