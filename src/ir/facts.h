@@ -34,6 +34,12 @@ static inline bool ir_is_always_entered(const ir_function *f, ir_value at)
     return condition->op == ir_op_lanes_below && condition->imm.index;
 }
 
+/* Whether a piece of an extract or a concat may start at this byte. */
+static inline bool ir_can_lie_at(unsigned byte, unsigned size)
+{
+    return byte % (size > 2 ? 4 : size) == 0;
+}
+
 /* How many of the lowest bits are known to be zero, up to 32. */
 static inline unsigned ir_low_zeros(ir_bounds bounds)
 {

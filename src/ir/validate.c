@@ -1,4 +1,5 @@
 /* Checks all that ir.h and ops.def promise: structure, sizes, and dominance of every use. */
+#include "ir/facts.h"
 #include "ir/graphics.h"
 #include "ir/image.h"
 #include "ir/matrix.h"
@@ -17,7 +18,7 @@ static bool is_float(unsigned size)
 
 static bool is_placed_well(unsigned byte, unsigned size)
 {
-    return size != IR_BOOL && byte % MIN(size, 4) == 0;
+    return size != IR_BOOL && ir_can_lie_at(byte, size);
 }
 
 static const char *check_access(const ir_function *f, const ir_inst *inst, const unsigned *sizes)

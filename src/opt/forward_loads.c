@@ -6,6 +6,7 @@
  * Requires: nothing.
  * Ensures:  the next rewrite removes the copies.
  * Cost:     one walk, with a bounded search for each access. */
+#include "ir/facts.h"
 #include "opt/access.h"
 #include "opt/editor.h"
 #include "opt/opt.h"
@@ -53,7 +54,7 @@ static bool try_to_forward(forwarder *w, ir_value load, const opt_location *want
         const known *k = &w->list[i];
         uint64_t byte = wanted->first - k->location.first;
         if (opt_differ_by_constant(&k->location, wanted) && k->value &&
-            byte + wanted->size <= k->location.size && byte % MIN(wanted->size, 4) == 0 &&
+            byte + wanted->size <= k->location.size && ir_can_lie_at(byte, wanted->size) &&
             (wanted->size == k->location.size || serves_in_part(w->f, k))) {
             opt_share_load(ir_def(w->f, k->learnt_at), ir_def(w->f, load)->imm.memory.guard);
             opt_redefine(w->f, load, ir_op_extract, &k->value, 1);

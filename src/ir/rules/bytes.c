@@ -4,11 +4,6 @@
  * is made of whole words. */
 #include "ir/rules/match.h"
 
-static bool can_lie_at(unsigned byte, unsigned size)
-{
-    return byte % MIN(size, 4) == 0;
-}
-
 /* extract(concat(.., x, y, ..))  =>  the parts, or pieces of them, that it covers */
 static ir_value extract_from_parts(ir_builder *b, ir_value whole, unsigned first, unsigned size)
 {
@@ -19,7 +14,7 @@ static ir_value extract_from_parts(ir_builder *b, ir_value whole, unsigned first
         ir_value part = ir_src(f, whole, i);
         unsigned from = MAX(first, start), to = MIN(first + size, start + ir_size(f, part));
         if (from < to) {
-            if (!can_lie_at(from - start, to - from) || !can_lie_at(from - first, to - from))
+            if (!ir_can_lie_at(from - start, to - from) || !ir_can_lie_at(from - first, to - from))
                 return IR_NONE;
             pieces[count++] = ir_extract(b, part, from - start, to - from);
         }
@@ -53,14 +48,15 @@ ir_value ir_rule_extract(ir_builder *b, ir_expr *e)
     case ir_op_sext: return extract_from_extension(b, whole, byte, e->size);
     case ir_op_extract:
         byte += ir_def(f, whole)->imm.index;
-        return can_lie_at(byte, e->size) ? ir_extract(b, ir_src(f, whole, 0), byte, e->size)
-                                         : IR_NONE;
+        return ir_can_lie_at(byte, e->size) ? ir_extract(b, ir_src(f, whole, 0), byte, e->size)
+                                            : IR_NONE;
     default: break;
     }
     /* extract(x >> 8n, byte)  =>  extract(x, byte + n) */
     if ((ir_match_imm(f, whole, ir_op_ushr, &x, &c) ||
          ir_match_imm(f, whole, ir_op_sshr, &x, &c)) &&
-        c % 8 == 0 && byte + c / 8 + e->size <= ir_size(f, x) && can_lie_at(byte + c / 8, e->size))
+        c % 8 == 0 && byte + c / 8 + e->size <= ir_size(f, x) &&
+        ir_can_lie_at(byte + c / 8, e->size))
         return ir_extract(b, x, byte + c / 8, e->size);
     /* extract(x & c)  =>  extract(x)   if c keeps all of those bytes */
     if (ir_match_imm(f, whole, ir_op_and, &x, &c) && !(~c >> byte * 8 & ir_all_ones(e->size)))
@@ -123,7 +119,7 @@ static ir_value rejoin(ir_builder *b, const ir_value *parts, unsigned count, uns
             ir_def(f, parts[i])->imm.index != byte)
             return IR_NONE;
     }
-    return can_lie_at(first, size) ? ir_extract(b, whole, first, size) : IR_NONE;
+    return ir_can_lie_at(first, size) ? ir_extract(b, whole, first, size) : IR_NONE;
 }
 
 /* Beside a constant, an undef counts as zero. */

@@ -199,7 +199,7 @@ static bool try_to_add(const ir_function *f, run *r, access *a)
     bool is_load = a->op == ir_op_load;
     ir_value first = MIN(r->first, a->at), last = MAX(r->last, a->at);
     ir_value limit = is_load ? MAX(r->limit, a->limit) : MIN(r->limit, a->limit);
-    if (a->is_taken || byte % MIN(a->location.size, 4) ||
+    if (a->is_taken || !ir_can_lie_at(byte, a->location.size) ||
         (is_load ? limit >= first : limit <= last) || end > max_size(r) ||
         (is_load ? !is_safe_to_join(f, r->members[0], a, end) : byte < r->size))
         return false;
