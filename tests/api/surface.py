@@ -142,7 +142,7 @@ def find_breaks(promised: set[str], present: set[str]) -> Iterator[str]:
 
 def check_the_rules() -> None:
     """Each change to this small surface must be judged as it says."""
-    old = {"struct a grows from 16", "field a.x: int at 8", "struct b is closed at 4", "macro M = 1"}
+    old = {"struct a grows from 16", "struct b is closed at 4", "macro M = 1"}
     for removed, added, is_break in [
             ("", "macro N = 2", False), ("macro M = 1", "macro M = 2", True),
             ("struct a grows from 16", "struct a grows from 24", False),

@@ -73,7 +73,8 @@ class Compile(ProgramTest):
         self.write("cut.spv", struct.pack("<6I", 0x07230203, 0x10000, 0, 9, 0, 0x90011))
         self.write("notes.txt", "Dear reader")
         self.write("typo.comp", "#version 450\nvoid main() { oops; }\n")
-        self.write("a.task", "#version 450\n#extension GL_EXT_mesh_shader : require\nvoid main() {}\n")
+        self.write("a.task", "#version 450\n#extension GL_EXT_mesh_shader : require\n"
+                   "void main() {}\n")
         for name, words in [("absent.spv", "No such file"), ("empty.spv", "empty.spv: "),
                             ("cut.spv", "cut.spv: "), ("notes.txt", "not SPIR-V, GLSL or HLSL"),
                             ("typo.comp", "typo.comp:2: 'oops'"), ("a.task", "not supported")]:
