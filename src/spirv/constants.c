@@ -11,6 +11,7 @@
 
 #include <ctype.h>
 #include <errno.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -42,18 +43,36 @@ static bool parse_integer(const char *number, unsigned width, uint64_t *bits)
            magnitude <= (is_negative ? low_bits(width - 1) + 1 : low_bits(width));
 }
 
+/* strtod follows the decimal point of the caller's locale, so the number is given that one. */
+static bool localize_number(const char *number, char *local, size_t size)
+{
+    char point[16];
+    snprintf(point, sizeof point, "%#.0f", 0.0);
+    int whole = (int)strcspn(number, ".");
+    bool has_point = number[whole];
+    int length = snprintf(local, size, "%.*s%s%s", whole, number, has_point ? point + 1 : "",
+                          number + whole + has_point);
+    return (size_t)length < size && !strchr(number, ',');
+}
+
+static bool parse_real(const char *number, const spirv_type *type, uint64_t *bits)
+{
+    char local[128], *end;
+    if (!localize_number(number, local, sizeof local))
+        return false;
+    double value = strtod(local, &end);
+    *bits = type->scalar_size == 2   ? f16_from_f64(value, ROUND_NEAREST_EVEN)
+            : type->scalar_size == 4 ? f32_bits(strtof(local, NULL))
+                                     : f64_bits(value);
+    if (type->kind == SPIRV_BFLOAT)
+        *bits = (f32_bits((float)value) + 0x8000) >> 16;
+    return end != local && !*end;
+}
+
 static bool parse_number(const char *number, const spirv_type *type, uint64_t *bits)
 {
-    if (type->kind >= SPIRV_BFLOAT) {
-        char *end;
-        double value = strtod(number, &end);
-        *bits = type->scalar_size == 2   ? f16_from_f64(value, ROUND_NEAREST_EVEN)
-                : type->scalar_size == 4 ? f32_bits(strtof(number, NULL))
-                                         : f64_bits(value);
-        if (type->kind == SPIRV_BFLOAT)
-            *bits = (f32_bits((float)value) + 0x8000) >> 16;
-        return end != number && !*end;
-    }
+    if (type->kind >= SPIRV_BFLOAT)
+        return parse_real(number, type, bits);
     if (!strcmp(number, "true") || !strcmp(number, "false")) {
         *bits = *number == 't';
         return true;
