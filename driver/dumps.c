@@ -4,29 +4,45 @@
 #include <errno.h>
 #include <stdio.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
-static FILE *open_dump(VkDevice device, VkPipeline pipeline, const char *label,
+/* It is written under another name, so that it appears whole or not at all. */
+typedef struct dump {
+    FILE *file;
+    char path[4096], unfinished[4096 + 48];
+} dump;
+
+static bool begin_dump(dump *d, VkDevice device, VkPipeline pipeline, const char *label,
                        const char *extension)
 {
     if (!device->dump_folder)
-        return NULL;
-    char path[4096];
-    snprintf(path, sizeof path, "%s/" PIPELINE_NAME "%s%s.%s", device->dump_folder, pipeline->name,
-             label ? "." : "", label ? label : "", extension);
+        return false;
+    snprintf(d->path, sizeof d->path, "%s/" PIPELINE_NAME "%s%s.%s", device->dump_folder,
+             pipeline->name, label ? "." : "", label ? label : "", extension);
+    snprintf(d->unfinished, sizeof d->unfinished, "%s.%ld.%p", d->path, (long)getpid(), (void *)d);
     mkdir(device->dump_folder, 0777);
-    FILE *file = fopen(path, "wb");
-    if (!file)
-        fprintf(stderr, "wavec: cannot write %s: %s\n", path, strerror(errno));
-    return file;
+    d->file = fopen(d->unfinished, "wb");
+    if (!d->file)
+        fprintf(stderr, "wavec: cannot write %s: %s\n", d->path, strerror(errno));
+    return d->file;
+}
+
+static void end_dump(const dump *d)
+{
+    bool has_failed = ferror(d->file);
+    if (fclose(d->file) || has_failed || rename(d->unfinished, d->path)) {
+        fprintf(stderr, "wavec: cannot write %s: %s\n", d->path, strerror(errno));
+        remove(d->unfinished);
+    }
 }
 
 void drv_dump_module(VkDevice device, VkPipeline pipeline, const wavec_module *module)
 {
     static const char *const labels[] = {"comp", "vert", "tesc", "tese", "geom", "frag"};
-    FILE *file = open_dump(device, pipeline, labels[module->stage], "spv");
-    if (file) {
-        fwrite(module->spirv, 1, module->spirv_bytes, file);
-        fclose(file);
+    dump d;
+    if (begin_dump(&d, device, pipeline, labels[module->stage], "spv")) {
+        fwrite(module->spirv, 1, module->spirv_bytes, d.file);
+        end_dump(&d);
     }
 }
 
@@ -55,14 +71,13 @@ static void print_summary(FILE *file, const char *target, const wavec_shader *sh
 void drv_dump_shader(VkDevice device, VkPipeline pipeline, const char *label,
                      const wavec_shader *shader, const wavec_module *module)
 {
-    FILE *file = open_dump(device, pipeline, label, "s");
-    if (file) {
-        fputs(shader->listing, file);
-        fclose(file);
+    dump d;
+    if (begin_dump(&d, device, pipeline, label, "s")) {
+        fputs(shader->listing, d.file);
+        end_dump(&d);
     }
-    file = open_dump(device, pipeline, label, "json");
-    if (file) {
-        print_summary(file, device->gpu->info.name, shader, module);
-        fclose(file);
+    if (begin_dump(&d, device, pipeline, label, "json")) {
+        print_summary(d.file, device->gpu->info.name, shader, module);
+        end_dump(&d);
     }
 }
