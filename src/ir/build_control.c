@@ -12,7 +12,7 @@ static ir_value append_control(ir_builder *b, ir_op op, ir_value condition, ir_v
 {
     ir_inst inst = {.op = op, .src_count = op == ir_op_if, .line = b->line};
     inst.imm.opener = opener;
-    b->last_control = ir_append(b->function, &inst, &condition);
+    b->last_control = ir_append_padded(b->function, &inst, (ir_value[IR_USUAL_SOURCES]){condition});
     return b->last_control;
 }
 

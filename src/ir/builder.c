@@ -8,9 +8,12 @@
 /* Rules only simplify, so they end anyway; this bounds the stack on long chains. */
 enum { MAX_RULE_DEPTH = 12 };
 
+enum { USUAL_DEPTH = 16 }; /* of constructs */
+
 void ir_builder_init_in(ir_builder *b, ir_function *f, arena *tables, uint32_t expected)
 {
     *b = (ir_builder){.function = f, .reachable = true, .arena = tables};
+    ARRAY_RESERVE(tables, &b->open, USUAL_DEPTH);
     ir_table_init(&b->values, tables, expected);
     ir_table_init(&b->constants, tables, expected / 8);
 }
@@ -78,8 +81,8 @@ static inline ir_value append(ir_builder *b, const ir_expr *e, const ir_value *s
     inst->size = e->size;
     inst->line = b->line;
     inst->imm = e->imm;
-    /* Most instructions are arithmetic on singles, whose bits can be anything. */
-    if (is_float && e->size == 4) {
+    /* Most values are singles or words cut from vectors, whose bits can be anything. */
+    if (e->size == 4 && (is_float || (e->op == ir_op_extract && ir_size(f, srcs[0]) > 4))) {
         inst->flags = flags | (ir_flags_of_sources(f, srcs) & IR_LIKELY_DIVERGENT);
         inst->bounds = (ir_bounds){UINT32_MAX, UINT32_MAX};
     } else {
@@ -235,6 +238,9 @@ ir_value ir_extract(ir_builder *b, ir_value x, unsigned byte, unsigned size)
         return ir_const(b, size, whole->imm.bits >> byte * 8);
     ir_expr e = {ir_op_extract, size, 1, {x}, {0}};
     e.imm.index = byte;
+    /* The parts of a vector that has just been read are the most common, and no rule has them. */
+    if (whole->op == ir_op_load || whole->op == ir_op_image_read)
+        return find_or_append(b, &e, e.src);
     return build(b, &e);
 }
 

@@ -195,6 +195,8 @@ static bool is_likely_divergent(const ir_function *f, const ir_inst *inst, ir_va
     }
     unsigned flags = 0;
     const ir_value *srcs = ir_srcs(f, inst);
+    if (inst->op != ir_op_phi && inst->src_count <= IR_USUAL_SOURCES)
+        return ir_flags_of_sources(f, srcs) & IR_LIKELY_DIVERGENT;
     for (uint32_t i = 0; i < inst->src_count; i++)
         flags |= srcs[i] < at ? ir_def(f, srcs[i])->flags : 0;
     return flags & IR_LIKELY_DIVERGENT;

@@ -60,10 +60,10 @@ void ir_expect(ir_function *f, uint32_t count)
 uint32_t *ir_number_edges(const ir_function *f)
 {
     uint32_t *edges = ARENA_NEW(f->scratch, uint32_t, f->insts.count);
+    const ir_inst *inst = f->insts.items + 1;
     bool reachable = true;
-    for (ir_value at = 1; at < f->insts.count; at++) {
-        const ir_inst *inst = ir_def(f, at);
-        if (!ir_has_property(inst, IR_IS_CONTROL))
+    for (ir_value at = 1, count = f->insts.count; at < count; at++, inst++) {
+        if (!ir_is_control(inst))
             continue;
         if (inst->op == ir_op_if || inst->op == ir_op_block || inst->op == ir_op_loop) {
             edges[at] = 0;
@@ -125,7 +125,7 @@ void ir_reorder(ir_function *f, const ir_value *order, uint32_t count)
         renamed[*at] = value;
         if (inst->op == ir_op_phi) /* its sources may be yet to come */
             *phis_end++ = *at;
-        else if (inst->op > ir_op_if && inst->op < ir_op_phi)
+        else if (ir_is_control(inst) && inst->op != ir_op_if)
             renumber_structure(f, value, renamed);
         else
             ir_map_sources(srcs + inst->first_src, srcs + inst->first_src, inst->src_count,

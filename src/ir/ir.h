@@ -279,8 +279,9 @@ typedef struct ir_function {
      * the wave's offset. Both are kept even if unused, as the back end may spill. Otherwise -1. */
     int32_t scratch_base_argument, scratch_offset_argument;
 
-    uint8_t last_guard; /* the highest ir_memory.guard in use */
-    bool needs_folding; /* a pass has changed instructions in place since the last rewrite */
+    uint8_t last_guard;   /* the highest ir_memory.guard in use */
+    bool may_have_equals; /* in one scope, as a pass has added instructions without the builder */
+    bool needs_folding;   /* a pass has changed instructions in place since the last rewrite */
 
     /* Set by legalisation, so that builders keep the function legal from then on. It is offered
      * each new instruction, and returns its expansion or IR_NONE. */
@@ -379,6 +380,11 @@ static inline unsigned ir_width(unsigned size)
 static inline bool ir_is_placeless(const ir_inst *inst)
 {
     return inst->op <= ir_op_undef;
+}
+
+static inline bool ir_is_control(const ir_inst *inst)
+{
+    return inst->op >= ir_op_if && inst->op <= ir_op_break;
 }
 
 /* Whether it is pure arithmetic, or a pure move of bytes. */

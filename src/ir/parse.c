@@ -381,6 +381,7 @@ static void finish(parser *p)
     for (at = 0; at < f->insts.count; at++)
         order[at] = at;
     ir_reorder(f, order, f->insts.count);
+    f->may_have_equals = true;
     for (at = 1; at < f->insts.count; at++) {
         /* The text alone says where IR_NO_WRAP stands. */
         uint8_t written = ir_def(f, at)->flags;

@@ -9,6 +9,7 @@
  * Cost: a glance at the control flow and the phis, and then one walk. */
 #include "ir/append.h"
 #include "ir/facts.h"
+#include "ir/graphics.h"
 
 /* How many instructions back a rule may look. */
 enum { RULE_REACH = 3, ALL_UNREST = (1 << RULE_REACH) - 1 };
@@ -86,6 +87,18 @@ static void note_edge(rewriter *r, construct *target, ir_value from)
     ARRAY_PUSH(r->old.scratch, &r->edges, (edge){r->edge_index[from], target->last_edge});
     target->last_edge = r->edges.count - 1;
     target->edge_count++;
+}
+
+/* No rule looks into these, so one that takes the place of another disturbs no user. */
+static bool is_opaque(const ir_inst *inst)
+{
+    static const bool opaque[IR_OP_COUNT] = {
+        [ir_op_argument] = true,   [ir_op_system_value] = true, [ir_op_descriptor] = true,
+        [ir_op_sampler] = true,    [ir_op_load] = true,         [ir_op_load_element] = true,
+        [ir_op_image_read] = true, [ir_op_input] = true,        [ir_op_interpolate] = true,
+        [ir_op_weigh] = true,
+    };
+    return opaque[inst->op];
 }
 
 /* What was known of the old value holds for the new one, however it is worked out now. */
@@ -203,6 +216,8 @@ static void begin_rewrite(rewriter *r)
     r->unrest = ARENA_ZEROED(f->scratch, uint8_t, f->insts.count);
     if (ir_may_have_constructs(f)) {
         r->edge_index = ir_number_edges(f);
+        ARRAY_RESERVE(f->scratch, &r->open, 16);
+        ARRAY_RESERVE(f->scratch, &r->edges, f->insts.count / 4);
         r->same_as = ARENA_ZEROED(f->scratch, ir_value, f->insts.count);
     }
 
@@ -221,11 +236,15 @@ static void begin_rewrite(rewriter *r)
     }
 }
 
-/* No rule looks into a load, so one that has only changed its address disturbs no user. */
-static bool is_same_to_rules(const ir_inst *old, const ir_inst *new)
+static bool is_same_to_rules(const ir_function *f, const ir_inst *old, ir_value value)
 {
-    return old->op == ir_op_load && new->op == ir_op_load &&
-           !((old->flags ^ new->flags) & IR_LIKELY_DIVERGENT);
+    const ir_inst *new = ir_def(f, value);
+    if (!is_opaque(old) || (old->flags ^ new->flags) & IR_LIKELY_DIVERGENT ||
+        old->bounds.max != new->bounds.max || old->bounds.mask != new->bounds.mask)
+        return false;
+    /* A word cut from a fetch is as good to float arithmetic. */
+    return is_opaque(new) || (new->op == ir_op_extract && old->op == ir_op_input &&
+                              old->imm.io.number == IR_NUMBER_FLOAT);
 }
 
 static bool is_plain(const ir_inst *inst)
@@ -255,7 +274,7 @@ static void rebuild_value(rewriter *r, ir_value at, const ir_value *srcs, unsign
     uint32_t count = b->function->insts.count;
     bool is_shown = r->lower && (r->shows_all || !is_plain(inst));
     ir_value value = is_shown ? r->lower(b, inst, srcs, r->user) : ir_build_copy(b, inst, srcs);
-    if (value >= count && is_same_to_rules(inst, ir_def(b->function, value)))
+    if (value >= count && is_same_to_rules(b->function, inst, value))
         r->map[at] = value;
     else if (unrest || value != count || ir_def(b->function, value)->op != inst->op)
         replace(r, at, value, value == count ? unrest >> 1 : ALL_UNREST);
@@ -286,7 +305,7 @@ static void stream(rewriter *r)
     begin_rewrite(r);
     const ir_inst *inst = r->old.insts.items + 1;
     for (ir_value at = 1, count = r->old.insts.count; at < count; at++, inst++) {
-        if (inst->op >= ir_op_if && inst->op < ir_op_phi) {
+        if (ir_is_control(inst)) {
             b->line = inst->line;
             copy_control(r, at);
         } else if (!ir_is_placeless(inst) && inst->op != ir_op_phi && is_live(r)) {
@@ -314,7 +333,7 @@ static void replace_function(ir_function *f, ir_lowering *lower, void *user, boo
     memset(f->may_have, 0, sizeof f->may_have);
 
     stream(&r);
-    f->needs_folding = false;
+    f->needs_folding = f->may_have_equals = false;
     f->is_legal = f->expand;
     arena_restore(f->scratch, mark);
 }

@@ -34,8 +34,8 @@ bool ir_has_key(const ir_function *f, ir_value value, const ir_key *key)
 
 void ir_table_forget(ir_value_table *table, ir_value first)
 {
-    while (table->entries[table->count - 1].value >= first) {
-        const ir_table_entry *entry = &table->entries[--table->count];
-        table->buckets[entry->hash & table->mask] = entry->older;
-    }
+    const ir_table_entry *entry = &table->entries[table->count - 1];
+    for (uint32_t *buckets = table->buckets, mask = table->mask; entry->value >= first; entry--)
+        buckets[entry->hash & mask] = entry->older;
+    table->count = (uint32_t)(entry - table->entries) + 1;
 }

@@ -30,7 +30,7 @@ static unsigned dwords(unsigned size)
 
 static uint32_t cost_of(const ir_function *f, const ir_inst *inst)
 {
-    if (!opt_can_speculate(f, inst))
+    if (!ir_is_calculation(inst) && !opt_can_speculate(f, inst))
         return NEVER;
     /* Scalar loads from a fixed place are about to be hoisted. */
     if (!inst->src_count ||
@@ -162,6 +162,7 @@ void opt_convert_ifs(ir_function *f)
     arena_mark mark = arena_save(f->scratch);
     opt_editor editor = {.f = f};
     ARRAY(contents) open = {0};
+    ARRAY_RESERVE(f->scratch, &open, 16);
     ARRAY_PUSH(f->scratch, &open, (contents){0});
     for (ir_value at = 1, count = f->insts.count; at < count; at++) {
         const ir_inst *inst = ir_def(f, at);

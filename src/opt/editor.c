@@ -53,6 +53,7 @@ ir_value opt_insert_before(opt_editor *editor, ir_value anchor, ir_op op, unsign
     ir_inst inst = {.op = op, .size = size, .src_count = count, .line = ir_def(f, anchor)->line};
     ir_value value = ir_append(f, &inst, srcs);
     ir_derive_facts(f, value);
+    f->may_have_equals = true;
     ARRAY_PUSH(f->scratch, &editor->links, (opt_link){value, value});
     opt_move_before(editor, value, anchor);
     return value;

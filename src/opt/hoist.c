@@ -241,6 +241,8 @@ static bool can_move(const ir_function *f, const ir_inst *inst)
 
 void opt_hoist(ir_function *f)
 {
+    if (!ir_may_have_constructs(f) && !f->may_have[ir_op_set_lanes] && !f->may_have_equals)
+        return;
     arena_mark mark = arena_save(f->scratch);
     uint32_t count = f->insts.count;
     opt_hoister h = {.f = f, .editor = {.f = f}};
@@ -256,7 +258,7 @@ void opt_hoist(ir_function *f)
             IR_EACH_PHI (phi, f, inst->imm.opener)
                 replace_sources(&h, ir_def(f, phi));
         }
-        if (ir_has_property(inst, IR_IS_CONTROL))
+        if (ir_is_control(inst))
             visit_control(&h, at);
         else if (inst->op == ir_op_set_lanes) /* which no load passes later */
             note_boundary(&h, at);

@@ -31,7 +31,7 @@ static void note_use(const sinker *s, ir_value value, uint32_t position, bool pi
     uses->is_pinned |= pins;
 }
 
-static bool may_be_skipped(const ir_function *f, ir_value opener)
+static inline bool may_be_skipped(const ir_function *f, ir_value opener)
 {
     return ir_is(f, opener, ir_op_if) && !ir_is_always_entered(f, opener) &&
            !opt_is_range_check(f, ir_src(f, opener, 0));
@@ -62,8 +62,10 @@ static ir_value find_arm(const sinker *s, ir_value value)
 }
 
 /* From GFX11 an interpolation reads its quad's other lanes. */
-static bool reads_other_lanes(const ir_function *f, const ir_inst *inst)
+static inline bool reads_other_lanes(const ir_function *f, const ir_inst *inst)
 {
+    if (ir_is_calculation(inst))
+        return false;
     if (inst->op == ir_op_weigh)
         return ir_is(f, ir_srcs(f, inst)[0], ir_op_parameter);
     if (inst->op == ir_op_parameter)
@@ -146,9 +148,20 @@ static void note_phis(const sinker *s)
     }
 }
 
+static bool may_skip_any(const opt_hoister *h)
+{
+    for (ir_value at = h->first_control; at < h->last_control; at++) {
+        if (may_be_skipped(h->f, at))
+            return true;
+    }
+    return false;
+}
+
 void opt_sink_values(opt_hoister *h)
 {
     const ir_function *f = h->f;
+    if (!may_skip_any(h))
+        return;
     sinker s = {h, ARENA_ZEROED(f->scratch, use_span, f->insts.count), f->insts.count};
     note_phis(&s);
     for (ir_value at = f->insts.count; --at;) {

@@ -67,7 +67,7 @@ static void survey(packer *p)
         }
         p->join[at] = latest_control;
         p->position[at] = at;
-        if (!ir_has_property(inst, IR_IS_CONTROL))
+        if (!ir_is_control(inst))
             continue;
         latest_control = at;
         if (inst->op == ir_op_loop) {
@@ -267,7 +267,7 @@ void opt_pack_halves(ir_function *f)
     };
     survey(&p);
     for (ir_value at = 1; at < count; at++) {
-        if (ir_has_property(ir_def(f, at), IR_IS_CONTROL))
+        if (ir_is_control(ir_def(f, at)))
             p.single_count = 0;
         else if (packed_form(ir_def(f, at)) != ir_op_nop)
             visit(&p, at);

@@ -97,8 +97,13 @@ static void index_block(spirv_translator *t, uint32_t function)
     spirv_declare(t, spirv_word(t, 1), SPIRV_ID_BLOCK)->block = block;
     *block = (spirv_block){
         .function = function, .first = at, .phis_end = at, .first_effect = t->effects.count};
-    for (spirv_seek(t, at); !is_terminator(spirv_opcode(at)); spirv_seek(t, at)) {
+    for (;; at += spirv_length(at)) {
+        spirv_seek(t, at);
         uint32_t opcode = spirv_opcode(at);
+        if (opcode == SpvOpLoad || (opcode > SpvOpCopyObject && opcode < SpvOpPhi))
+            continue; /* like most, these write no variable */
+        if (is_terminator(opcode))
+            break;
         if (opcode == SpvOpLabel || opcode == SpvOpFunctionEnd)
             spirv_invalid(t, "the block before has no terminator");
         if (opcode == SpvOpLoopMerge || opcode == SpvOpSelectionMerge) {
@@ -106,9 +111,8 @@ static void index_block(spirv_translator *t, uint32_t function)
             block->merge = at;
         }
         note_effects(t, function);
-        at += spirv_length(at);
         if (opcode == SpvOpPhi)
-            block->phis_end = at;
+            block->phis_end = at + spirv_length(at);
     }
     block->terminator = at;
     block->end_effect = t->effects.count;

@@ -6,10 +6,11 @@
 #include <string.h>
 
 /* A composite operand, with any pointer in it flattened. */
-static spirv_value whole_operand(spirv_translator *t, uint32_t word)
+static inline spirv_value whole_operand(spirv_translator *t, uint32_t word)
 {
-    spirv_type *type = spirv_value_of(t, spirv_word(t, word))->type;
-    return (spirv_value){type, spirv_operand(t, word, type), NULL};
+    const spirv_value *value = spirv_value_of(t, spirv_word(t, word));
+    return (spirv_value){value->type,
+                         value->pointer ? spirv_flatten_pointer(t, value) : value->leaves, NULL};
 }
 
 /* Follows the literal indices from `word` on. One may be left for an element of a cooperative

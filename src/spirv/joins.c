@@ -37,6 +37,9 @@ void spirv_init_joins(spirv_translator *t)
     ARRAY_RESERVE(t->arena, &t->regions, USUAL_COUNT);
     ARRAY_RESERVE(t->arena, &t->slots, USUAL_COUNT);
     ARRAY_RESERVE(t->arena, &t->undo, USUAL_COUNT);
+    ARRAY_RESERVE(t->arena, &t->targets, USUAL_COUNT);
+    ARRAY_RESERVE(t->arena, &t->edges, USUAL_COUNT);
+    ARRAY_RESERVE(t->arena, &t->edge_writes, USUAL_COUNT);
     ARRAY_PUSH(t->arena, &t->regions, (spirv_region){0});
     t->region = new_region(t, SPIRV_DEAD_REGION);
     t->constant_region = new_region(t, SPIRV_DEAD_REGION);
@@ -69,34 +72,34 @@ uint32_t spirv_slots_of(spirv_translator *t, uint32_t id, spirv_type *type, uint
     return info->first_slot;
 }
 
-ir_value spirv_read_slot(spirv_translator *t, uint32_t slot)
-{
-    const spirv_slot *s = &t->slots.items[slot];
-    return s->value ? s->value : ir_undef(t->b, s->size);
-}
-
 static uint32_t innermost_mark(const spirv_translator *t)
 {
     return t->targets.count ? ARRAY_LAST(&t->targets).undo_mark : 0;
 }
 
-void spirv_write_slot(spirv_translator *t, uint32_t slot, ir_value value)
+static inline void write_slot(spirv_translator *t, uint32_t slot, ir_value value, uint32_t mark)
 {
     spirv_slot *s = &t->slots.items[slot];
     if (s->value == value)
         return;
-    if (s->logged_at <= innermost_mark(t)) {
+    if (s->logged_at <= mark) {
         ARRAY_PUSH(t->arena, &t->undo, (spirv_undo){slot, s->logged_at, s->value});
         s->logged_at = t->undo.count;
     }
     s->value = value;
 }
 
+void spirv_write_slot(spirv_translator *t, uint32_t slot, ir_value value)
+{
+    write_slot(t, slot, value, innermost_mark(t));
+}
+
 void spirv_write_slots(spirv_translator *t, uint32_t first, const ir_value *values, uint32_t count)
 {
+    uint32_t mark = innermost_mark(t);
     spirv_spend(t, count);
     for (uint32_t i = 0; i < count; i++)
-        spirv_write_slot(t, first + i, values[i]);
+        write_slot(t, first + i, values[i], mark);
 }
 
 const ir_value *spirv_take_slots(spirv_translator *t, uint32_t first, const spirv_type *type)
@@ -104,7 +107,7 @@ const ir_value *spirv_take_slots(spirv_translator *t, uint32_t first, const spir
     ir_value *leaves = spirv_new_leaves(t, type);
     for (uint32_t i = 0; i < type->leaves; i++) {
         leaves[i] = spirv_read_slot(t, first + i);
-        spirv_write_slot(t, first + i, IR_NONE);
+        write_slot(t, first + i, IR_NONE, innermost_mark(t));
     }
     return leaves;
 }

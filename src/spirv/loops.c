@@ -22,8 +22,9 @@ typedef struct budget {
 } budget;
 
 static const budget plain_budget = {32, 900};
-static const budget array_budget = {64, 8000}; /* unrolling may keep an array out of scratch */
-static const budget hinted_budget = {1024, 100000};
+static const budget array_budget = {64, 8000};     /* unrolling may keep an array out of scratch */
+static const budget hinted_budget = {1024, 16000}; /* more would only swamp the instruction cache */
+static const budget hinted_array_budget = {1024, 100000};
 
 enum {
     MAX_WORK_FOR_UNROLLING = SPIRV_MAX_WORK / 4,
@@ -439,7 +440,7 @@ static budget choose_budget(const spirv_translator *t, const spirv_loop *loop, b
     if (bias < 0)
         return loop->indexes_array ? usual : (budget){usual.iterations / 4, usual.insts / 4};
     if (is_hinted)
-        return hinted_budget;
+        return loop->indexes_array ? hinted_array_budget : hinted_budget;
     return bias ? (budget){usual.iterations * 4, usual.insts * 4} : usual;
 }
 

@@ -40,15 +40,6 @@ void spirv_unsupported(const spirv_translator *t, const char *format, ...)
     fail_here(t, WAVEC_UNSUPPORTED, "", things, " are not supported");
 }
 
-void spirv_seek(spirv_translator *t, const uint32_t *at)
-{
-    if (at == t->end)
-        spirv_invalid(t, "the module ends inside a function");
-    t->inst = at;
-    if (spirv_length(at) - 1 >= (size_t)(t->end - at))
-        spirv_invalid(t, "the instruction is empty or runs past the end of the module");
-}
-
 bool spirv_read_string(const spirv_translator *t, spirv_inst inst, uint32_t word, char *buffer,
                        size_t capacity)
 {

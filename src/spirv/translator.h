@@ -22,8 +22,6 @@
 _Noreturn void spirv_invalid(const spirv_translator *t, const char *format, ...) PRINTF_LIKE(2);
 _Noreturn void spirv_unsupported(const spirv_translator *t, const char *format, ...) PRINTF_LIKE(2);
 void spirv_read_module(spirv_translator *t);
-/* Makes the instruction at `at` the current one, if it fits in the module. */
-void spirv_seek(spirv_translator *t, const uint32_t *at);
 /* Copies as much of the string at a word as fits, made printable. Returns whether all did. */
 bool spirv_read_string(const spirv_translator *t, spirv_inst inst, uint32_t word, char *buffer,
                        size_t capacity);
@@ -37,6 +35,16 @@ static inline uint32_t spirv_opcode(spirv_inst inst)
 static inline uint32_t spirv_length(spirv_inst inst)
 {
     return inst[0] >> SpvWordCountShift;
+}
+
+/* Makes the instruction at `at` the current one, if it fits in the module. */
+static inline void spirv_seek(spirv_translator *t, const uint32_t *at)
+{
+    if (at == t->end)
+        spirv_invalid(t, "the module ends inside a function");
+    t->inst = at;
+    if (spirv_length(at) - 1 >= (size_t)(t->end - at))
+        spirv_invalid(t, "the instruction is empty or runs past the end of the module");
 }
 
 static inline uint32_t spirv_word_of(const spirv_translator *t, spirv_inst inst, uint32_t word)
@@ -220,7 +228,6 @@ void spirv_init_joins(spirv_translator *t);
 uint32_t spirv_new_slots(spirv_translator *t, const uint8_t *sizes, uint32_t count,
                          uint32_t function);
 uint32_t spirv_slots_of(spirv_translator *t, uint32_t id, spirv_type *type, uint32_t function);
-ir_value spirv_read_slot(spirv_translator *t, uint32_t slot);
 void spirv_write_slot(spirv_translator *t, uint32_t slot, ir_value value);
 void spirv_write_slots(spirv_translator *t, uint32_t first, const ir_value *values, uint32_t count);
 /* Reads a value out of its slots and leaves them undefined, so that they need no more phis. */
@@ -242,6 +249,12 @@ ir_value spirv_end_guard(spirv_translator *t, spirv_guard guard, ir_value result
 /* Unless no construct is open, one must begin at once, and must not end before the roll-back. */
 spirv_checkpoint spirv_save(spirv_translator *t);
 void spirv_roll_back(spirv_translator *t, const spirv_checkpoint *checkpoint);
+
+static inline ir_value spirv_read_slot(spirv_translator *t, uint32_t slot)
+{
+    const spirv_slot *s = &t->slots.items[slot];
+    return s->value ? s->value : ir_undef(t->b, s->size);
+}
 
 /* Whether control still flows at the point of the walk. */
 static inline bool spirv_is_flowing(const spirv_translator *t)

@@ -24,7 +24,7 @@ static double constant_of(const ir_function *f, ir_value value)
 }
 
 /* (x op j) op k  =>  x op (j op k)   unless the new constant leaves the normal range */
-static ir_value join_constants(ir_builder *b, const ir_expr *e)
+static inline ir_value join_constants(ir_builder *b, const ir_expr *e)
 {
     const ir_function *f = b->function;
     ir_value inner = e->src[0], x;
@@ -64,7 +64,7 @@ ir_value ir_rule_fadd(ir_builder *b, ir_expr *e)
 }
 
 /* x * (c ? 1 : 0)  =>  c ? x : 0 */
-static ir_value mask_product(ir_builder *b, ir_value x, ir_value y)
+static inline ir_value mask_product(ir_builder *b, ir_value x, ir_value y)
 {
     const ir_function *f = b->function;
     if (!ir_is(f, y, ir_op_select) || !is_loose(b))

@@ -316,11 +316,13 @@ void opt_merge_accesses(ir_function *f)
     m.batch = ARENA_NEW(f->scratch, access, m.capacity);
     m.keys = ARENA_NEW(f->scratch, uint64_t, m.capacity);
     m.scratch_indices = ARENA_NEW(f->scratch, uint16_t, 2 * m.capacity);
-    for (ir_value at = 1; at < f->insts.count; at++) {
-        const ir_inst *inst = ir_def(f, at);
+    const ir_inst *inst = f->insts.items + 1;
+    for (ir_value at = 1, count = f->insts.count; at < count; at++, inst++) {
+        if (ir_is_calculation(inst))
+            continue;
         if (ir_has_property(inst, IR_IS_MEMORY | IR_IS_EFFECT) || inst->op == ir_op_image_read)
             note_access(&m, at);
-        else if (ir_has_property(inst, IR_IS_CONTROL))
+        else if (ir_is_control(inst))
             finish_batch(&m);
     }
     finish_batch(&m);

@@ -203,13 +203,23 @@ static void visit(opt_regrouper *r, ir_value at)
         order_by_rank(r, at);
 }
 
+/* Whether it is a product that is shared, or may be a factor of another. */
+static inline bool is_rich_product(const opt_regrouper *r, ir_value at)
+{
+    if (!ir_is(r->f, at, ir_op_fmul))
+        return false;
+    ir_value user = r->usages[at].user;
+    return !is_used_once(r, at) || ir_is(r->f, user, ir_op_fmul) || ir_is(r->f, user, ir_op_fneg) ||
+           (ir_is(r->f, user, ir_op_ffma) && ir_src(r->f, user, 2) != at);
+}
+
 /* Returns where it stops. */
 static ir_value visit_stretch(opt_regrouper *r)
 {
     ir_value end = r->stretch + 1;
     bool has_products = false;
-    for (; end < r->old_count && !ir_has_property(ir_def(r->f, end), IR_IS_CONTROL); end++)
-        has_products |= ir_is(r->f, end, ir_op_fmul);
+    for (; end < r->old_count && !ir_is_control(ir_def(r->f, end)); end++)
+        has_products = has_products || is_rich_product(r, end);
     if (has_products)
         opt_factor_sums(r, end);
     for (ir_value at = r->stretch + 1; at < end; at++)

@@ -44,7 +44,7 @@ static bool is_arithmetic(const ir_inst *inst)
     return inst->op >= ir_op_fadd && inst->op <= ir_op_ffma && is_loose(inst);
 }
 
-static bool can_take_in(const opt_sums *s, ir_value value, ir_op op)
+static inline bool can_take_in(const opt_sums *s, ir_value value, ir_op op)
 {
     return opt_is_private(s->r, value, op) && is_loose(ir_def(s->r->f, value));
 }
@@ -56,7 +56,7 @@ static void take_in(opt_sums *s, ir_value value)
 }
 
 /* The source of a shared product that its siblings have too, or IR_NONE. */
-static ir_value find_scale(const opt_sums *s, ir_value value)
+static inline ir_value find_scale(const opt_sums *s, ir_value value)
 {
     const opt_regrouper *r = s->r;
     const ir_inst *inst = ir_def(r->f, value);
@@ -247,6 +247,7 @@ static void dissolve_shared_products(opt_sums *s)
 
 void opt_find_sums(opt_sums *s, ir_value end)
 {
+    ARRAY_RESERVE(s->r->f->scratch, &s->nodes, end - s->r->stretch);
     for (ir_value at = end; --at > s->r->stretch;) {
         if (is_arithmetic(ir_def(s->r->f, at)) && s->r->usages[at].count &&
             !s->r->usages[at].is_inner)
