@@ -110,18 +110,24 @@ static unsigned cut_waves(const mir_program *program, unsigned waves)
     return fewer < isa_min_waves_per_simd(&program->launch) || fewer < 2 ? waves : fewer;
 }
 
-/* Changes to a plan for fewer waves, if they would be faster by more than they are fewer. */
+/* Whether so many cycles with fewer waves get clearly more done than a plan does. The guess is
+ * rough, and blind to the units being full already. */
+static bool pays(uint64_t cycles, unsigned fewer, const scheduler *plan, unsigned waves)
+{
+    return cycles * waves * 4 < guess_cycles(plan) * fewer * 3;
+}
+
+/* Changes to a plan for fewer waves, if that pays. */
 static bool trade_waves(scheduler *best, unsigned *waves, mir_demand spare)
 {
     mir_program *program = best->program;
     unsigned fewer = cut_waves(program, *waves);
-    if (fewer == *waves ||
-        (guess_cycles(best) - best->starving) * *waves >= guess_cycles(best) * fewer)
+    if (fewer == *waves || !pays(guess_cycles(best) - best->starving, fewer, best, *waves))
         return false;
     mir_demand roomier = registers_for(program, fewer);
     fewer = backend_waves_for(program, roomier);
     scheduler other = schedule_plan(program, demand_sub(roomier, spare), best->climbs_far);
-    if (guess_cycles(&other) * *waves >= guess_cycles(best) * fewer)
+    if (!pays(guess_cycles(&other), fewer, best, *waves))
         return false;
     *best = other;
     *waves = fewer;
