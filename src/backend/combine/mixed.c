@@ -146,12 +146,23 @@ static void draft_interpolation(combiner *c, const mir_inst *step)
     mods->clamp = step->mods.valu.clamp;
 }
 
+/* Only those that need no rounding and are no denormals: in practice, an alpha of 0 or 1. */
+static mir_inst *narrowed_constant(combiner *c, uint32_t bits)
+{
+    if (bits != 0 && bits != 0x3f800000)
+        return NULL;
+    return mir_make(c->program, p_copy, MIR_LIST(combine_new_temp(c, MIR_VGPR, 2)),
+                    MIR_LIST(mir_const(2, bits ? 0x3c00 : 0)));
+}
+
 /* An instruction, in no block yet, that gives a source of the current one as a half. Or null. */
 static mir_inst *narrowed_source(combiner *c, unsigned slot)
 {
     signed_term term = term_at(c->inst, slot);
     const mir_inst *producer = combine_sole_producer(c, term.operand);
     multiply_add sum;
+    if (term.operand.kind == MIR_CONST && !term.neg && !term.abs)
+        return narrowed_constant(c, term.operand.value);
     if (!producer || term.neg || term.abs || (producer->flags | c->inst->flags) & MIR_EXACT)
         return NULL;
     if (producer->op == v_interp_p2_f32 && !producer->mods.valu.neg &&
@@ -179,8 +190,8 @@ void combine_packing(combiner *c)
     mir_inst *low = narrowed_source(c, 0), *high = low ? narrowed_source(c, 1) : NULL;
     if (!high || !round_halves_to_zero(c))
         return;
-    combine_insert(c, low);
     combine_insert(c, high);
+    combine_insert(c, low);
     combine_begin(c, p_concat, MIR_LIST(mir_defs(low)[0], mir_defs(high)[0]))->flags = 0;
     combine_commit(c);
 }

@@ -236,6 +236,23 @@ static bool carry_in(combiner *c, isa_op op, unsigned slot)
     return combine_commit(c);
 }
 
+/* count(low half) + count(high half)  =>  count(the pair) */
+static bool count_pair(combiner *c)
+{
+    const mir_inst *first = combine_plain_producer(c, combine_src(c, 0), s_bcnt1_i32_b32);
+    const mir_inst *second = combine_plain_producer(c, combine_src(c, 1), s_bcnt1_i32_b32);
+    if (!first || !second || combine_op_of(c, mir_srcs(first)[0]) != p_split)
+        return false;
+    mir_operand a = mir_srcs(first)[0], b = mir_srcs(second)[0];
+    const mir_inst *split = facts_of(c, a)->def;
+    if (split->def_count != 2 || mir_srcs(split)[0].bytes != 8 ||
+        combine_producer(c, mir_defs(split)[0]) != split ||
+        !is_same_temp(b, mir_defs(split)[is_same_temp(a, mir_defs(split)[0])]))
+        return false;
+    combine_begin(c, s_bcnt1_i32_b64, MIR_LIST(mir_srcs(split)[0]));
+    return combine_commit(c);
+}
+
 /* a * b + x  =>  s_fmac(a, b, x), or s_fmaak if x is a constant */
 static bool fuse_product(combiner *c, unsigned slot)
 {
@@ -256,7 +273,7 @@ void combine_scalar(combiner *c)
     case s_add_u32:
     case s_add_i32:
         if (combine_only_result_is_used(c, c->inst) && !carry_in(c, s_addc_u32, 0) &&
-            !carry_in(c, s_addc_u32, 1) && !fuse_shift(c, 0))
+            !carry_in(c, s_addc_u32, 1) && !count_pair(c) && !fuse_shift(c, 0))
             fuse_shift(c, 1);
         break;
     case s_sub_u32:
