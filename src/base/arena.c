@@ -84,14 +84,19 @@ void arena_restore(arena *a, arena_mark mark)
         ARENA_POISON(a->next, (size_t)(a->end - a->next));
 }
 
+/* Every pass starts with this, so an ordinary first chunk stays in use. */
 void arena_reset(arena *a)
 {
-    arena_restore(a, (arena_mark){0});
+    arena_chunk *first = a->used;
+    while (first && first->older)
+        first = first->older;
+    bool stays = first && first->size == SMALLEST_CHUNK;
+    arena_restore(a, stays ? (arena_mark){first, first->memory} : (arena_mark){0});
 }
 
 void arena_destroy(arena *a)
 {
-    arena_reset(a);
+    arena_restore(a, (arena_mark){0});
     while (a->spare) {
         arena_chunk *chunk = a->spare;
         a->spare = chunk->older;
