@@ -195,7 +195,7 @@ static const finish_rule names[NAME_COUNT] = {
 #define DEPCTR(field) .cure = CURE_DEPCTR, .depctr_field = DEPCTR_##field
 #define MARK(on_chips, when, on, ...)                                                              \
     {                                                                                              \
-        .chips = (on_chips), .conditions = (when), .registers = ON_##on, __VA_ARGS__               \
+        .conditions = (when), .registers = ON_##on, __VA_ARGS__                                    \
     }
 #define RULE(name, on_chips, when, on, ...)                                                        \
     MARK(on_chips, when, on, .about = &names[NAME_##name], __VA_ARGS__)
@@ -203,6 +203,13 @@ static const finish_rule names[NAME_COUNT] = {
 #define AFTER(mark) .after = AFTER_BIT(mark)
 
 const hazard_rule finish_hazard_rules[] = {
+#include "finish/hazard_rules.def"
+};
+
+#undef MARK
+#define MARK(on_chips, ...) (on_chips)
+
+const uint16_t finish_hazard_rule_chips[] = {
 #include "finish/hazard_rules.def"
 };
 

@@ -83,7 +83,6 @@ typedef struct hazard_side {
 
 typedef struct hazard_rule {
     const finish_rule *about; /* null for a mark */
-    uint16_t chips;
     uint8_t conditions, flags;
     uint32_t after; /* a bit for the row of each mark that it may follow */
     hazard_registers registers;
@@ -109,7 +108,10 @@ enum { MOST_MARKS = 32, LONGEST_VALU_WAIT = 15 };
 extern const hazard_rule finish_hazard_rules[];
 extern const unsigned finish_hazard_rule_count;
 
-/* The chip's bit in a rule's `chips`. */
+/* By row, and apart from the rows, of which a compile then touches only its chip's. */
+extern const uint16_t finish_hazard_rule_chips[];
+
+/* The chip's bit in those. */
 unsigned finish_hazard_chip_bit(const isa_chip *chip);
 
 static inline bool finish_is_mark_of(const hazard_rule *rule, unsigned row)

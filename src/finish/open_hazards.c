@@ -64,7 +64,8 @@ void finish_init_hazards(hazard_state *state, const code_program *code,
                                 ARENA_NEW(code->scratch, uint64_t, finish_hazard_rule_count)};
     for (unsigned row = finish_hazard_rule_count; --row > 0;) {
         const hazard_rule *rule = &finish_hazard_rules[row];
-        if (!(rule->chips & chip) || rule->conditions & ~conditions || rule->needs & ~present)
+        if (!(finish_hazard_rule_chips[row] & chip) || rule->conditions & ~conditions ||
+            rule->needs & ~present)
             continue;
         uint64_t targets = rule->then.traits ? rule->then.traits | jumps : after_mark[row];
         if (!(targets & present) || (rule->first.traits && !(rule->first.traits & present)))
