@@ -118,7 +118,11 @@ static void check_placement(const validator *v, mir_operand operand)
 static void check_operand(const validator *v, mir_operand operand)
 {
     const mir_program *program = v->program;
-    require(v, operand.kind <= MIR_REGISTER, "an operand is of no known kind");
+    enum {
+        KINDS = 1 << MIR_UNUSED | 1 << MIR_TEMP | 1 << MIR_CONST | 1 << MIR_CONST_HIGH |
+                1 << MIR_UNDEF | 1 << MIR_REGISTER
+    };
+    require(v, (uint64_t)KINDS >> operand.kind & 1, "an operand is of no known kind");
     require(v, operand.kind == MIR_UNUSED || operand.bytes, "an operand has no size");
     if (mir_is_const(operand)) {
         require(v, operand.bytes <= 8 && !mir_is_vgpr(operand), "a constant has a register class");

@@ -130,11 +130,14 @@ static void relieve_constant_bus(selector *s, mir_inst *inst)
 
 mir_operand sel_finish_valu(selector *s, mir_inst *inst)
 {
-    bool all_vgprs = true;
-    MIR_EACH_SRC (src, inst)
-        all_vgprs &= mir_is_temp(*src) && mir_is_vgpr(*src);
-    if (!all_vgprs) {
+    bool all_vgprs = true, all_temps = true;
+    MIR_EACH_SRC (src, inst) {
+        all_temps &= mir_is_temp(*src);
+        all_vgprs &= mir_is_vgpr(*src);
+    }
+    if (!all_temps)
         fit_constants(s, inst);
+    if (!all_temps || !all_vgprs) {
         put_vgpr_second(s, inst);
         relieve_constant_bus(s, inst);
     }

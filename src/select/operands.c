@@ -23,7 +23,7 @@ static mir_operand constant(selector *s, const ir_inst *inst)
     return mir_const(inst->size, (uint32_t)bits);
 }
 
-mir_operand sel_operand(selector *s, ir_value value)
+mir_operand sel_make_operand(selector *s, ir_value value)
 {
     const ir_inst *inst = ir_def(s->f, value);
     const sel_value *known = &s->values[value];

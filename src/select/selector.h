@@ -108,9 +108,18 @@ static inline bool sel_match_const(const selector *s, ir_value value, uint64_t *
     return ir_is(s->f, value, ir_op_const);
 }
 
-mir_operand sel_operand(selector *s, ir_value value); /* wherever it is; perhaps a constant */
-mir_operand sel_scalar(selector *s, ir_value value);  /* SGPRs or a constant: the first lane's */
-mir_operand sel_vector(selector *s, ir_value value);  /* VGPRs */
+mir_operand sel_make_operand(selector *s, ir_value value);
+
+/* Wherever it is; perhaps a constant. */
+static inline mir_operand sel_operand(selector *s, ir_value value)
+{
+    const sel_value *known = &s->values[value];
+    return mir_is_temp(known->operand) && !known->escaped ? known->operand
+                                                          : sel_make_operand(s, value);
+}
+
+mir_operand sel_scalar(selector *s, ir_value value); /* SGPRs or a constant: the first lane's */
+mir_operand sel_vector(selector *s, ir_value value); /* VGPRs */
 mir_operand sel_dword(selector *s, ir_value value, unsigned index);
 
 mir_operand sel_to_scalar(selector *s, mir_operand operand);

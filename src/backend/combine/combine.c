@@ -53,6 +53,8 @@ static void count_uses(combiner *c, mir_inst *inst, uint32_t block)
 
 static inline void follow_aliases(const combiner *c, const mir_inst *inst)
 {
+    if (!c->has_aliases)
+        return;
     MIR_EACH_SRC (src, inst) {
         while (mir_is_temp(*src) && facts_of(c, *src)->alias)
             src->value = facts_of(c, *src)->alias;

@@ -109,6 +109,7 @@ void combine_alias(combiner *c, mir_operand def, mir_operand temp)
     to->not_only_added |= from->not_only_added;
     from->uses = 0;
     from->alias = temp.value;
+    c->has_aliases = true;
     if (is_unused(c, from->def))
         combine_remove(c, from->def);
 }

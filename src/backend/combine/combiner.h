@@ -33,7 +33,8 @@ typedef struct combiner {
 
     mir_inst *inst, *draft;
     uint32_t block;
-    bool converts_halves; /* the program does, somewhere */
+    bool has_aliases;         /* so far */
+    bool converts_halves;     /* the program does, somewhere */
     uint32_t in_scc;          /* the temporary that SCC holds in the forward walk, if any */
     bool keeps_half_rounding; /* the program was found to depend on how halves and doubles round */
 

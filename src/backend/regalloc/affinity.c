@@ -152,6 +152,13 @@ static void wish_for_vcc(ra_state *ra, const mir_inst *inst, const isa_op_info *
         ra_temp_of(ra, mask->value)->wants_vcc = true;
 }
 
+static inline bool may_imply_vcc(const mir_inst *inst, const isa_op_info *info)
+{
+    if (info->format == ISA_VOP2)
+        return info->def_types[1] == ISA_LANE_MASK || info->src_types[2] == ISA_LANE_MASK;
+    return info->format == ISA_VOPC || inst->op == v_div_fmas_f32 || inst->op == v_div_fmas_f64;
+}
+
 static void find_in_block(ra_state *ra, uint32_t index)
 {
     const mir_block *block = &ra->program->blocks.items[index];
@@ -164,8 +171,7 @@ static void find_in_block(ra_state *ra, uint32_t index)
             join_address(ra, inst);
         else if (inst->def_count && has_group(ra, mir_defs(inst)))
             join_accumulator(ra, inst);
-        if (info->format == ISA_VOPC || info->format == ISA_VOP2 || inst->op == v_div_fmas_f32 ||
-            inst->op == v_div_fmas_f64)
+        if (may_imply_vcc(inst, info))
             wish_for_vcc(ra, inst, info, ra->live[index].out[MIR_LINEAR]);
     }
 }
