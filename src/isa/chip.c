@@ -10,7 +10,8 @@ enum {
     XNACK = 1 << 3,
     ECC = 1 << 4,
     MORE_VGPRS = 1 << 5,
-    SGPR_INIT_BUG = 1 << 6
+    SGPR_INIT_BUG = 1 << 6,
+    LS_INIT_BUG = 1 << 7
 };
 
 #define WITHIN(value, first, last) ((value) >= (first) && (value) <= (last))
@@ -79,6 +80,7 @@ enum {
     .has_fixed_sgpr_count = ((traits) & FIXED_SGPRS) != 0,                                         \
     .has_16_lds_banks = ((traits) & FEW_BANKS) != 0,                                               \
     .has_unsigned_alpha_bug = gen <= GFX8 && fam != ISA_GFX810,                                    \
+    .has_ls_vgpr_init_bug = ((traits) & LS_INIT_BUG) != 0,                                         \
     .has_branch_0x3f_bug = gen == GFX10_1,                                                         \
     .has_user_sgpr_init_bug = ((traits) & SGPR_INIT_BUG) != 0
 

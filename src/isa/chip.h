@@ -98,6 +98,7 @@ typedef struct isa_chip {
     bool has_fixed_sgpr_count;   /* every wave must allocate exactly one granule */
     bool has_branch_0x3f_bug;    /* a branch with that offset misbehaves */
     bool has_user_sgpr_init_bug; /* wave32 compute needs 16 user and system SGPRs */
+    bool has_ls_vgpr_init_bug;   /* a wave without HS threads gets the inputs of LS from v0 on */
     bool has_unsigned_alpha_bug; /* typed buffer loads do not extend the sign of a 2-bit alpha */
 } isa_chip;
 

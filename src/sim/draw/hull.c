@@ -49,12 +49,6 @@ static void give_hs_inputs(const sim_hull *hull, sim_wave *wave)
     }
 }
 
-/* On these, a wave without HS threads gets the VGPRs of LS from the first on. */
-static bool misplaces_ls_inputs(const isa_chip *chip)
-{
-    return !strcmp(chip->name, "gfx900") || !strcmp(chip->name, "gfx902");
-}
-
 static void run_merged(sim_geometry *g, unsigned ls_threads, unsigned hs_threads)
 {
     enum { PATCH_OFFSET = 2, WAVE_INFO, FACTOR_OFFSET, WAVE_ID_OR_SCRATCH };
@@ -72,7 +66,7 @@ static void run_merged(sim_geometry *g, unsigned ls_threads, unsigned hs_threads
         if (wave->chip->generation >= GFX11)
             sim_give_sgpr(wave, WAVE_ID_OR_SCRATCH, wave->index | sim_garbage(wave, ~7u));
         give_hs_inputs(g->hull, wave);
-        give_ls_inputs(g, wave, !hs_lanes && misplaces_ls_inputs(wave->chip) ? 0 : 2,
+        give_ls_inputs(g, wave, !hs_lanes && wave->chip->has_ls_vgpr_init_bug ? 0 : 2,
                        ISA_HS_LS_VGPR_COMP_CNT);
     }
     sim_run_group(stage);
