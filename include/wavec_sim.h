@@ -78,7 +78,9 @@ typedef enum wavec_sim_skip_flag {
     WAVEC_SIM_SKIP_HAZARDS = 1 << 0,
     WAVEC_SIM_SKIP_RACES = 1 << 1,
     /* The hardware's unaligned mode, which HSA runtimes turn on. Atomics stay aligned. */
-    WAVEC_SIM_SKIP_ALIGNMENT = 1 << 2
+    WAVEC_SIM_SKIP_ALIGNMENT = 1 << 2,
+    /* An export may name a VGPR beyond the allocation, which reads as v0. */
+    WAVEC_SIM_SKIP_EXPORT_ALLOCATION = 1 << 3
 } wavec_sim_skip_flag;
 
 #define WAVEC_SIM_DEFAULT_BUDGET UINT64_C(200000000)

@@ -42,7 +42,8 @@ static void run_draw(uint32_t vertex_count, uint64_t index_address)
                            .instance_count = instance_count,
                            .index_address = index_address,
                            .index_bytes = index_address ? index_bytes() : 0,
-                           .skipped_checks = settings.skipped_checks,
+                           .skipped_checks =
+                               settings.skipped_checks | WAVEC_SIM_SKIP_EXPORT_ALLOCATION,
                            .seed = settings.seed,
                            .trace = settings.trace};
     gpu_list_registers(&draw);

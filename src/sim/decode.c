@@ -181,7 +181,7 @@ static void choose_executor(sim_wave *wave, sim_inst *inst)
 }
 
 /* A source beyond the allocation reads as v0. ACO names one for a channel that must be enabled and
- * whose value does not matter. No instruction can have written it, so this hides no fault. */
+ * whose value does not matter. */
 static void replace_absent_channels(const sim_wave *wave, isa_inst *isa)
 {
     for (isa_operand *source = isa->srcs; source < isa->srcs + 4; source++)
@@ -203,7 +203,8 @@ static void prepare(sim_wave *wave, sim_inst *inst)
         if (sim_is_constant(reg))
             inst->constants[slot] = isa_constant_bits(info->src_types[slot], reg, isa->literal);
     }
-    if (inst->unit == SIM_EXPORT)
+    if (inst->format == ISA_EXP &&
+        wave->core->job->dispatch.skipped_checks & WAVEC_SIM_SKIP_EXPORT_ALLOCATION)
         replace_absent_channels(wave, inst->isa);
     list_registers(wave, inst);
     sim_summarise_scalar_use(wave->chip, inst);

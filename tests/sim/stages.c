@@ -25,7 +25,7 @@ typedef struct example {
 
 static const example examples[] = {
     {"gfx601", LEGACY, POSITION "exp param0 v0, off, off, off", NULL},
-    {"gfx601", LEGACY, "exp pos0 v0, v0, v0, v128 done", NULL},
+    {"gfx601", LEGACY, "exp pos0 v0, v0, v0, v128 done", "v128"},
     {"gfx601", LEGACY, "", "has not exported position 0"},
     {"gfx900", LEGACY, LANES(3) POSITION, "lane 2"},
     {"gfx900", LEGACY, "exp pos0 v0, v0, v0, v0", "lacks `done`"},
