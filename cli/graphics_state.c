@@ -156,6 +156,7 @@ static uint32_t read_flags(const cli_fields *at)
            read_bit(at, "with_epilog", WAVEC_WITH_EPILOG) | read_bit(at, "no_ngg", WAVEC_NO_NGG) |
            read_bit(at, "no_fragment_shader", WAVEC_NO_FRAGMENT_SHADER) |
            read_bit(at, "provoking_last", WAVEC_PROVOKING_LAST) |
+           read_bit(at, "unknown_topology", WAVEC_UNKNOWN_TOPOLOGY) |
            read_bit(at, "sample_shading", WAVEC_SAMPLE_SHADING) |
            read_bit(at, "domain_lower_left", WAVEC_DOMAIN_LOWER_LEFT);
 }

@@ -14,14 +14,17 @@ static bool wants_robustness(const VkDeviceCreateInfo *info)
     return features && features->robustBufferAccess;
 }
 
+static bool lists(const char *variable, const char *word)
+{
+    const char *value = getenv(variable);
+    return value && strstr(value, word);
+}
+
 static uint32_t checks_to_skip(void)
 {
-    const char *allowed = getenv("WAVEC_ALLOW");
-    if (!allowed)
-        return 0;
-    return (strstr(allowed, "hazards") ? WAVEC_SIM_SKIP_HAZARDS : 0) |
-           (strstr(allowed, "races") ? WAVEC_SIM_SKIP_RACES : 0) |
-           (strstr(allowed, "unaligned") ? WAVEC_SIM_SKIP_ALIGNMENT : 0);
+    return (lists("WAVEC_ALLOW", "hazards") ? WAVEC_SIM_SKIP_HAZARDS : 0) |
+           (lists("WAVEC_ALLOW", "races") ? WAVEC_SIM_SKIP_RACES : 0) |
+           (lists("WAVEC_ALLOW", "unaligned") ? WAVEC_SIM_SKIP_ALIGNMENT : 0);
 }
 
 static bool is_switched_on(const char *variable)
@@ -52,6 +55,9 @@ VkResult drv_CreateDevice(VkPhysicalDevice gpu, const VkDeviceCreateInfo *info,
     *device = (struct VkDevice_T){.gpu = gpu,
                                   .is_robust = wants_robustness(info),
                                   .avoids_ngg = is_switched_on("WAVEC_NO_NGG"),
+                                  .skips_optimising = lists("WAVEC_COMPILE", "O0"),
+                                  .prefers_wave32 = lists("WAVEC_COMPILE", "wave32"),
+                                  .starves_registers = lists("WAVEC_COMPILE", "starved"),
                                   .skipped_checks = checks_to_skip(),
                                   .dump_folder = getenv("WAVEC_DUMP"),
                                   .context = wavec_create_context(NULL),

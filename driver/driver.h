@@ -90,6 +90,7 @@ struct VkDevice_T {
     VK_LOADER_DATA loader;
     VkPhysicalDevice gpu;
     bool is_robust, avoids_ngg;
+    bool skips_optimising, prefers_wave32, starves_registers; /* as WAVEC_COMPILE asks */
     uint32_t skipped_checks;
     const char *dump_folder;
 

@@ -73,8 +73,7 @@ static stage_list stages_of(const VkGraphicsPipelineCreateInfo *info, uint32_t p
     return list;
 }
 
-/* A dynamic topology stays in the class of the static one. */
-static uint32_t primitive_vertices(VkPrimitiveTopology topology)
+uint32_t drv_primitive_vertices(VkPrimitiveTopology topology)
 {
     switch (topology) {
     case VK_PRIMITIVE_TOPOLOGY_POINT_LIST: return 1;
@@ -94,7 +93,8 @@ static void describe_vertex_stage(VkPipeline pipeline, wavec_graphics_state *out
     out->flags |= (pipeline->needs_prolog ? WAVEC_WITH_PROLOG : 0) |
                   (state->values.raster.provoking_last ? WAVEC_PROVOKING_LAST : 0);
     out->vertex = pipeline->needs_prolog ? NULL : &state->values.input.key;
-    out->primitive_vertices = has_input ? primitive_vertices(state->values.input.topology) : 0;
+    /* A dynamic topology stays in the class of the static one. */
+    out->primitive_vertices = has_input ? drv_primitive_vertices(state->values.input.topology) : 0;
 }
 
 static void describe_tessellation(const VkPipelineTessellationStateCreateInfo *info,
@@ -136,6 +136,7 @@ static VkResult compile_stages(VkDevice device, VkPipeline pipeline,
         describe_vertex_stage(pipeline, &state);
     if (stages.present & VK_SHADER_STAGE_TESSELLATION_CONTROL_BIT)
         describe_tessellation(info->pTessellationState, &state);
+    state.flags |= state.primitive_vertices ? 0 : WAVEC_UNKNOWN_TOPOLOGY;
     if (stages.present & VK_SHADER_STAGE_FRAGMENT_BIT)
         describe_fragment_stage(pipeline, info->pMultisampleState, &state);
     else if (discards || parts & FRAGMENT_PART)

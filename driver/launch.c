@@ -1,6 +1,8 @@
 /* Launching a draw from the registers and the user-SGPR tables that the compiler returned. */
 #include "launch.h"
 
+#include "pipelines.h"
+
 enum { MAX_USER_SGPRS = 32, MAX_SAMPLES = 8 };
 
 typedef struct launch {
@@ -135,6 +137,12 @@ static uint64_t address_of(const launch *l, const executable *x)
     return drv_slot_address(CODE + (uint32_t)(x - l->pipeline->executables));
 }
 
+static uint32_t count_rasterised_vertices(const launch *l)
+{
+    uint32_t made = l->last->graphics.primitive_vertices;
+    return made ? made : drv_primitive_vertices(l->e->state.input.topology);
+}
+
 static uint32_t user_sgpr_value(const launch *l, wavec_input input)
 {
     switch (input.kind) {
@@ -147,6 +155,7 @@ static uint32_t user_sgpr_value(const launch *l, wavec_input input)
     case WAVEC_INPUT_BASE_INSTANCE: return l->call->base_instance;
     case WAVEC_INPUT_DRAW_INDEX: return l->call->draw_index;
     case WAVEC_INPUT_VIEW_INDEX: return l->view;
+    case WAVEC_INPUT_PRIMITIVE_VERTICES: return count_rasterised_vertices(l);
     default: return drv_user_sgpr_value(&l->e->graphics, input);
     }
 }
@@ -221,6 +230,8 @@ static bool prepare(launch *l)
     find_shaders(l);
     describe_vertices(l);
     drv_describe_fixed_function(&l->e->state, &l->e->rendering, l->viewports, &l->draw);
+    if (l->fragment && l->fragment->graphics.demands & WAVEC_NEEDS_FULL_RATE)
+        l->draw.shading_rate = l->draw.uses_primitive_rate = 0;
     drv_map_bound(l->e->device, &l->e->graphics);
     map_vertex_buffers(l);
     map_sample_positions(l);

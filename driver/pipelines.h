@@ -51,4 +51,6 @@ void drv_dump_shader(VkDevice device, VkPipeline pipeline, const char *label,
 /* "ngg", "ps" and so on. */
 const char *drv_hardware_stage_name(wavec_hardware_stage stage);
 
+uint32_t drv_primitive_vertices(VkPrimitiveTopology topology);
+
 #endif

@@ -28,12 +28,14 @@ wavec_options drv_options(VkDevice device, VkPipelineCreateFlags flags, VkPipeli
     bool lists =
         device->dump_folder || flags & VK_PIPELINE_CREATE_CAPTURE_INTERNAL_REPRESENTATIONS_BIT_KHR;
     bool counts = device->dump_folder || flags & VK_PIPELINE_CREATE_CAPTURE_STATISTICS_BIT_KHR;
+    bool is_plain = device->skips_optimising || flags & VK_PIPELINE_CREATE_DISABLE_OPTIMIZATION_BIT;
     return (wavec_options){
         .size = sizeof(wavec_options),
         .target = device->gpu->target,
-        .level = flags & VK_PIPELINE_CREATE_DISABLE_OPTIMIZATION_BIT ? WAVEC_O0 : WAVEC_O2,
+        .level = is_plain ? WAVEC_O0 : WAVEC_O2,
         .flags = WAVEC_VERIFY | (lists ? WAVEC_WANT_LISTING : 0) |
                  (counts ? WAVEC_WANT_STATISTICS : 0) |
+                 (device->starves_registers ? WAVEC_STARVE_REGISTERS : 0) |
                  (device->is_robust ? WAVEC_ROBUST_BUFFERS : 0),
         .bindings = layout ? layout->bindings : NULL,
         .binding_count = layout ? layout->binding_count : 0,
@@ -53,12 +55,14 @@ static wavec_specialization *read_specializations(const VkSpecializationInfo *in
     return constants;
 }
 
-static uint32_t wave_size_of(const VkPipelineShaderStageCreateInfo *info)
+static uint32_t wave_size_of(VkDevice device, const VkPipelineShaderStageCreateInfo *info)
 {
     const VkPipelineShaderStageRequiredSubgroupSizeCreateInfo *required = drv_find_in_chain(
         info->pNext, STYPE(PIPELINE_SHADER_STAGE_REQUIRED_SUBGROUP_SIZE_CREATE_INFO));
     if (required)
         return required->requiredSubgroupSize;
+    if (device->prefers_wave32)
+        return 32;
     return info->flags & VK_PIPELINE_SHADER_STAGE_CREATE_ALLOW_VARYING_SUBGROUP_SIZE_BIT ? 0 : 64;
 }
 
@@ -75,7 +79,7 @@ static wavec_stage stage_of(VkShaderStageFlagBits bit)
 }
 
 /* The specialisations come from malloc, and are null if it failed. */
-static wavec_module read_module(const VkPipelineShaderStageCreateInfo *info)
+static wavec_module read_module(VkDevice device, const VkPipelineShaderStageCreateInfo *info)
 {
     const VkShaderModuleCreateInfo *inlined =
         drv_find_in_chain(info->pNext, STYPE(SHADER_MODULE_CREATE_INFO));
@@ -84,7 +88,7 @@ static wavec_module read_module(const VkPipelineShaderStageCreateInfo *info)
                            .spirv_bytes = info->module ? info->module->size : inlined->codeSize,
                            .stage = stage_of(info->stage),
                            .entry = info->pName,
-                           .wave_size = wave_size_of(info)};
+                           .wave_size = wave_size_of(device, info)};
     module.specializations =
         read_specializations(info->pSpecializationInfo, &module.specialization_count);
     return module;
@@ -168,7 +172,7 @@ VkResult drv_compile(VkDevice device, VkPipeline pipeline, const wavec_options *
     wavec_context *context = wavec_create_context(NULL);
     bool has_memory = context;
     for (uint32_t i = 0; i < stage_count; i++) {
-        modules.items[i] = read_module(&stages[i]);
+        modules.items[i] = read_module(device, &stages[i]);
         has_memory &= modules.items[i].specializations != NULL;
     }
     VkResult result = has_memory ? compile_modules(device, pipeline, context, options, &modules)

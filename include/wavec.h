@@ -243,7 +243,8 @@ typedef enum wavec_input_kind {
     WAVEC_INPUT_BASE_VERTEX,      /* the first vertex, or what is added to each index */
     WAVEC_INPUT_BASE_INSTANCE,
     WAVEC_INPUT_DRAW_INDEX,
-    WAVEC_INPUT_VIEW_INDEX
+    WAVEC_INPUT_VIEW_INDEX,
+    WAVEC_INPUT_PRIMITIVE_VERTICES /* 1 to 3: those of each primitive that is rasterised */
 } wavec_input_kind;
 
 typedef struct wavec_input {

@@ -57,8 +57,9 @@ typedef enum wavec_graphics_flag {
     WAVEC_NO_NGG = 1 << 2,      /* use the legacy stages on GFX10 and GFX10.3 */
     WAVEC_NO_FRAGMENT_SHADER = 1 << 3, /* none will follow, so no varying is needed */
     WAVEC_PROVOKING_LAST = 1 << 4,
-    WAVEC_SAMPLE_SHADING = 1 << 5,   /* the fragment shader runs for each sample */
-    WAVEC_DOMAIN_LOWER_LEFT = 1 << 6 /* the tessellator's origin */
+    WAVEC_SAMPLE_SHADING = 1 << 5,    /* the fragment shader runs for each sample */
+    WAVEC_DOMAIN_LOWER_LEFT = 1 << 6, /* the tessellator's origin */
+    WAVEC_UNKNOWN_TOPOLOGY = 1 << 7   /* a shader that depends on it asks for it in a user SGPR */
 } wavec_graphics_flag;
 
 typedef struct wavec_graphics_state {
@@ -107,6 +108,14 @@ typedef struct wavec_linkage {
     uint32_t words[64];
 } wavec_linkage;
 
+/* What a shader asks of registers that are the driver's. */
+typedef enum wavec_demand {
+    /* It uses the sample mask, or writes depth or stencil: no fragment may span several pixels. */
+    WAVEC_NEEDS_FULL_RATE = 1 << 0,
+    /* Some stage reads a patch's ID: before GFX10, set IA_MULTI_VGT_PARAM.SWITCH_ON_EOI. */
+    WAVEC_NEEDS_PATCH_IDS = 1 << 1
+} wavec_demand;
+
 /* Later versions may add fields at the end. */
 typedef struct wavec_graphics_info {
     wavec_hardware_stage hardware_stage;
@@ -121,6 +130,10 @@ typedef struct wavec_graphics_info {
 
     uint32_t rings; /* a bit for each wavec_ring that it uses */
     wavec_linkage linkage;
+    uint32_t demands; /* wavec_demand */
+    /* For WAVEC_INPUT_PRIMITIVE_VERTICES, in the last shader before the rasteriser, if a
+     * tessellator or a geometry shader makes the primitives. Otherwise 0. */
+    uint32_t primitive_vertices;
 } wavec_graphics_info;
 
 /* Compiling ------------------------------------------------------------------------------------ */

@@ -12,7 +12,7 @@ static const char *const stage_names[STAGE_COUNT] = {
 
 static const char *find_wrong_state(const wavec_graphics_state *state)
 {
-    if (state->flags >= WAVEC_DOMAIN_LOWER_LEFT << 1)
+    if (state->flags >= WAVEC_UNKNOWN_TOPOLOGY << 1)
         return "a graphics flag is unknown";
     if (state->primitive_vertices > MAX_PATCH_VERTICES)
         return "a patch may have at most 32 vertices";

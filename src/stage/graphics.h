@@ -63,4 +63,7 @@ void stage_build_epilog(code_program *code, const wavec_linkage *main_shader,
 uint32_t stage_connect_varyings(const isa_chip *chip, const wavec_linkage *outputs,
                                 const wavec_linkage *inputs, wavec_register *registers);
 
+/* The vertices of a primitive that reaches the rasteriser, or 0 if only the draw knows. */
+uint32_t stage_count_rasterised_vertices(const stage_pipeline *p);
+
 #endif

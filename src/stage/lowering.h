@@ -72,6 +72,12 @@ ir_value stage_read_bits(ir_builder *b, stage_argument argument, unsigned first,
 stage_argument stage_add_user_sgprs(stage_lowering *s, wavec_input_kind kind, uint32_t index,
                                     unsigned dwords);
 
+static inline stage_argument stage_add_user_sgpr_if(stage_lowering *s, bool is_needed,
+                                                    wavec_input_kind kind)
+{
+    return is_needed ? stage_add_user_sgprs(s, kind, 0, 1) : 0;
+}
+
 /* Takes user SGPRs for sets and push constants, and leaves at least `reserved` of them. */
 void stage_add_resource_sgprs(stage_lowering *s, unsigned reserved);
 

@@ -184,6 +184,22 @@ static void run_batch(sim_geometry *g)
         run_subgroup(g, first, step);
 }
 
+static void check_gfx10_limits(const sim_geometry *g)
+{
+    enum { ANY_VERTICES = 256, MOST_ADDED = 5 };
+    sim_draw *draw = g->draw;
+    if (draw->chip->generation >= GFX11)
+        return;
+    if (g->tessellates && g->ngg->splits_instances)
+        sim_stop_draw(draw, WAVEC_SIM_INVALID_ARGUMENT,
+                      "EN_MAX_VERT_OUT_PER_GS_INSTANCE does not work with tessellation");
+    uint32_t vertices = sim_field(draw, ISA_GE_VERT_GRP_SIZE);
+    if (draw->chip->generation == GFX10_1 && vertices != ANY_VERTICES &&
+        vertices + MOST_ADDED > sim_field(draw, ISA_ES_VERTS_PER_SUBGRP))
+        sim_stop_draw(draw, WAVEC_SIM_INVALID_ARGUMENT,
+                      "VERT_GRP_SIZE must be 256, or at least 5 below ES_VERTS_PER_SUBGRP");
+}
+
 void sim_open_ngg(sim_geometry *g)
 {
     sim_draw *draw = g->draw;
@@ -191,6 +207,7 @@ void sim_open_ngg(sim_geometry *g)
     ngg->corner_count = sim_count_output_corners(g);
     ngg->needs_request = !sim_field(draw, ISA_STAGES_PRIMGEN_PASSTHRU_NO_MSG);
     ngg->splits_instances = sim_field(draw, ISA_EN_MAX_VERT_OUT_PER_GS_INSTANCE);
+    check_gfx10_limits(g);
     if (!g->has_geometry_shader && ngg->corner_count != g->corner_count)
         sim_stop_draw(draw, WAVEC_SIM_INVALID_ARGUMENT,
                       "VGT_GS_OUT_PRIM_TYPE is for primitives of %u vertices, and these have %u",

@@ -49,12 +49,13 @@ typedef struct fragment_lowering {
     ir_function *source;
     fragment_shader *shader;
 
-    bool needs_quads, writes_memory;
+    bool needs_quads, needs_topology, writes_memory;
     uint8_t exit_flags; /* an ir_lane_flag for the export with which the shader may end early */
     u32_array nested_offsets; /* interpolations that lanes ask for at points of their own */
 
     stage_argument pixel_input[ISA_PIXEL_INPUT_COUNT]; /* the first, if it has several VGPRs */
     stage_argument primitive_mask, provoking_vertices, sample_positions, view_index, epilog;
+    stage_argument primitive_vertices;
 
     ir_value covered;
     ir_value slopes[2][2][2]; /* by ir_interpolation, of i and j, along x and y */

@@ -29,17 +29,6 @@ static isa_pixel_input find_weights(const fragment_lowering *l, ir_io io)
     return io.interpolation == IR_LINEAR ? input + ISA_LINEAR_SAMPLE : input;
 }
 
-static unsigned count_primitive_vertices(const stage_pipeline *p)
-{
-    const ir_function *geometry = p->functions[WAVEC_STAGE_GEOMETRY];
-    const ir_function *evaluation = p->functions[WAVEC_STAGE_TESSELLATION_EVALUATION];
-    if (geometry)
-        return geometry->graphics->output_primitive - IR_NO_PRIMITIVE;
-    if (!evaluation)
-        return MIN(p->state.primitive_vertices, 3);
-    return evaluation->graphics->point_mode ? 1 : evaluation->graphics->domain == IR_LINES ? 2 : 3;
-}
-
 void stage_survey_interpolation(fragment_lowering *l, ir_io io)
 {
     l->shader->pixel_inputs |= 1u << find_weights(l, io);
@@ -47,7 +36,9 @@ void stage_survey_interpolation(fragment_lowering *l, ir_io io)
         return;
     if (!knows_vertex_order(l->chip))
         refuse_barycentrics(l);
-    l->shader->reads_provoking_vertex = count_primitive_vertices(l->pipeline) == 3;
+    uint32_t vertices = stage_count_rasterised_vertices(l->pipeline);
+    l->needs_topology = !vertices;
+    l->shader->reads_provoking_vertex = !vertices || vertices == 3;
 }
 
 static ir_value subtract(ir_builder *b, ir_value x, ir_value y)
@@ -112,10 +103,9 @@ static weights weigh_point(fragment_lowering *l, ir_builder *b, ir_io io, ir_val
 }
 
 /* The hardware may rotate a triangle, and tells each quad where the provoking vertex has gone. */
-static ir_value read_barycentric(const fragment_lowering *l, ir_builder *b, weights w,
-                                 unsigned vertex)
+static ir_value weigh_vertex(const fragment_lowering *l, ir_builder *b, weights w, unsigned vertex,
+                             unsigned count)
 {
-    unsigned count = count_primitive_vertices(l->pipeline);
     if (vertex >= count || count == 1)
         return ir_float(b, 4, vertex == 0);
     ir_value others = ir_binary(b, ir_op_fadd, w.i, w.j);
@@ -131,6 +121,20 @@ static ir_value read_barycentric(const fragment_lowering *l, ir_builder *b, weig
     for (unsigned turn = 1; turn < 3; turn++)
         weight = ir_ternary(b, ir_op_select, ir_binary_imm(b, ir_op_ieq, turns, turn),
                             all[(vertex + turn) % 3], weight);
+    return weight;
+}
+
+static ir_value read_barycentric(const fragment_lowering *l, ir_builder *b, weights w,
+                                 unsigned vertex)
+{
+    if (!l->needs_topology)
+        return weigh_vertex(l, b, w, vertex, stage_count_rasterised_vertices(l->pipeline));
+    ir_value vertices = stage_read_argument(b, l->primitive_vertices);
+    ir_value weight = weigh_vertex(l, b, w, vertex, 3);
+    for (unsigned count = 1; count < 3; count++) {
+        ir_value applies = ir_binary_imm(b, ir_op_ieq, vertices, count);
+        weight = ir_ternary(b, ir_op_select, applies, weigh_vertex(l, b, w, vertex, count), weight);
+    }
     return weight;
 }
 

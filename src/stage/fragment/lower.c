@@ -1,8 +1,8 @@
 /* Lower a fragment shader to a pixel shader of the hardware. docs/abi-fragment.md has the result.
  *
  * Requires: the form of ir/graphics.h, without dead code.
- * Ensures:  only the operations of ir/pixel.h and exports are left of it, and the arguments are
- * set. Cost:     three looks at each instruction, and one rewrite. */
+ * Ensures:  only the operations of ir/pixel.h and exports are left of it; the arguments are set.
+ * Cost:     three looks at each instruction, and one rewrite. */
 #include "ir/append.h"
 #include "stage/fragment/fragment.h"
 
@@ -60,11 +60,6 @@ static uint32_t choose_depth_control(const fragment_lowering *l)
            isa_field_bits(chip, ISA_PRE_SHADER_DEPTH_COVERAGE_ENABLE, modes->post_depth_coverage);
 }
 
-static stage_argument add_user_sgpr_if(stage_lowering *s, bool wanted, wavec_input_kind kind)
-{
-    return wanted ? stage_add_user_sgprs(s, kind, 0, 1) : 0;
-}
-
 static void add_sgprs(fragment_lowering *l, bool names_samples)
 {
     stage_lowering *s = &l->stage;
@@ -73,10 +68,12 @@ static void add_sgprs(fragment_lowering *l, bool names_samples)
     bool has_epilog = l->shader->has_epilog;
     if (!l->chip->has_architected_scratch)
         f->scratch_base_argument = stage_add_user_sgprs(s, WAVEC_INPUT_SCRATCH_ADDRESS, 0, 2) - 1;
-    stage_add_resource_sgprs(s, has_view + names_samples + has_epilog);
-    l->view_index = add_user_sgpr_if(s, has_view, WAVEC_INPUT_VIEW_INDEX);
-    l->sample_positions = add_user_sgpr_if(s, names_samples, WAVEC_INPUT_SAMPLE_POSITIONS);
-    l->epilog = add_user_sgpr_if(s, has_epilog, WAVEC_INPUT_EPILOG);
+    stage_add_resource_sgprs(s, has_view + names_samples + l->needs_topology + has_epilog);
+    l->view_index = stage_add_user_sgpr_if(s, has_view, WAVEC_INPUT_VIEW_INDEX);
+    l->sample_positions = stage_add_user_sgpr_if(s, names_samples, WAVEC_INPUT_SAMPLE_POSITIONS);
+    l->primitive_vertices =
+        stage_add_user_sgpr_if(s, l->needs_topology, WAVEC_INPUT_PRIMITIVE_VERTICES);
+    l->epilog = stage_add_user_sgpr_if(s, has_epilog, WAVEC_INPUT_EPILOG);
 
     unsigned next = ISA_SGPR0 + s->interface->user_sgpr_count;
     l->primitive_mask = stage_add_argument(s, next++, 4);

@@ -67,6 +67,9 @@ void stage_describe_fragment(const stage_pipeline *p, const stage_shader *shader
                                registers + COUNT_OF(launch));
         info->register_count += FRAGMENT_EXPORT_REGISTERS;
     }
+    if (own->pixel_inputs >> ISA_SAMPLE_COVERAGE & 1 ||
+        own->linkage.outputs.written >> FRAGMENT_DEPTH)
+        info->demands = WAVEC_NEEDS_FULL_RATE;
     info->program_register = isa_register_address(chip, ISA_SPI_SHADER_PGM_LO_PS);
     info->program_high_register = isa_register_address(chip, ISA_SPI_SHADER_PGM_HI_PS);
     info->user_data_register = isa_register_address(chip, ISA_SPI_SHADER_USER_DATA_PS_0);

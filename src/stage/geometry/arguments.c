@@ -25,11 +25,6 @@ static bool takes_prolog(const stage_geometry *g)
 
 /* User SGPRs ----------------------------------------------------------------------------------- */
 
-static stage_argument add_if(stage_geometry *g, bool is_needed, wavec_input_kind kind)
-{
-    return is_needed ? stage_add_user_sgprs(&g->stage, kind, 0, 1) : 0;
-}
-
 /* With its high half, which saves a move, and keeps what follows in aligned pairs. */
 static stage_argument add_address(stage_geometry *g, wavec_input_kind kind)
 {
@@ -52,6 +47,9 @@ static void add_user_sgprs(stage_geometry *g)
     bool adds_layer = g->plan->adds_layer && g->shader->hardware_stage >= WAVEC_HARDWARE_VS;
     bool needs_view = count_ones(g->pipeline->state.view_mask) > 1 &&
                       (adds_layer || stage_uses(s, IR_VIEW_INDEX));
+    bool needs_topology = g->plan->is_ngg && g->plan->adds_primitive_id &&
+                          g->pipeline->state.flags & WAVEC_PROVOKING_LAST &&
+                          !stage_count_rasterised_vertices(g->pipeline);
 
     if (!g->chip->has_architected_scratch)
         s->function->scratch_base_argument =
@@ -61,12 +59,14 @@ static void add_user_sgprs(stage_geometry *g)
     if (g->shader->rings)
         g->rings = add_address(g, WAVEC_INPUT_RINGS);
     stage_add_resource_sgprs(s, has_prolog + needs_base_vertex + needs_base_instance + needs_view +
-                                    stage_uses(s, IR_DRAW_INDEX));
-    g->main_shader = add_if(g, has_prolog, WAVEC_INPUT_MAIN_SHADER);
-    g->base_vertex = add_if(g, needs_base_vertex, WAVEC_INPUT_BASE_VERTEX);
-    g->base_instance = add_if(g, needs_base_instance, WAVEC_INPUT_BASE_INSTANCE);
-    g->draw_index = add_if(g, stage_uses(s, IR_DRAW_INDEX), WAVEC_INPUT_DRAW_INDEX);
-    g->view_index = add_if(g, needs_view, WAVEC_INPUT_VIEW_INDEX);
+                                    needs_topology + stage_uses(s, IR_DRAW_INDEX));
+    g->main_shader = stage_add_user_sgpr_if(s, has_prolog, WAVEC_INPUT_MAIN_SHADER);
+    g->base_vertex = stage_add_user_sgpr_if(s, needs_base_vertex, WAVEC_INPUT_BASE_VERTEX);
+    g->base_instance = stage_add_user_sgpr_if(s, needs_base_instance, WAVEC_INPUT_BASE_INSTANCE);
+    g->draw_index = stage_add_user_sgpr_if(s, stage_uses(s, IR_DRAW_INDEX), WAVEC_INPUT_DRAW_INDEX);
+    g->view_index = stage_add_user_sgpr_if(s, needs_view, WAVEC_INPUT_VIEW_INDEX);
+    g->primitive_vertices =
+        stage_add_user_sgpr_if(s, needs_topology, WAVEC_INPUT_PRIMITIVE_VERTICES);
 }
 
 /* System SGPRs --------------------------------------------------------------------------------- */

@@ -41,7 +41,7 @@ typedef struct stage_geometry {
 
     stage_argument sgprs[STAGE_SYSTEM_SGPR_COUNT], vgprs[STAGE_MAX_INPUT_VGPRS];
     stage_argument vertex_buffers, rings, main_shader;
-    stage_argument base_vertex, base_instance, draw_index, view_index;
+    stage_argument base_vertex, base_instance, draw_index, view_index, primitive_vertices;
     stage_attributes attributes;
 
     wavec_stage current;              /* the stage being spliced */

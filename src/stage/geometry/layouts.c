@@ -136,7 +136,7 @@ static uint32_t count_patches(const stage_pipeline *p, const stage_geometry_plan
     /* GFX6 cannot run more than one wave here. The first GFX9 chips put the vertex shader's inputs
      * in the wrong VGPRs of a wave that has no control invocation, and one wave always has some. */
     bool is_one_wave = p->chip->generation == GFX6 ||
-                       (p->chip->family == ISA_GFX900 && t->input_vertices > t->output_vertices);
+                       (p->chip->has_ls_vgpr_init_bug && t->input_vertices > t->output_vertices);
     uint32_t threads = is_one_wave ? 64 : MODEST_THREADS;
     uint32_t patches = MIN(threads / MAX(t->input_vertices, t->output_vertices), MAX_PATCHES);
     uint32_t lds_bytes = t->input_vertices * t->input_stride + t->kept_stride;
@@ -190,13 +190,15 @@ static uint32_t count_vertices(ir_primitive primitive)
     }
 }
 
-uint32_t stage_count_rasterised_vertices(const stage_pipeline *p, const stage_geometry_plan *plan)
+uint32_t stage_count_rasterised_vertices(const stage_pipeline *p)
 {
-    if (plan->has_geometry)
-        return count_vertices(p->functions[WAVEC_STAGE_GEOMETRY]->graphics->output_primitive);
-    if (!plan->has_tessellation)
-        return MIN(p->state.primitive_vertices, 3);
-    return stage_tessellation_modes(p)->point_mode ? 1 : count_vertices(plan->tessellation.domain);
+    const ir_function *geometry = p->functions[WAVEC_STAGE_GEOMETRY];
+    const ir_graphics *modes = stage_tessellation_modes(p);
+    if (geometry)
+        return count_vertices(geometry->graphics->output_primitive);
+    if (modes)
+        return modes->point_mode ? 1 : count_vertices(modes->domain);
+    return p->state.flags & WAVEC_UNKNOWN_TOPOLOGY ? 0 : MIN(p->state.primitive_vertices, 3);
 }
 
 /* One wave needs neither barriers nor its index in the workgroup. */
@@ -204,7 +206,8 @@ static void size_passthrough_group(const stage_pipeline *p, stage_geometry_plan 
                                    uint32_t wave_size)
 {
     stage_group_plan *group = &plan->group;
-    group->primitive_vertices = stage_count_rasterised_vertices(p, plan);
+    uint32_t known = stage_count_rasterised_vertices(p);
+    group->primitive_vertices = known ? known : 3;
     group->vertices = group->primitives = group->output_vertices = group->threads = wave_size;
     if (plan->adds_primitive_id && !plan->has_tessellation && !stage_has_attribute_ring(p->chip))
         group->lds_bytes = 4 * wave_size;
@@ -243,17 +246,21 @@ static uint32_t take_lds(stage_group_plan *group, uint32_t bytes)
     return group->lds_bytes - bytes;
 }
 
-static void size_ngg_group(const stage_pipeline *p, stage_group_plan *group, uint32_t wave_size)
+bool stage_must_split_invocations(const stage_pipeline *p, const stage_geometry_plan *plan)
 {
     const uint32_t bookkeeping_bytes = 4096;
-    group->emitted_stride = spread_over_banks(4 * group->emitted_dwords);
+    const stage_group_plan *group = &plan->group;
     uint32_t outputs = group->invocations * group->max_emitted;
-    uint32_t room = p->chip->max_lds_bytes - bookkeeping_bytes -
-                    group->primitive_vertices * group->input_stride;
-    group->splits_invocations =
-        outputs > MAX_EMITTED_VERTICES || outputs * group->emitted_stride > room;
-    if (group->splits_invocations)
-        outputs = group->max_emitted;
+    uint32_t lds_bytes = group->primitive_vertices * group->input_stride +
+                         outputs * group->emitted_stride + bookkeeping_bytes;
+    return outputs > MAX_EMITTED_VERTICES || lds_bytes > p->chip->max_lds_bytes;
+}
+
+static void size_ngg_group(const stage_pipeline *p, stage_geometry_plan *plan, uint32_t wave_size)
+{
+    stage_group_plan *group = &plan->group;
+    group->splits_invocations = stage_must_split_invocations(p, plan);
+    uint32_t outputs = (group->splits_invocations ? 1 : group->invocations) * group->max_emitted;
     take_primitives(group, group->splits_invocations ? 1 : how_many_fit(MODEST_THREADS, outputs),
                     outputs * group->emitted_stride);
     group->output_vertices = group->primitives * outputs;
@@ -265,15 +272,12 @@ static void size_ngg_group(const stage_pipeline *p, stage_group_plan *group, uin
     group->counts_start = take_lds(group, 4 * MAX_NGG_WAVES);
 }
 
-void stage_plan_group(const stage_pipeline *p, stage_geometry_plan *plan, uint32_t wave_size)
+void stage_plan_invocations(const stage_pipeline *p, stage_geometry_plan *plan)
 {
     stage_group_plan *group = &plan->group;
     group->invocations = group->max_emitted = 1;
-    if (!plan->has_geometry) {
-        if (plan->is_ngg)
-            size_passthrough_group(p, plan, wave_size);
+    if (!plan->has_geometry)
         return;
-    }
     const ir_graphics *modes = p->functions[WAVEC_STAGE_GEOMETRY]->graphics;
     group->primitive_vertices = count_vertices(modes->input_primitive);
     group->invocations = MAX(modes->invocations, 1);
@@ -286,11 +290,15 @@ void stage_plan_group(const stage_pipeline *p, stage_geometry_plan *plan, uint32
 
     lay_out_slots(&group->inputs, plan->usage[WAVEC_STAGE_GEOMETRY].inputs);
     group->input_stride = group->inputs.vertex_slots * STAGE_SLOT_BYTES;
-    if (!stage_merges_shaders(p->chip))
-        return;
-    group->input_stride = spread_over_banks(group->input_stride);
+    if (stage_merges_shaders(p->chip))
+        group->input_stride = spread_over_banks(group->input_stride);
+    group->emitted_stride = spread_over_banks(4 * group->emitted_dwords);
+}
+
+void stage_plan_group(const stage_pipeline *p, stage_geometry_plan *plan, uint32_t wave_size)
+{
     if (plan->is_ngg)
-        size_ngg_group(p, group, wave_size);
-    else
-        size_legacy_group(group);
+        (plan->has_geometry ? size_ngg_group : size_passthrough_group)(p, plan, wave_size);
+    else if (plan->has_geometry && stage_merges_shaders(p->chip))
+        size_legacy_group(&plan->group);
 }

@@ -52,13 +52,24 @@ static void allocate_for_wave(stage_geometry *g)
         stage_scale_and_add(b, primitives, 1 << (ALLOCATED_PRIMITIVES_SHIFT - 8), vertices));
 }
 
+static ir_value read_provoking_vertex(stage_geometry *g)
+{
+    ir_builder *b = g->builder;
+    uint32_t bits = count_index_bits(g);
+    if (!(g->pipeline->state.flags & WAVEC_PROVOKING_LAST))
+        return stage_read_vgpr_bits(g, 0, 0, 8);
+    if (!g->primitive_vertices)
+        return stage_read_vgpr_bits(g, 0, (g->plan->group.primitive_vertices - 1) * bits, 8);
+    ir_value count = stage_read_argument(b, g->primitive_vertices);
+    ir_value first_bit = stage_scale_and_add(b, count, bits, ir_u32(b, -bits));
+    return ir_ternary(b, ir_op_ubfe, stage_read_vgpr(g, 0), first_bit, ir_u32(b, 8));
+}
+
 /* It travels with the provoking vertex, which the hardware is told to give no other primitive. */
 static void pass_primitive_id(stage_geometry *g)
 {
     ir_builder *b = g->builder;
-    bool is_last = g->pipeline->state.flags & WAVEC_PROVOKING_LAST;
-    unsigned provoking = is_last ? g->plan->group.primitive_vertices - 1 : 0;
-    ir_value vertex = stage_read_vgpr_bits(g, 0, provoking * count_index_bits(g), 8);
+    ir_value vertex = read_provoking_vertex(g);
     ir_value id = stage_read_primitive_id(g);
     if (stage_has_attribute_ring(g->chip))
         stage_store_parameter(g, IR_IO_PRIMITIVE_ID, vertex, (ir_value[4]){id});
@@ -128,7 +139,7 @@ void stage_emit_to_lds(stage_geometry *g, ir_value index, ir_value index_in_stri
                 stage_store_lds(b, at, g->outputs[slot][lowest_bit(left)]);
         }
     }
-    uint32_t earlier = stage_count_rasterised_vertices(g->pipeline, g->plan) - 1;
+    uint32_t earlier = stage_count_rasterised_vertices(g->pipeline) - 1;
     ir_value completes = ir_binary_imm(b, ir_op_uge, index_in_strip, earlier);
     ir_value flags =
         select_bits(b, completes, ir_u32(b, IS_EMITTED | COMPLETES_PRIMITIVE), IS_EMITTED);
@@ -193,7 +204,7 @@ static ir_value compact_vertices(stage_geometry *g)
 static ir_value pack_primitive(stage_geometry *g, ir_value last, ir_value flags)
 {
     ir_builder *b = g->builder;
-    uint32_t count = stage_count_rasterised_vertices(g->pipeline, g->plan);
+    uint32_t count = stage_count_rasterised_vertices(g->pipeline);
     uint32_t field = 1u << count_index_bits(g), ones = 0, steps_back = 0;
     for (uint32_t i = 0; i < count; i++) {
         ones = ones * field + 1;

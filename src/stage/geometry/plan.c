@@ -8,7 +8,7 @@
  */
 #include "stage/geometry/plan.h"
 
-enum { MAX_PARAMETERS = 32, MAX_NGG_VERTICES = 256 };
+enum { MAX_PARAMETERS = 32 };
 
 static uint32_t bit_if_present(const stage_pipeline *p, wavec_stage stage)
 {
@@ -66,8 +66,7 @@ static bool chooses_ngg(const stage_pipeline *p, const stage_geometry_plan *plan
     if (!plan->has_tessellation || !plan->has_geometry)
         return true;
     /* GFX10 cannot split a primitive's invocations among workgroups while it tessellates. */
-    const ir_graphics *modes = p->functions[WAVEC_STAGE_GEOMETRY]->graphics;
-    return modes->invocations * modes->output_vertices <= MAX_NGG_VERTICES;
+    return !stage_must_split_invocations(p, plan);
 }
 
 static bool is_varying(unsigned slot)
@@ -122,11 +121,12 @@ void stage_plan_geometry(stage_pipeline *p)
     }
     plan->has_tessellation = has_tessellation;
     plan->has_geometry = has_geometry;
-    plan->is_ngg = chooses_ngg(p, plan);
     plan->vertex_source =
         has_tessellation ? WAVEC_STAGE_TESSELLATION_EVALUATION : WAVEC_STAGE_VERTEX;
     plan->last = has_geometry ? WAVEC_STAGE_GEOMETRY : plan->vertex_source;
     choose_parameters(p, plan);
+    stage_plan_invocations(p, plan);
+    plan->is_ngg = chooses_ngg(p, plan);
 
     if (has_tessellation) {
         add_pair(p, WAVEC_HARDWARE_LS, vertex, WAVEC_HARDWARE_HS, control);

@@ -87,11 +87,12 @@ void stage_plan_tessellation(const stage_pipeline *p, stage_geometry_plan *plan)
 /* Whether a control shader's input is still in the register where the vertex shader left it. */
 bool stage_is_input_at_hand(const stage_tessellation_plan *t, const ir_function *control,
                             const ir_inst *input);
-/* Requires: the parameters chosen. */
+/* What a geometry shader's invocations read and emit. Requires: the parameters chosen. */
+void stage_plan_invocations(const stage_pipeline *p, stage_geometry_plan *plan);
+/* Whether those of one primitive emit more than an NGG workgroup can hold. */
+bool stage_must_split_invocations(const stage_pipeline *p, const stage_geometry_plan *plan);
+/* Requires: the invocations planned, and NGG chosen or not. */
 void stage_plan_group(const stage_pipeline *p, stage_geometry_plan *plan, uint32_t wave_size);
-
-/* The vertices of a primitive that the last stage hands to the rasteriser. */
-uint32_t stage_count_rasterised_vertices(const stage_pipeline *p, const stage_geometry_plan *plan);
 
 /* The modes of whichever tessellation stage is there. Null if neither is. */
 const ir_graphics *stage_tessellation_modes(const stage_pipeline *p);

@@ -264,10 +264,19 @@ static void describe_ngg(description *d)
     set(d, ISA_GE_VERTS_PER_SUBGRP, vertices);
 }
 
+/* GFX10.1 may hang unless NGG's groups leave room for all that one more primitive can add. */
+static uint32_t limit_vertex_group(const description *d)
+{
+    enum { ANY_VERTICES = 256, MOST_ADDED = 5 };
+    if (!d->plan->is_ngg)
+        return ANY_VERTICES;
+    return limit_ngg_vertices(d) - (d->chip->generation == GFX10_1 ? MOST_ADDED : 0);
+}
+
 /* How the geometry engine of GFX10 and later deals a draw out to the shader engines. */
 static void describe_distribution(description *d)
 {
-    enum { GFX11_PRIMITIVES = 252, PLAIN_PRIMITIVES = 128, ANY_VERTICES = 256 };
+    enum { GFX11_PRIMITIVES = 252, PLAIN_PRIMITIVES = 128 };
     const stage_geometry_plan *plan = d->plan;
     uint32_t primitives = plan->group.primitives ? plan->group.primitives : PLAIN_PRIMITIVES;
     if (plan->has_tessellation)
@@ -275,7 +284,7 @@ static void describe_distribution(description *d)
     set(d, ISA_GE_PRIM_GRP_SIZE, d->chip->generation >= GFX11 ? GFX11_PRIMITIVES : primitives);
     set(d, ISA_GE_BREAK_AT_EOI, plan->counts_patches);
     if (!plan->has_tessellation) {
-        set(d, ISA_GE_VERT_GRP_SIZE, plan->is_ngg ? limit_ngg_vertices(d) : ANY_VERTICES);
+        set(d, ISA_GE_VERT_GRP_SIZE, limit_vertex_group(d));
     } else if (!plan->is_ngg && !plan->has_geometry) { /* GFX10 demands these even so */
         set(d, ISA_ES_VERTS_PER_SUBGRP, 250);
         set(d, ISA_GS_PRIMS_PER_SUBGRP, 126);
@@ -302,7 +311,7 @@ static void describe_exports(description *d)
     uint32_t distances = e->clip_distances + e->cull_distances;
     bool has_misc = e->has_point_size || e->has_layer || e->has_viewport || e->has_shading_rate;
     if (d->plan->has_tessellation || d->plan->has_geometry)
-        set(d, ISA_OUTPRIM_TYPE, stage_count_rasterised_vertices(d->pipeline, d->plan) - 1);
+        set(d, ISA_OUTPRIM_TYPE, stage_count_rasterised_vertices(d->pipeline) - 1);
     set(d, ISA_VS_EXPORT_COUNT, MAX(parameters, 1) - 1);
     set(d, ISA_NO_PC_EXPORT, !parameters);
     set(d, ISA_POS_EXPORT_FORMATS,
@@ -338,8 +347,10 @@ void stage_describe_geometry(const stage_pipeline *p, const stage_shader *shader
     describe_program(&d, interface, code, result, info);
     if (shader == p->shaders)
         describe_stages(&d);
-    if (shader->hardware_stage == WAVEC_HARDWARE_HS)
+    if (shader->hardware_stage == WAVEC_HARDWARE_HS) {
         describe_patches(&d);
+        info->demands = plan->counts_patches ? WAVEC_NEEDS_PATCH_IDS : 0;
+    }
     if (stage_contains(shader, WAVEC_STAGE_TESSELLATION_EVALUATION))
         describe_tessellator(&d);
     if (shader->hardware_stage == WAVEC_HARDWARE_GS)
@@ -351,6 +362,8 @@ void stage_describe_geometry(const stage_pipeline *p, const stage_shader *shader
             describe_distribution(&d);
         describe_primitive_id(&d);
         describe_exports(&d);
+        if (plan->has_tessellation || plan->has_geometry)
+            info->primitive_vertices = stage_count_rasterised_vertices(p);
         memcpy(info->linkage.words, &plan->outputs, sizeof plan->outputs);
     }
     info->registers = d.registers;
