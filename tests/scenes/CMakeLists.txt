@@ -15,9 +15,22 @@ add_custom_command(TARGET test_scenes POST_BUILD
                    COMMAND ${CMAKE_COMMAND} -E make_directory ${cache}/pictures ${cache}/spirv)
 
 add_dependencies(test_scenes vulkan_wavec)
-foreach(chip gfx601 gfx803 gfx900 gfx1030 gfx1030:legacy gfx1100 gfx1201)
-  string(REPLACE : _ name scenes_${chip})
-  add_test(NAME ${name} COMMAND test_scenes -q -t ${chip})
+# `how` is the driver's WAVEC_COMPILE. Further arguments go to the runner.
+function(add_scenes chip how)
+  string(JOIN _ name scenes ${chip} ${how})
+  string(MAKE_C_IDENTIFIER ${name} name)
+  add_test(NAME ${name} COMMAND test_scenes -q -t ${chip} ${ARGN})
   # Lavapipe is unloaded with memory still allocated.
-  set_tests_properties(${name} PROPERTIES ENVIRONMENT ASAN_OPTIONS=detect_leaks=0)
+  set_tests_properties(${name} PROPERTIES
+                       ENVIRONMENT "ASAN_OPTIONS=detect_leaks=0;WAVEC_COMPILE=${how}")
+endfunction()
+
+foreach(chip gfx601 gfx803 gfx900 gfx1030 gfx1030:legacy gfx1100 gfx1201)
+  add_scenes(${chip} "")
 endforeach()
+add_scenes(gfx803 O0 -m whole)
+add_scenes(gfx900 starved -m parts)
+# The largest geometry shader cannot be NGG there, and so needs wave64.
+add_scenes(gfx1010 wave32 -m whole vertex/ tessellation/ fragment/ memory/)
+add_scenes(gfx1100 O0,wave32 -m parts)
+add_scenes(gfx1201 starved,wave32 -m whole)

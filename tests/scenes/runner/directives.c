@@ -265,6 +265,11 @@ static void read_cull(reader *r)
     r->pass->cull = choice(r, take(r, 0), "none front back");
 }
 
+static void read_polygons(reader *r)
+{
+    r->pass->polygon_mode = choice(r, take(r, 0), "filled lines");
+}
+
 static void read_samples(reader *r)
 {
     r->pass->shades_samples = flag(r, "shade-each");
@@ -419,6 +424,7 @@ static const struct {
     {"layers", read_layers},
     {"no-fragment-shader", read_no_fragment_shader},
     {"patches", read_patches},
+    {"polygons", read_polygons},
     {"robust", read_robust},
     {"samples", read_samples},
     {"shading-rate", read_shading_rate},

@@ -91,8 +91,12 @@ static void describe_rasterisation(const pass *p, pipeline_state *s)
         INFO(PIPELINE_RASTERIZATION_PROVOKING_VERTEX_STATE_CREATE_INFO_EXT),
         .provokingVertexMode = VK_PROVOKING_VERTEX_MODE_LAST_VERTEX_EXT};
     s->rasterisation = (VkPipelineRasterizationStateCreateInfo){
-        STATE(RASTERIZATION), .pNext = p->last_vertex_provokes ? &s->provoking : NULL,
-        .depthClampEnable = p->clamps_depth, .cullMode = p->cull, .lineWidth = 1};
+        STATE(RASTERIZATION),
+        .pNext = p->last_vertex_provokes ? &s->provoking : NULL,
+        .depthClampEnable = p->clamps_depth,
+        .polygonMode = p->polygon_mode,
+        .cullMode = p->cull,
+        .lineWidth = 1};
     s->rate = (VkPipelineFragmentShadingRateStateCreateInfoKHR){
         INFO(PIPELINE_FRAGMENT_SHADING_RATE_STATE_CREATE_INFO_KHR), .fragmentSize = p->shading_rate,
         .combinerOps = {p->takes_primitive_rate ? VK_FRAGMENT_SHADING_RATE_COMBINER_OP_REPLACE_KHR

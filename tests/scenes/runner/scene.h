@@ -91,6 +91,7 @@ typedef struct pass {
     VkPrimitiveTopology topology;
     uint32_t patch_size, viewport_count, view_mask, layers, samples;
     VkCullModeFlags cull;
+    VkPolygonMode polygon_mode;
     bool last_vertex_provokes, clamps_depth, shades_samples, alpha_to_coverage;
     VkExtent2D shading_rate; /* zero for none */
     bool takes_primitive_rate;
