@@ -110,4 +110,12 @@ ir_value stage_load_kernel_argument(ir_builder *b, const stage_lowering *s, uint
 ir_value stage_lower_resources(ir_builder *b, const ir_inst *inst, const ir_value *srcs,
                                stage_lowering *s);
 
+/* Memory that other stages can see, that is. */
+static inline bool stage_writes_memory(const ir_inst *inst)
+{
+    if (inst->op == ir_op_store || inst->op == ir_op_atomic)
+        return inst->imm.memory.space <= IR_SPACE_GLOBAL;
+    return inst->op == ir_op_image_store || inst->op == ir_op_image_atomic;
+}
+
 #endif

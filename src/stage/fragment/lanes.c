@@ -51,13 +51,6 @@ static bool reads_neighbours(const ir_inst *inst, const ir_value *srcs)
     return image.slots[IR_SLOT_SAMPLER] && !image.slots[IR_SLOT_LOD] && !image.slots[IR_SLOT_DDX];
 }
 
-static bool writes_memory(const ir_inst *inst)
-{
-    if (inst->op == ir_op_store || inst->op == ir_op_atomic)
-        return inst->imm.memory.space != IR_SPACE_SCRATCH;
-    return inst->op == ir_op_image_store || inst->op == ir_op_image_atomic;
-}
-
 static void survey(arranger *a)
 {
     fragment_lowering *l = a->l;
@@ -69,7 +62,7 @@ static void survey(arranger *a)
             outermost = at;
             construct_end = inst->imm.construct.end;
         }
-        l->writes_memory |= writes_memory(inst);
+        l->writes_memory |= stage_writes_memory(inst);
         if (reads_neighbours(inst, ir_srcs(a->f, inst))) {
             a->last_quad_use = MAX(at, construct_end);
         } else if (reads_parameter(a, inst) || fragment_is_at_own_point(inst)) {
@@ -128,7 +121,7 @@ static void note_deaths(arranger *a, ir_value at)
 static bool minds_helpers(const arranger *a, ir_value first, ir_value last)
 {
     for (const ir_inst *inst = ir_def(a->f, first); inst <= ir_def(a->f, last); inst++) {
-        if (writes_memory(inst) || ir_has_property(inst, IR_IS_CONVERGENT))
+        if (stage_writes_memory(inst) || ir_has_property(inst, IR_IS_CONVERGENT))
             return true;
     }
     return false;

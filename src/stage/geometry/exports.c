@@ -77,9 +77,7 @@ static unsigned add_distances(stage_geometry *g, positions *p, ir_io_slot slot, 
 static bool writes_memory(const ir_function *f)
 {
     ARRAY_EACH (const ir_inst, inst, &f->insts) {
-        bool is_store = inst->op == ir_op_store || inst->op == ir_op_atomic;
-        if ((is_store && inst->imm.memory.space <= IR_SPACE_GLOBAL) ||
-            inst->op == ir_op_image_store || inst->op == ir_op_image_atomic)
+        if (stage_writes_memory(inst))
             return true;
     }
     return false;
