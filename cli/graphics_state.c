@@ -172,6 +172,7 @@ wavec_graphics_state *cli_read_graphics_state(const cli_fields *at)
                                        "no_ngg",
                                        "no_fragment_shader",
                                        "provoking_last",
+                                       "unknown_topology",
                                        "sample_shading",
                                        "domain_lower_left",
                                        "primitive_vertices",

@@ -174,6 +174,17 @@ static void ngg_groups_of_several_waves_keep_their_barriers(void **state)
     }
 }
 
+static void the_driver_is_told_what_the_stages_make(void **state)
+{
+    (void)state;
+    set_mode(CONTROL, MODE_OUTPUT_VERTICES, 2);
+    setting s = {.target = "gfx900"};
+    /* The fragment shader is absent, and so may read the patch's ID. */
+    assert_int_equal(compile(s, TESSELLATION)->graphics->demands, WAVEC_NEEDS_PATCH_IDS);
+    assert_int_equal(compile(s, TESSELLATION)->next->graphics->primitive_vertices, 1);
+    assert_int_equal(compile(s, VERTEX)->graphics->primitive_vertices, 0);
+}
+
 /* The simulator has no caches, so no picture would show a load that one of them answered. */
 static void loads_from_rings_pass_the_first_cache(void **state)
 {
@@ -235,6 +246,7 @@ int main(void)
         cmocka_unit_test(each_generation_has_its_hardware_stages),
         cmocka_unit_test(patches_that_straddle_waves_keep_their_barriers),
         cmocka_unit_test(ngg_groups_of_several_waves_keep_their_barriers),
+        cmocka_unit_test(the_driver_is_told_what_the_stages_make),
         cmocka_unit_test(loads_from_rings_pass_the_first_cache),
         cmocka_unit_test(what_the_hardware_cannot_run_is_refused),
     };
