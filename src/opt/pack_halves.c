@@ -53,6 +53,13 @@ static void note_edge(packer *p, ir_value from, ir_value join)
     p->last_edge[join] = from;
 }
 
+/* A loop that never repeats has no place to pack what its back edge would carry. */
+static void keep_phis_apart(packer *p, ir_value loop)
+{
+    IR_EACH_PHI (phi, p->f, loop)
+        p->join[phi] = phi;
+}
+
 static void survey(packer *p)
 {
     const ir_function *f = p->f;
@@ -74,10 +81,11 @@ static void survey(packer *p)
             note_edge(p, at, at);
         } else if (inst->op != ir_op_if && inst->op != ir_op_block) {
             ir_value opener = inst->imm.opener;
-            if (inst->op == ir_op_end && ir_is(f, opener, ir_op_loop))
-                note_edge(p, at, opener);
-            else if (edges[at] != IR_NO_EDGE)
-                note_edge(p, at, ir_def(f, opener)->imm.construct.end);
+            bool goes_back = inst->op == ir_op_end && ir_is(f, opener, ir_op_loop);
+            if (edges[at] != IR_NO_EDGE)
+                note_edge(p, at, goes_back ? opener : ir_def(f, opener)->imm.construct.end);
+            else if (goes_back)
+                keep_phis_apart(p, opener);
         }
     }
 }
