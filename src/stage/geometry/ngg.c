@@ -83,6 +83,8 @@ void stage_build_passthrough(stage_geometry *g)
     const stage_geometry_plan *plan = g->plan;
     bool has_ring = stage_has_attribute_ring(g->chip);
     bool passes_id = plan->adds_primitive_id && !plan->has_tessellation;
+    /* GFX11 holds the export back until the ID is stored, and the vertices would wait as well. */
+    bool is_late = passes_id && has_ring && g->chip->generation < GFX12;
     if (!has_ring)
         allocate_for_wave(g);
     else if (plan->parameter_count)
@@ -91,7 +93,8 @@ void stage_build_passthrough(stage_geometry *g)
     stage_begin_half(g, 1, true);
     if (passes_id)
         pass_primitive_id(g);
-    export_primitive(b, stage_read_vgpr(g, 0));
+    if (!is_late)
+        export_primitive(b, stage_read_vgpr(g, 0));
     ir_end(b);
     if (passes_id && !has_ring)
         stage_synchronise_lds(b, IR_SCOPE_WORKGROUP);
@@ -104,6 +107,11 @@ void stage_build_passthrough(stage_geometry *g)
     else if (plan->adds_primitive_id && !passes_id)
         *id = stage_read_system_value(g, IR_PRIMITIVE_ID);
     stage_export_vertex(g);
+    ir_end(b);
+    if (!is_late)
+        return;
+    stage_begin_half(g, 1, true);
+    export_primitive(b, stage_read_vgpr(g, 0));
     ir_end(b);
 }
 
