@@ -142,6 +142,7 @@ const api_pass api_passes[] = {
     {"convert-ifs", .on_ir = opt_convert_ifs, .optional = true, .skipped_by = API_KEEP_IFS},
     {"forward-loads", .on_ir = opt_forward_loads, .optional = true},
     {"fold", .on_ir = opt_fold},
+    {"join-ifs", .on_ir = opt_join_ifs, .optional = true},
     {"simplify-uniform", .on_ir = opt_simplify_uniform_operations, .optional = true},
     {"reassociate", .on_ir = opt_reassociate, .optional = true},
     {"hoist", .on_ir = opt_hoist, .optional = true, .skipped_by = API_KEEP_IN_LOOPS},

@@ -19,6 +19,7 @@ void opt_infer_read_only(ir_function *f);
 void opt_nest_breaks(ir_function *f);
 void opt_convert_ifs(ir_function *f);
 void opt_convert_empty_ifs(ir_function *f); /* which needs a function without nops */
+void opt_join_ifs(ir_function *f);
 void opt_forward_loads(ir_function *f);
 void opt_reassociate(ir_function *f);
 void opt_hoist(ir_function *f);

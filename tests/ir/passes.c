@@ -214,6 +214,24 @@ static void write_if(author *a, unsigned depth)
     close_join(a, &j);
 }
 
+/* As an unrolled loop leaves them. Accesses keep them from becoming selects. */
+static void write_run_of_ifs(author *a)
+{
+    ir_value test = condition(a);
+    for (unsigned count = 2 + roll(&a->dice, 3); count--;) {
+        join j = {.opener = ir_begin_if(&a->b, test)};
+        variables before = a->now;
+        write_accesses(a);
+        arrive(a, &j);
+        ir_begin_else(&a->b);
+        a->now = before;
+        arrive(a, &j);
+        close_join(a, &j);
+        ir_value value = expression(a);
+        *variable(a) = value;
+    }
+}
+
 static void write_block(author *a, unsigned depth)
 {
     join j = {.opener = ir_begin_block(&a->b)};
@@ -267,7 +285,7 @@ static void write_statements(author *a, unsigned depth)
         } else if (kind < 8) {
             roll(&a->dice, 2) ? write_wave_operation(a) : write_atomic(a);
         } else if (kind < 13) {
-            write_if(a, depth);
+            kind == 8 ? write_run_of_ifs(a) : write_if(a, depth);
         } else {
             kind < 15 ? write_block(a, depth) : write_loop(a, depth);
         }
@@ -309,6 +327,7 @@ static void (*const passes[])(ir_function *) = {
     opt_convert_ifs,
     opt_forward_loads,
     opt_fold,
+    opt_join_ifs,
     opt_simplify_uniform_operations,
     opt_reassociate,
     opt_hoist,
