@@ -35,8 +35,7 @@ static const spirv_product *find_factors(spirv_translator *t, spirv_matrix matri
         spirv_product *p = &t->products[i];
         if (p->left.rows == matrix.rows && p->right.columns == matrix.columns &&
             !memcmp(p->leaves, matrix.leaves, count * sizeof *p->leaves))
-            return p->vectors++ < MAX_VECTORS && !has_loop_since(t->b, p->leaves[count - 1]) ? p
-                                                                                             : NULL;
+            return p->vectors++ < MAX_VECTORS && !has_loop_since(t->b, p->newest) ? p : NULL;
     }
     return NULL;
 }
@@ -63,11 +62,14 @@ static void multiply_and_remember(spirv_translator *t, spirv_matrix x, spirv_mat
 {
     ir_value first_new = t->f->insts.count;
     multiply_matrices(t->b, x, y, result);
+    ir_value newest = IR_NONE;
+    for (uint32_t i = 0; i < x.rows * y.columns; i++)
+        newest = ir_is_placeless(ir_def(t->f, result[i])) ? newest : MAX(newest, result[i]);
     /* With a leaf that was made here, the factors are in scope wherever the product is. */
-    ir_value last = result[x.rows * y.columns - 1];
-    if (last >= first_new && !ir_is_placeless(ir_def(t->f, last)) && x.columns > 1 &&
-        x.columns <= SPIRV_MAX_VECTOR && !(t->b->float_flags & IR_EXACT))
-        t->products[t->product_count++ % COUNT_OF(t->products)] = (spirv_product){x, y, result, 0};
+    if (newest >= first_new && x.columns > 1 && x.columns <= SPIRV_MAX_VECTOR &&
+        !(t->b->float_flags & IR_EXACT))
+        t->products[t->product_count++ % COUNT_OF(t->products)] =
+            (spirv_product){x, y, result, newest, 0};
 }
 
 static uint32_t rows_of(const spirv_type *type)

@@ -183,6 +183,7 @@ typedef struct spirv_matrix {
 typedef struct spirv_product {
     spirv_matrix left, right;
     const ir_value *leaves;
+    ir_value newest;  /* of the leaves that are no constants */
     uint32_t vectors; /* that it has been applied to */
 } spirv_product;
 
