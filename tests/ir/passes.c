@@ -49,13 +49,18 @@ static ir_value expression(author *a)
     return ir_binary(&a->b, op, x, operand(a));
 }
 
+static ir_value range_check(author *a)
+{
+    return ir_binary_imm(&a->b, ir_op_ult, a->row, roll(&a->dice, LANES - 1) * ROW_BYTES + 2);
+}
+
 static ir_value condition(author *a)
 {
     static const uint8_t tests[] = {ir_op_ieq, ir_op_ine, ir_op_ult, ir_op_uge,
                                     ir_op_slt, ir_op_sge, ir_op_flt, ir_op_fge};
     ir_builder *b = &a->b;
     if (!roll(&a->dice, 4))
-        return ir_binary_imm(b, ir_op_ult, a->row, roll(&a->dice, LANES) * ROW_BYTES + 2);
+        return range_check(a);
     if (roll(&a->dice, 3)) {
         ir_value x = expression(a);
         return ir_binary_imm(b, ir_op_ieq, ir_binary_imm(b, ir_op_and, x, 1u << roll(&a->dice, 9)),
@@ -214,13 +219,23 @@ static void write_if(author *a, unsigned depth)
     close_join(a, &j);
 }
 
+static void write_lookup(author *a)
+{
+    ir_imm imm = {.memory = {.align = 4, .access = IR_ACCESS_READ_ONLY}};
+    ir_value index = ir_binary_imm(&a->b, ir_op_and, expression(a), ROW_BYTES - 4);
+    ir_value srcs[2] = {a->buffers[0], ir_binary(&a->b, ir_op_iadd, a->row, index)};
+    *variable(a) = ir_build(&a->b, ir_op_load, 4, srcs, 2, imm);
+}
+
 /* As an unrolled loop leaves them. Accesses keep them from becoming selects. */
 static void write_run_of_ifs(author *a)
 {
     ir_value test = condition(a);
     for (unsigned count = 2 + roll(&a->dice, 3); count--;) {
+        test = roll(&a->dice, 2) ? test : range_check(a);
         join j = {.opener = ir_begin_if(&a->b, test)};
         variables before = a->now;
+        write_lookup(a);
         write_accesses(a);
         arrive(a, &j);
         ir_begin_else(&a->b);

@@ -129,6 +129,11 @@ static void integer_rules_keep_the_meaning(void **state)
         check_chain(fx, seed);
 }
 
+#define UNCHANGED(body)                                                                            \
+    {                                                                                              \
+        body, body                                                                                 \
+    }
+
 /* Each reads the floats %x and %y, and leaves %r; then what it must become. */
 static const char *const float_cases[][2] = {
     {"%a:32 = fadd %x, 0\n%r:32 = fmul %a, 0xbf800000", "%r:32 = fneg %x"},
@@ -169,6 +174,12 @@ static const char *const float_cases[][2] = {
      "%a:32 = fmul %s, %s\n%b:32 = fmul %s, %a\n%c:32 = fmul %b, %b\n%r:32 = fmul %c, %c"},
     {"%a:32 = fadd %x, 0x40400000\n%b:32 = fneg %a\n%r:32 = fadd %b, 0x41000000",
      "%a:32 = fneg %x\n%r:32 = fadd %a, 0x40a00000"},
+    /* Where a rule must hold back. */
+    UNCHANGED("%a:32 = fmul %x, 0xd800000\n%r:32 = fmul %a, 0x30800000"),
+    UNCHANGED("%c:1 = fge %x, %y\n%m:32 = select %c, 0x40000000, 0\n%r:32 = fmul %y, %m"),
+    UNCHANGED("%a:32 = fsat %x\n%r:32 = fexp2 %a"),
+    UNCHANGED("%p:32 = fabs %x\n%a:32 = flog2 %p\n%b:32 = fmul %a, 0x40200000\n%r:32 = fexp2 %b"),
+    UNCHANGED("%a:32 = fadd %x, %y\n%c:1 = flt %a, 0\n%r:32 = select %c, %y, 0"),
     {"%a:32 = fceil %x\n%r:32 = ffloor %a", "%r:32 = fceil %x"},
     {"%a:32 = ffloor %x\n%b:32 = f2u %a\n%c:32 = and %b, 255\n%r:32 = s2f %c",
      "%b:32 = f2u %x\n%c:32 = and %b, 255\n%r:32 = u2f %c"},
@@ -243,6 +254,19 @@ static const char *const integer_cases[][2] = {
      "%x, %c",
      "shuffle"},
     {"%r:32 = shuffle %x, 3", "shuffle"},
+    {"%a:32 = and %y, 15\n%r:32 = shuffle %x, %a", "swizzle"},
+    {"%a:16 = extract undef:32 [byte=2]\n%b:32 = zext %a\n%c:32 = and %b, 0\n%r:32 = or %x, %c",
+     "extract"},
+    {"%a:32 = and %x, 0xff0\n%b:32 = and %y, 0xff0\n%c:32 = iadd %a, %b\n%r:32 = ushr %c, 4",
+     "ubfe"},
+    {"%a:32 = xor %at, 0x80000000\n%b:32 = iadd %a, 0x80000004\n%r:32 = load %in, %b [buffer "
+     "no_wrap]",
+     "iadd"},
+    {"store %out, %at, 256 [buffer offset=24]\n%k:32 = load %out, %at [buffer offset=24]\n"
+     "%p:64 = concat 0, %k\n%c:64 = iadd %p, 16:64\nstore %out, %at, %x [buffer offset=16]\n"
+     "%r:32 = load %c, %at [global]",
+     "iadd"},
+    {"%i3:32 = and %y, 3\n%a:8 = load none, %i3 [constant align=1]\n%r:32 = zext %a", "select"},
     {"%r:32 = load none, 1 [constant offset=1 align=2]", "[constant"},
     {"%a:32 = iadd %at, -8\n%b:32 = iadd %a, 20\n%r:32 = load %in, %b [buffer no_wrap]", "iadd"},
     {"%a:64 = zext %at\n%z:32 = and %y, 0x80000000\n%h:32 = umax %z, 0x80000000\n%k:32 = ushr %h, "
