@@ -50,7 +50,7 @@ static void run_in_child(campaign *c, child_work *work, const trial *t)
     pid_t child = fork();
     if (child == 0) {
         work(c, t);
-        _exit(0);
+        exit(EXIT_SUCCESS);
     }
     if (child < 0 || waitpid(child, &status, 0) < 0) {
         perror("test_random");

@@ -97,7 +97,8 @@ typedef struct program {
     arena *arena;
     uint32_t width, height, groups;
     bool has_scalar_layout;
-    bool is_portable; /* it keeps to what every lavapipe offers and gets right */
+    bool keeps_special_floats; /* SignedZeroInfNanPreserve */
+    bool is_portable;          /* it keeps to what every lavapipe offers and gets right */
     uint32_t type_count;
     const type *leaves[ARRAY_OF][4];
     ARRAY(variable *) variables;

@@ -66,6 +66,10 @@ static void put_capabilities(emitter *e)
         if (has[i])
             PUT(e, code, SpvOpCapability, i);
     }
+    if (e->p->keeps_special_floats)
+        PUT(e, code, SpvOpCapability, SpvCapabilitySignedZeroInfNanPreserve);
+    if (e->has_variable_pointers)
+        PUT(e, code, SpvOpCapability, SpvCapabilityVariablePointers);
     for (unsigned i = 0; i < 2; i++) {
         if (has[SpvCapabilityInt8])
             PUT(e, code, SpvOpCapability, of_bytes[i]);
@@ -89,6 +93,8 @@ static void put_preamble(emitter *e, uint32_t entry)
     put_words(e, &e->code, SpvOpEntryPoint, e->interface.items, e->interface.count);
     PUT(e, code, SpvOpExecutionMode, entry, SpvExecutionModeLocalSize, e->p->width, e->p->height,
         1);
+    for (uint32_t width = 16; width <= 64 && e->p->keeps_special_floats; width *= 2)
+        PUT(e, code, SpvOpExecutionMode, entry, SpvExecutionModeSignedZeroInfNanPreserve, width);
 }
 
 module emit_module(const program *p)

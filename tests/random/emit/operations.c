@@ -22,6 +22,7 @@ static void note_needs(emitter *e, const node *n, uint32_t id)
     }
     e->has_capability[SpvCapabilityInt64Atomics] |= is_atomic_op(n->op) && n->type->kind == U64;
     e->has_dot_products |= n->op >= SpvOpSDot && n->op <= SpvOpSUDot;
+    e->has_variable_pointers |= n->op == SpvOpSelect && n->flags & IS_POINTER;
     if (n->flags & IS_PRECISE)
         PUT(e, decorations, SpvOpDecorate, id, SpvDecorationNoContraction);
 }

@@ -19,7 +19,8 @@ typedef struct emitter {
         uint64_t bits;
         uint32_t id;
     } constants[REMEMBERED_CONSTANTS];
-    bool has_capability[SpvCapabilityGroupNonUniformQuad + 1], has_dot_products;
+    bool has_capability[SpvCapabilityGroupNonUniformQuad + 1], has_dot_products,
+        has_variable_pointers;
 
     uint32_t label; /* of the open block, or 0 where nothing is reachable */
     struct join *loop_end, *loop_step, *switch_end;

@@ -211,7 +211,7 @@ static value evaluate(machine *m, const node *n)
         return in_every_lane(m, n->bits, n->type->scalars);
     if (n->op == OP_WORKGROUP_SIZE)
         return in_every_lane(m, &(uint64_t){m->lane_count}, 1);
-    value result = new_value(m, !n->type || n->flags & IS_POINTER ? 1 : n->type->scalars);
+    value result = new_value(m, scalars_in(n));
     if (m->active)
         run_node(m, n, result);
     return result;

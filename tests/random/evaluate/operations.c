@@ -71,7 +71,7 @@ static void cast_bits(const machine *m, const node *n, value x, value result)
 
 static void choose(const machine *m, const node *n, const value *operands, value result)
 {
-    for (uint32_t c = 0; c < n->type->scalars; c++) {
+    for (uint32_t c = 0; c < scalars_in(n); c++) {
         value condition = scalar_of(m, operands[0], is_scalar(n->operands[0]->type) ? 0 : c);
         EACH_LANE (lane, m->active)
             scalar_of(m, result, c)[lane] = scalar_of(m, operands[2 - condition[lane]], c)[lane];

@@ -91,7 +91,21 @@ static uint64_t calculate_integer(uint32_t op, unsigned width, const uint64_t *o
     }
 }
 
-/* There are no NaNs. */
+static bool compare_floats(uint32_t op, double x, double y)
+{
+    if (isunordered(x, y))
+        return (op - SpvOpFOrdEqual) % 2; /* each ordered test is followed by its unordered one */
+    switch (op - (op - SpvOpFOrdEqual) % 2) {
+    case SpvOpFOrdEqual: return x == y;
+    case SpvOpFOrdNotEqual: return x != y;
+    case SpvOpFOrdLessThan: return x < y;
+    case SpvOpFOrdGreaterThan: return x > y;
+    case SpvOpFOrdLessThanEqual: return x <= y;
+    case SpvOpFOrdGreaterThanEqual: return x >= y;
+    default: abort();
+    }
+}
+
 static double calculate_float(uint32_t op, double x, double y, double z)
 {
     switch (op) {
@@ -109,28 +123,18 @@ static double calculate_float(uint32_t op, double x, double y, double z)
     case GLSL(Fract): return x - floor(x);
     case GLSL(Step): return y >= x;
     case GLSL(NMin):
-    case GLSL(FMin): return MIN(x, y);
+    case GLSL(FMin): return fmin(x, y);
     case GLSL(NMax):
-    case GLSL(FMax): return MAX(x, y);
+    case GLSL(FMax): return fmax(x, y);
     case GLSL(NClamp):
     case GLSL(FClamp): return MIN(MAX(x, y), z);
     case SpvOpConvertFToS:
     case SpvOpConvertFToU:
     case GLSL(Trunc): return trunc(x);
     case SpvOpFConvert: return x;
-    case SpvOpFUnordEqual:
-    case SpvOpFOrdEqual: return x == y;
-    case SpvOpFUnordNotEqual:
-    case SpvOpFOrdNotEqual: return x != y;
-    case SpvOpFUnordLessThan:
-    case SpvOpFOrdLessThan: return x < y;
-    case SpvOpFUnordGreaterThan:
-    case SpvOpFOrdGreaterThan: return x > y;
-    case SpvOpFUnordLessThanEqual:
-    case SpvOpFOrdLessThanEqual: return x <= y;
-    case SpvOpFUnordGreaterThanEqual:
-    case SpvOpFOrdGreaterThanEqual: return x >= y;
-    default: abort();
+    case SpvOpIsNan: return isnan(x) != 0;
+    case SpvOpIsInf: return isinf(x) != 0;
+    default: return compare_floats(op, x, y);
     }
 }
 

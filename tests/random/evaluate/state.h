@@ -40,6 +40,11 @@ static inline value scalar_of(const machine *m, value x, uint32_t index)
     return x + (size_t)index * m->lane_count;
 }
 
+static inline uint32_t scalars_in(const node *n)
+{
+    return !n->type || n->flags & IS_POINTER ? 1 : n->type->scalars;
+}
+
 /* As evaluate_program, but gives the output's scalars. */
 bool run_program(const program *p, unsigned subgroup_size, const uint64_t **output);
 

@@ -158,13 +158,39 @@ node *convert_float(generator *g, node *x, const type *to)
     return MAKE(g, SpvOpFConvert, to, x);
 }
 
-/* Any sign and significand, and a size from 1/2 to 2. */
-static node *float_near_one(generator *g, node *bits, const type *t)
+/* A float with the `given` bits, and any sign and `open` bits. */
+static node *float_from_bits(generator *g, const type *t, uint64_t given, uint64_t open,
+                             unsigned depth)
 {
-    uint64_t open = low_bits(significand_bits[t->kind]) | (uint64_t)1 << (bits_of(t->kind) - 1);
-    node *half = fixed(constant(g, bits->type, encode_float(t->kind, 0.5)));
-    node *kept = masked(g, bits, open);
-    return fixed(MAKE(g, SpvOpBitcast, t, fixed(MAKE(g, SpvOpBitwiseOr, bits->type, kept, half))));
+    const type *raw = with_kind(g, t, t->kind - F16 + U16);
+    node *x = masked(g, random_value(g, raw, depth), open | encode_float(t->kind, -0.0));
+    x = fixed(MAKE(g, SpvOpBitwiseOr, raw, x, fixed(constant(g, raw, given))));
+    return fixed(MAKE(g, SpvOpBitcast, t, x));
+}
+
+/* Often an infinity or a quiet NaN. */
+static node *random_special(generator *g, const type *t, unsigned depth)
+{
+    static const uint32_t ops[] = {SpvOpFNegate, GLSL(FAbs), GLSL(NMin), GLSL(NMax)};
+    if (one_in(g, 4))
+        return random_value(g, t, 0);
+    if (depth == 0 || one_in(g, 2)) {
+        uint64_t open = (uint64_t)3 << (significand_bits[t->kind] - 2);
+        return float_from_bits(g, t, encode_float(t->kind, INFINITY) & ~open, open, 0);
+    }
+    unsigned choice = below(g, COUNT_OF(ops));
+    node *x = random_special(g, t, depth - 1), *y = random_special(g, t, 0);
+    return fixed(make_node(g, ops[choice], t, (node *[]){x, y}, 1 + choice / 2));
+}
+
+node *random_special_test(generator *g, const type *t, unsigned depth)
+{
+    const type *real = with_kind(g, t, random_kind(g, true));
+    node *x = random_special(g, real, depth);
+    if (one_in(g, 6))
+        return make_node(g, one_in(g, 2) ? SpvOpIsNan : SpvOpIsInf, t, &x, 1);
+    node *y = one_in(g, 6) && !(x->flags & HAS_EFFECT) ? x : random_special(g, real, depth);
+    return make_node(g, SpvOpFOrdEqual + below(g, 12), t, (node *[]){x, y}, 2);
 }
 
 static node *precise(generator *g, uint32_t op, node *x, node *y)
@@ -180,8 +206,9 @@ node *random_rounded_bits(generator *g, const type *t, unsigned depth)
 {
     const type *real = with_kind(g, t, t->kind - U16 + F16);
     node *terms[3];
-    for (unsigned i = 0; i < 3; i++)
-        terms[i] = float_near_one(g, random_value(g, t, i ? 0 : depth), real);
+    for (unsigned i = 0; i < 3; i++) /* each from 1/2 to 2 */
+        terms[i] = float_from_bits(g, real, encode_float(real->kind, 0.5),
+                                   low_bits(significand_bits[real->kind]), i ? 0 : depth);
     node *product = precise(g, SpvOpFMul, terms[0], terms[1]);
     node *sum = precise(g, one_in(g, 2) ? SpvOpFAdd : SpvOpFSub, product, terms[2]);
     node *mask = fixed(constant(g, t, low_bits(bits_of(t->kind) - 1)));

@@ -53,6 +53,11 @@ static node *random_division(generator *g, const type *t, unsigned depth)
     /* Remainders of negative numbers are defined only by VK_KHR_maintenance8. */
     uint32_t op = ops[below(g, g->p->is_portable ? 3 : COUNT_OF(ops))];
     node *x = random_value(g, t, depth);
+    if (t->count == 1 && op == SpvOpUDiv && !(x->flags & HAS_EFFECT) && one_in(g, 4)) {
+        node *y = random_value(g, t, 0), *zero = fixed(constant(g, t, 0));
+        node *is_defined = fixed(MAKE(g, SpvOpINotEqual, g->truth, y, zero));
+        return MAKE(g, OP_IF, t, is_defined, fixed(MAKE(g, op, t, x, y)), zero);
+    }
     node *divisor = random_divisor(g, t, op != SpvOpUDiv && op != SpvOpUMod);
     return MAKE(g, op, t, x, divisor);
 }
@@ -164,6 +169,8 @@ node *random_integer(generator *g, const type *t, unsigned depth)
 
 static node *random_comparison(generator *g, const type *t, unsigned depth)
 {
+    if (g->p->keeps_special_floats && one_in(g, 3))
+        return random_special_test(g, t, depth);
     bool of_floats = uses(g, USES_FLOATS) && one_in(g, 3);
     const type *compared = with_kind(g, t, random_kind(g, of_floats));
     uint32_t op = of_floats ? SpvOpFOrdEqual + below(g, 12) : SpvOpIEqual + below(g, 10);

@@ -67,7 +67,12 @@ node *random_index(generator *g, uint32_t bound)
     while (2 * span <= bound && !one_in(g, 8))
         span *= 2;
     uint32_t first = below(g, bound - span + 1);
-    index = masked(g, index, span - 1);
+    if (one_in(g, 6)) { /* a negative number, which the addition brings back */
+        index = fixed(MAKE(g, SpvOpBitwiseOr, g->word, index, fixed_word(g, 0 - span)));
+        first += span;
+    } else {
+        index = masked(g, index, span - 1);
+    }
     return first ? fixed(MAKE(g, SpvOpIAdd, g->word, index, fixed_word(g, first))) : index;
 }
 
@@ -96,6 +101,49 @@ node *random_part(generator *g, node *pointer, const type *wanted)
     return pointer;
 }
 
+static node *random_own_memory(generator *g)
+{
+    return g->lds && one_in(g, 2) ? own_lds(g) : own_output(g);
+}
+
+node *random_own_place(generator *g, const type *wanted)
+{
+    node *record = random_own_memory(g), *place = random_part(g, record, wanted);
+    if (!place || g->p->is_portable || !one_in(g, 8))
+        return place;
+    node *other = random_part(g, record, place->type);
+    node *condition = convert(g, index_source(g), g->truth);
+    node *either = MAKE(g, SpvOpSelect, place->type, condition, place, other);
+    either->variable = place->variable;
+    either->flags |= IS_POINTER;
+    return either;
+}
+
+/* The last step into an array, unless that holds a record for each invocation. */
+static node *step_into_array(const generator *g, node *place)
+{
+    for (; place->op == SpvOpAccessChain; place = place->operands[0]) {
+        const type *whole = place->operands[0]->type;
+        if (whole->kind == ARRAY_OF)
+            return whole->is_unsized || (g->lds && whole == g->lds->type) ? NULL : place;
+    }
+    return NULL;
+}
+
+node *let_index_stray(generator *g, node *place)
+{
+    node *step = step_into_array(g, place);
+    if (!step)
+        return NULL;
+    uint32_t count = step->operands[0]->type->count, span = 2u << highest_bit(count);
+    node *index = index_source(g);
+    index = MAKE(g, SpvOpBitwiseAnd, g->word, index, word(g, (span - 1) | one_in(g, 2) << 29));
+    if (one_in(g, 2))
+        index = MAKE(g, SpvOpISub, g->word, index, word(g, 1 + below(g, count)));
+    step->operands[1] = index;
+    return fixed(MAKE(g, SpvOpULessThan, g->truth, index, fixed_word(g, count)));
+}
+
 static node *read_part(generator *g, const variable *v, const type *t)
 {
     if (!v->is_value && (v->type->scalars > 16 || !one_in(g, 4)))
@@ -116,7 +164,7 @@ node *random_input(generator *g, const type *t)
 node *random_read(generator *g, const type *t)
 {
     if (!g->uniform && one_in(g, 10)) {
-        node *place = random_part(g, random_own_memory(g), t);
+        node *place = random_own_place(g, t);
         if (place)
             return load(g, place);
     }
@@ -145,11 +193,6 @@ node *own_output(generator *g)
 node *own_lds(generator *g)
 {
     return pointer_to_part(g, pointer_to(g, g->lds), fixed(read_variable(g, g->local_index)));
-}
-
-node *random_own_memory(generator *g)
-{
-    return g->lds && one_in(g, 2) ? own_lds(g) : own_output(g);
 }
 
 static const uint32_t atomic_ops[] = {

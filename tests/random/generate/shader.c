@@ -201,7 +201,8 @@ static void add_checksums(generator *g, node_array *statements)
 static void add_entry_point(generator *g)
 {
     static const unsigned variable_counts[] = {1, 2, 2, 3, 4, 4, 6, 8, 12, 20};
-    function *f = begin_function(g, 4 + below(g, 24));
+    unsigned most = one_in(g, 10) ? 120 : 28;
+    function *f = begin_function(g, 4 + below(g, most));
     g->in.is_converged = true;
     g->in.may_return = !uses(g, USES_BARRIERS) && one_in(g, 3);
     node_array statements = {0};
@@ -239,6 +240,7 @@ program *generate_program(arena *memory, uint64_t seed)
     g->p->has_scalar_layout = one_in(g, 2);
     g->p->is_portable = one_in(g, 3);
     g->features = (uint32_t)next_random(&g->random);
+    g->p->keeps_special_floats = uses(g, USES_FLOATS) && one_in(g, 3);
     g->depth = 1 + below(g, 3);
     choose_dispatch(g);
     choose_types(g);

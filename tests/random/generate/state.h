@@ -122,6 +122,7 @@ uint64_t random_float_bits(generator *g, kind k);
 node *fit_for_storing(generator *g, node *x); /* of any type */
 node *random_float(generator *g, const type *t, unsigned depth);
 node *convert_float(generator *g, node *x, const type *to); /* from or to a float */
+node *random_special_test(generator *g, const type *t, unsigned depth);
 node *random_rounded_bits(generator *g, const type *t, unsigned depth);
 
 /* places.c. Those that look for a type give null if there is none. */
@@ -133,9 +134,12 @@ node *random_read(generator *g, const type *t);
 node *random_input(generator *g, const type *t);
 node *own_output(generator *g);
 node *own_lds(generator *g);
-node *random_own_memory(generator *g);
+node *random_own_place(generator *g, const type *wanted); /* in the output or in LDS */
 node *random_atomic(generator *g, const type *t, unsigned depth);
 node *random_contended_atomic(generator *g);
+
+/* Gives the place an index that may be out of range. Returns the test that it is not, or null. */
+node *let_index_stray(generator *g, node *place);
 
 /* subgroups.c */
 

@@ -52,12 +52,22 @@ static node *assign(generator *g, node *place)
     return store(g, place, value);
 }
 
+static node *assign_maybe_guarded(generator *g, node *place)
+{
+    node *is_in_range = one_in(g, 5) ? let_index_stray(g, place) : NULL;
+    node *assignment = assign(g, place);
+    if (!is_in_range)
+        return assignment;
+    node *guard = MAKE(g, OP_IF, NULL, is_in_range, assignment, nothing(g));
+    return MAKE(g, OP_BLOCK, NULL, fixed(guard));
+}
+
 static node *random_write(generator *g)
 {
     g->uniform = one_in(g, 4);
     if (uses(g, USES_ATOMICS) && one_in(g, 4))
         return random_contended_atomic(g);
-    return assign(g, random_part(g, random_own_memory(g), NULL));
+    return assign_maybe_guarded(g, random_own_place(g, NULL));
 }
 
 static node *random_assignment(generator *g)
@@ -66,7 +76,8 @@ static node *random_assignment(generator *g)
     if (!v)
         return random_write(g);
     node *whole = pointer_to(g, v);
-    return assign(g, v->type->scalars <= 24 && one_in(g, 5) ? whole : random_part(g, whole, NULL));
+    bool is_whole = v->type->scalars <= 24 && one_in(g, 5);
+    return assign_maybe_guarded(g, is_whole ? whole : random_part(g, whole, NULL));
 }
 
 /* Reads a neighbour's LDS, between barriers. */

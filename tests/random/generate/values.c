@@ -162,6 +162,17 @@ static node *random_choice(generator *g, const type *t, unsigned depth)
     return MAKE(g, branches ? OP_IF : SpvOpSelect, t, condition, x, y);
 }
 
+/* A compiler that makes the load in every lane must see to it that nothing comes of that. */
+static node *random_guarded_read(generator *g, const type *t)
+{
+    node *x = one_in(g, 2) ? random_input(g, t) : random_read(g, t);
+    node *is_in_range = x && x->op == SpvOpLoad ? let_index_stray(g, x->operands[0]) : NULL;
+    if (!is_in_range)
+        return NULL;
+    node *otherwise = random_leaf(g, t);
+    return MAKE(g, OP_IF, t, is_in_range, fixed(x), otherwise);
+}
+
 static bool may_run_here(const generator *g, const node *n)
 {
     return !(n->flags & SEES_SUBGROUP && g->in.has_loose_convergence);
@@ -216,7 +227,7 @@ static node *random_repetition(generator *g, const type *t)
 static node *random_movement(generator *g, const type *t, unsigned depth)
 {
     bool may_take_vectors = is_leaf(t) && uses(g, USES_VECTORS);
-    switch (below(g, 12)) {
+    switch (below(g, 13)) {
     case 0:
     case 1: return random_choice(g, t, depth);
     case 2: return is_scalar(t) || t->scalars > 12 ? NULL : random_construction(g, t, depth);
@@ -230,6 +241,7 @@ static node *random_movement(generator *g, const type *t, unsigned depth)
         if (!is_leaf(t) || !uses(g, USES_SUBGROUPS) || g->in.has_loose_convergence)
             return NULL;
         return random_subgroup_value(g, t, depth);
+    case 10: return random_guarded_read(g, t);
     default: return g->uniform ? NULL : random_repetition(g, t);
     }
 }
