@@ -221,13 +221,15 @@ static bool has_vector_load(const mir_program *program)
 scheduler schedule_plan(mir_program *program, mir_demand limit, bool climbs_far)
 {
     arena *scratch = program->scratch;
+    isa_generation generation = program->launch.chip->generation;
     uint32_t block_count = program->blocks.count;
     block_facts *blocks = ARENA_NEW(scratch, block_facts, block_count + 1);
     find_regions(program, blocks);
     scheduler s = {
         .program = program,
         .limit = limit,
-        .minds_short_waits = !has_vector_load(program),
+        .minds_short_waits =
+            (generation == GFX10_1 || generation == GFX10_3) && !has_vector_load(program),
         .climbs_far = climbs_far,
         .blocks = blocks,
         .temps = ARENA_ZEROED(scratch, temp_positions, program->temps.count),

@@ -8,8 +8,8 @@
  * first, and addresses go before loads. So the loads that can be in flight together form a clause,
  * and chains of dependent loads advance side by side.
  *
- * Where there is no vector load, transcendentals climb too, so that their latencies overlap.
- * Otherwise what reads a vector load gives way to what does not (defer.c).
+ * On GFX10, where there is no vector load, transcendentals climb too, so that their latencies
+ * overlap. What reads a vector load gives way to what does not (defer.c).
  *
  * We aim at the occupancy that the program has, unless fewer waves with more registers would wait
  * so much less that they get more done.

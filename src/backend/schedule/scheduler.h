@@ -56,8 +56,8 @@ typedef struct block_facts {
 typedef struct scheduler {
     mir_program *program;
     mir_demand limit;
-    /* Parameter loads and transcendentals climb by themselves only if there is no vector load,
-     * which gains more by taking them along. */
+    /* Transcendentals climb by themselves only if there is no vector load, which gains more by
+     * taking them along, and only on GFX10. Later chips gain nothing beyond interleaving. */
     bool minds_short_waits;
     bool climbs_far;
     block_facts *blocks; /* and one past the last */
@@ -86,12 +86,9 @@ void schedule_defer_readers(mir_program *program, mir_demand limit);
 static inline load_kind schedule_kind_of(const scheduler *s, const isa_op_info *info)
 {
     if (!(info->properties & ISA_LOAD))
-        return s->minds_short_waits && info->cycle_class == ISA_CLASS_TRANS &&
-                       s->program->launch.chip->generation >= GFX10_1
-                   ? SLOW_ALU
-                   : NO_LOAD;
+        return s->minds_short_waits && info->cycle_class == ISA_CLASS_TRANS ? SLOW_ALU : NO_LOAD;
     if (info->format == ISA_LDSDIR)
-        return s->minds_short_waits ? LDS_LOAD : NO_LOAD;
+        return NO_LOAD; /* it goes along with the load that needs it */
     return info->format == ISA_SMEM ? SCALAR_LOAD : info->format == ISA_DS ? LDS_LOAD : VECTOR_LOAD;
 }
 
