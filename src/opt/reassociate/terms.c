@@ -245,12 +245,25 @@ static void dissolve_shared_products(opt_sums *s)
     }
 }
 
+/* One instruction on plain values has nothing to factor. */
+static bool may_be_root(const opt_regrouper *r, ir_value at)
+{
+    const ir_inst *inst = ir_def(r->f, at);
+    if (!is_arithmetic(inst) || r->usages[at].is_inner || !r->usages[at].count)
+        return false;
+    for (unsigned i = 0; i < IR_USUAL_SOURCES; i++) {
+        ir_op op = ir_def(r->f, ir_srcs(r->f, inst)[i])->op;
+        if (op >= ir_op_fadd && op <= ir_op_fneg)
+            return true;
+    }
+    return false;
+}
+
 void opt_find_sums(opt_sums *s, ir_value end)
 {
     ARRAY_RESERVE(s->r->f->scratch, &s->nodes, end - s->r->stretch);
     for (ir_value at = end; --at > s->r->stretch;) {
-        if (is_arithmetic(ir_def(s->r->f, at)) && s->r->usages[at].count &&
-            !s->r->usages[at].is_inner)
+        if (may_be_root(s->r, at))
             read_sum(s, at);
     }
     dissolve_shared_products(s);
