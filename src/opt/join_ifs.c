@@ -13,8 +13,9 @@
 #include "opt/editor.h"
 #include "opt/opt.h"
 
-/* Each `if` that joins may keep its results in registers until the end. */
-enum { MAX_RUN = 16, MAX_BETWEEN = 32 };
+/* In instructions. Whatever moves holds a register for longer, and so does what long arms would
+ * come to share; those have enough loads of their own to overlap. */
+enum { MAX_MOVED = 48, MAX_BETWEEN = 16, MAX_ARM = 24 };
 
 typedef struct joiner {
     ir_function *f;
@@ -50,10 +51,12 @@ static ir_value find_next(const ir_function *f, ir_value branch)
     return IR_NONE;
 }
 
-/* Whether it has one arm, of straight code. */
+/* Whether it has one arm, of a little straight code. */
 static bool is_plain(const ir_function *f, ir_value branch)
 {
     const ir_inst *inst = ir_def(f, branch);
+    if (inst->imm.construct.middle - branch > MAX_ARM)
+        return false;
     for (ir_value at = branch + 1; at < inst->imm.construct.middle; at++) {
         if (ir_has_property(ir_def(f, at), IR_IS_CONTROL))
             return false;
@@ -140,8 +143,11 @@ static void join_run(joiner *j, ir_value first, ir_value next)
     j->run_of = j->run_of ? j->run_of : ARENA_ZEROED(f->scratch, ir_value, f->insts.count);
     j->first = first;
     j->late.count = 0;
-    for (unsigned count = 1; count < MAX_RUN && next && is_plain(f, next); count++)
-        next = try_to_join(j, next) ? find_next(f, first) : IR_NONE;
+    for (unsigned moved = 0; next && is_plain(f, next); next = find_next(f, first)) {
+        moved += next - ir_def(f, first)->imm.construct.end - 1;
+        if (moved > MAX_MOVED || !try_to_join(j, next))
+            break;
+    }
     ir_value end = ir_def(f, first)->imm.construct.end, last = find_last_phi(f, first);
     for (uint32_t i = j->late.count; i--;) {
         if (!ir_is(f, j->late.items[i], ir_op_phi))
