@@ -350,15 +350,20 @@ static bool compares_with_constant(spirv_translator *t, const spirv_block *block
             ir_is(t->f, *spirv_value_of(t, test[4])->leaves, ir_op_const));
 }
 
-/* The test of such a loop folds in the end, when the counter has passed all that the limit may be.
- */
+/* Whether the bounds of the unknown side will soon fold the test: it is a small limit, or a counter
+ * that starts at an invocation's index and, most likely, steps by the size of the workgroup. */
 static bool compares_with_small_limit(spirv_translator *t, const spirv_block *block)
 {
     if (!compares_with_constant(t, block))
         return false;
-    ir_value x = *spirv_value_of(t, t->last_comparison[3])->leaves;
-    ir_value y = *spirv_value_of(t, t->last_comparison[4])->leaves;
-    return MAX(ir_def(t->f, x)->bounds.max, ir_def(t->f, y)->bounds.max) <= MAX_BOUNDED_ITERATIONS;
+    const ir_function *f = t->f;
+    const ir_inst *counter = ir_def(f, *spirv_value_of(t, t->last_comparison[3])->leaves);
+    const ir_inst *limit = ir_def(f, *spirv_value_of(t, t->last_comparison[4])->leaves);
+    if (MAX(counter->bounds.max, limit->bounds.max) <= MAX_BOUNDED_ITERATIONS)
+        return true;
+    uint64_t step = (uint64_t)f->workgroup_size[0] * f->workgroup_size[1] * f->workgroup_size[2];
+    return limit->op == ir_op_const && limit->bounds.max <= step * MAX_BOUNDED_ITERATIONS &&
+           counter->bounds.max < limit->bounds.max + step;
 }
 
 void spirv_note_store(spirv_translator *t, const spirv_pointer *p)
