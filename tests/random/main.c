@@ -29,7 +29,8 @@ typedef struct settings {
 
 /* In memory that the children share. */
 typedef struct progress {
-    uint64_t seed, judged, failed;
+    uint64_t seed, judged, failed, lavapipe_crashes;
+    bool spares_lavapipe; /* this seed */
     outcome outcome;
 } progress;
 
@@ -42,7 +43,8 @@ typedef struct campaign {
 
 typedef void child_work(campaign *c, const trial *t);
 
-static void run_in_child(campaign *c, child_work *work, const trial *t)
+/* Returns whether a signal ended it. */
+static bool run_in_child(campaign *c, child_work *work, const trial *t)
 {
     int status = 0;
     outcome *o = &c->progress->outcome;
@@ -58,6 +60,7 @@ static void run_in_child(campaign *c, child_work *work, const trial *t)
     }
     if (status)
         snprintf(o->problem, sizeof o->problem, "crashed or hung, with wait status %#x", status);
+    return WIFSIGNALED(status);
 }
 
 static void run_one(campaign *c, const trial *t)
@@ -72,7 +75,7 @@ static trial plan_next(campaign *c)
     const progress *p = c->progress;
     arena_reset(&c->memory->arena);
     trial t = plan_trial(&c->memory->arena, p->seed);
-    t.asks_others = s->judged_every && t.program->is_portable &&
+    t.asks_others = s->judged_every && t.program->is_portable && !p->spares_lavapipe &&
                     p->judged * s->judged_every <= p->seed - s->first;
     return t;
 }
@@ -99,6 +102,7 @@ static void run_until_failure(campaign *c, const trial *unused)
         if (p->outcome.verdict != AGREED)
             return;
         p->judged += t.asks_others;
+        p->spares_lavapipe = false;
         if (c->settings.writes_all)
             write_to_folder(c, &t);
     }
@@ -132,6 +136,26 @@ static void report_failure(campaign *c)
     printf("FAIL seed %" PRIu64 " (%s): %s: %s\n", t.seed, configuration,
            judges[c->original.verdict], c->original.problem);
     run_in_child(c, write_to_folder, &t);
+}
+
+/* Where lavapipe crashes it has given no verdict, and the other judges still get their turn. */
+static void run_campaign(campaign *c)
+{
+    progress *p = c->progress;
+    for (p->seed = c->settings.first;;) {
+        bool has_crashed = run_in_child(c, run_until_failure, NULL);
+        if (is_finished(c))
+            return;
+        p->spares_lavapipe = has_crashed && p->outcome.verdict == BY_LAVAPIPE;
+        if (p->spares_lavapipe) {
+            printf("lavapipe crashed on seed %" PRIu64 "\n", p->seed);
+            p->lavapipe_crashes++;
+        } else {
+            report_failure(c);
+            p->failed++;
+            p->seed++;
+        }
+    }
 }
 
 static bool read_number(const char *text, uint64_t *number)
@@ -168,15 +192,10 @@ int main(int argc, char **argv)
     c.progress = p;
     c.context = wavec_create_context(NULL);
     c.memory = wavec_create_context(NULL);
-    for (p->seed = c.settings.first;; p->seed++, p->failed++) {
-        run_in_child(&c, run_until_failure, NULL);
-        if (is_finished(&c))
-            break;
-        report_failure(&c);
-    }
+    run_campaign(&c);
     printf("%" PRIu64 " passed, of which lavapipe judged %" PRIu64 "; %" PRIu64 " failed\n",
            c.settings.count - p->failed, p->judged, p->failed);
     wavec_destroy_context(c.context);
     wavec_destroy_context(c.memory);
-    return p->failed != 0;
+    return p->failed || p->lavapipe_crashes > p->judged;
 }

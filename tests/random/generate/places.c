@@ -51,6 +51,13 @@ static node *index_source(generator *g)
                       : read_variable(g, g->local_index);
 }
 
+node *random_unknown_word(generator *g)
+{
+    node *x = index_source(g);
+    node *y = g->uniform ? random_input(g, g->word) : read_variable(g, g->local_index);
+    return MAKE(g, SpvOpIAdd, g->word, x, y);
+}
+
 node *random_index(generator *g, uint32_t bound)
 {
     node *index = one_in(g, 3) ? NULL : counter_as_index(g, bound);

@@ -201,8 +201,8 @@ static void add_checksums(generator *g, node_array *statements)
 static void add_entry_point(generator *g)
 {
     static const unsigned variable_counts[] = {1, 2, 2, 3, 4, 4, 6, 8, 12, 20};
-    unsigned most = one_in(g, 10) ? 120 : 28;
-    function *f = begin_function(g, 4 + below(g, most));
+    unsigned most = one_in(g, 10) ? 120 : 40;
+    function *f = begin_function(g, 8 + below(g, most));
     g->in.is_converged = true;
     g->in.may_return = !uses(g, USES_BARRIERS) && one_in(g, 3);
     node_array statements = {0};

@@ -22,7 +22,8 @@ typedef enum feature {
     USES_CALLS = 1 << 7,
     USES_SWITCHES = 1 << 8,
     USES_DIVISION = 1 << 9,
-    USES_PHIS = 1 << 10
+    USES_PHIS = 1 << 10,
+    USES_MUCH_CONTROL = 1 << 11
 } feature;
 
 /* A variable that is in scope. */
@@ -128,6 +129,7 @@ node *random_rounded_bits(generator *g, const type *t, unsigned depth);
 /* places.c. Those that look for a type give null if there is none. */
 
 variable *new_variable(generator *g, const type *t, SpvStorageClass storage);
+node *random_unknown_word(generator *g); /* one that a compiler cannot fold */
 node *random_index(generator *g, uint32_t bound);
 node *random_part(generator *g, node *pointer, const type *wanted);
 node *random_read(generator *g, const type *t);

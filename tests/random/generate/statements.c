@@ -141,11 +141,19 @@ static node *vary_form(generator *g, node *construct)
     return with_literal(construct, one_in(g, 4) ? 1 + below(g, 2) : 0);
 }
 
+/* Many random values turn out to be constants, and so would leave no branch. */
+static node *random_deciding_value(generator *g, const type *t, unsigned depth)
+{
+    if (uses(g, USES_MUCH_CONTROL) ? !one_in(g, 4) : one_in(g, 4))
+        return convert(g, random_unknown_word(g), t);
+    return random_value(g, t, depth);
+}
+
 static node *random_if(generator *g)
 {
     g->uniform = one_in(g, 2);
     g->in.is_converged = false;
-    node *condition = random_value(g, g->truth, 1 + below(g, g->depth)), *arms[2];
+    node *condition = random_deciding_value(g, g->truth, 1 + below(g, g->depth)), *arms[2];
     for (unsigned i = 0; i < 2; i++) {
         unsigned count = i && one_in(g, 2) ? 0 : below(g, 4);
         arms[i] = random_block(g, count, one_in(g, i ? 10 : count ? 4 : 1));
@@ -157,11 +165,11 @@ static node *random_if(generator *g)
 /* At most `bound`. A loop that holds barriers is made the same number of times by everyone. */
 static node *random_limit(generator *g, uint32_t bound)
 {
-    if (one_in(g, 2))
+    if (one_in(g, uses(g, USES_MUCH_CONTROL) ? 3 : 2))
         return fixed_word(g, bound);
     g->uniform = one_in(g, 2);
     node *x = g->in.is_converged ? load(g, random_part(g, pointer_to(g, g->inputs[2]), g->word))
-                                 : random_value(g, g->word, 0);
+                                 : random_deciding_value(g, g->word, 0);
     return fixed(MAKE(g, SpvOpUMod, g->word, x, fixed_word(g, bound + 1)));
 }
 
@@ -224,7 +232,7 @@ static node *random_switch(generator *g)
     g->in.is_converged = false;
     g->in.may_leave_switch = true;
     const type *t = g->p->is_portable ? g->word : leaf_type(g->p, random_kind(g, false), 1);
-    node *x = random_value(g, t, 1);
+    node *x = random_deciding_value(g, t, 1);
     node *parts[1 + MAX_CASES] = {MAKE(g, SpvOpBitwiseAnd, t, x, constant(g, t, 7))};
     uint32_t count = 1, wanted = 1 + below(g, MAX_CASES), default_place = below(g, wanted + 2);
     uint32_t first = below(g, 8), next_value = first;
@@ -257,14 +265,14 @@ static node *random_call_statement(generator *g)
 
 static node *random_statement(generator *g)
 {
-    unsigned choice = below(g, 20);
-    if (choice < 6 && g->in.nesting < MAX_NESTING)
+    if (below(g, 20) < (uses(g, USES_MUCH_CONTROL) ? 9 : 6) && g->in.nesting < MAX_NESTING)
         return random_construct(g);
-    if (choice < 9)
+    unsigned choice = below(g, 14);
+    if (choice < 3)
         return random_write(g);
-    if (choice < 11 && g->in.is_converged && g->lds && uses(g, USES_BARRIERS))
+    if (choice < 5 && g->in.is_converged && g->lds && uses(g, USES_BARRIERS))
         return random_exchange(g);
-    node *call = choice >= 17 ? random_call_statement(g) : NULL;
+    node *call = choice >= 11 ? random_call_statement(g) : NULL;
     return call ? call : random_assignment(g);
 }
 
