@@ -81,6 +81,7 @@ static void count_wait(walk *w, uint32_t position, uint32_t slot, bool starved)
     w->first_in_flight = position;
     w->awaited_at = UINT32_MAX;
     w->scheduler->waiting += (uint64_t)w->weight * CYCLES;
+    w->scheduler->waits_in_loop |= w->weight > 1;
     w->scheduler->starving += starved ? (uint64_t)w->weight * CYCLES : 0;
 }
 

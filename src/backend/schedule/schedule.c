@@ -111,10 +111,11 @@ static unsigned cut_waves(const mir_program *program, unsigned waves)
 }
 
 /* Whether so many cycles with fewer waves get clearly more done than a plan does. The guess is
- * rough, and blind to the units being full already. */
+ * rough, the more so in loops, and blind to the units being full already. */
 static bool pays(uint64_t cycles, unsigned fewer, const scheduler *plan, unsigned waves)
 {
-    return cycles * waves * 4 < guess_cycles(plan) * fewer * 3;
+    unsigned eighths = plan->waits_in_loop ? 11 : 9;
+    return cycles * waves * eighths < guess_cycles(plan) * fewer * 8;
 }
 
 /* Changes to a plan for fewer waves, if that pays. */

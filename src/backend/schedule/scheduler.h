@@ -70,6 +70,7 @@ typedef struct scheduler {
     /* Weighted by loop depth: instructions, the cycles spent waiting for vector loads, and the part
      * of those that more registers might save. */
     uint64_t issued, waiting, starving;
+    bool waits_in_loop;
 } scheduler;
 
 /* Chooses the slots, in the scratch arena, and leaves the program as it is. */
