@@ -108,7 +108,7 @@ static means means_of(const isa_chip *chip, const mir_inst *inst)
         return chip->has_d16_loads && d16_forms_of(inst->op).high ? BY_D16 : BY_NOTHING;
     if (inst->flags & MIR_SDWA)
         return BY_SDWA;
-    if (inst->flags & (MIR_DPP16 | MIR_DPP8) && !high_half_form(inst->op))
+    if (inst->flags & (MIR_DPP16 | MIR_DPP8))
         return BY_NOTHING;
     if (is_byte_conversion(inst->op))
         return BY_BYTE_OPCODE;

@@ -18,7 +18,7 @@
 enum { LANES = 512 };
 
 /* What the inputs and the result hold. Loose results may differ in the sign of a zero. */
-typedef enum value_kind { INTEGERS, HALVES, SINGLES, LOOSE_SINGLES, DOUBLES, PAIRS } value_kind;
+typedef enum value_kind { INTEGERS, HALVES, SINGLES, LOOSE_SINGLES, DOUBLES } value_kind;
 
 typedef struct rule_case {
     value_kind kind;
@@ -29,7 +29,6 @@ static const rule_case cases[] = {
 #define CASE(kind, expression, made) {kind, expression, {expression, expression}, made},
 #define EITHER(kind, expression, alternative, made)                                                \
     {kind, expression, {expression, alternative}, made},
-#define MEANS(kind, expression, meaning, made) {kind, expression, {meaning, meaning}, made},
 #include "cases.def"
 };
 
@@ -131,20 +130,14 @@ static bool is_same_float(uint64_t a, uint64_t b, unsigned size, bool loosely)
     return a == b || (isnan(x) && isnan(y)) || (loosely && x == y);
 }
 
-/* Rounding once toward zero can fall one step short of rounding to the nearest single first. */
-static bool is_same_half(uint16_t got, uint16_t right, value_kind kind)
-{
-    return is_same_float(got, right, 2, false) || (kind == PAIRS && got + 1 == right);
-}
-
 static bool is_same(const trial *t, uint64_t a, uint64_t b)
 {
     value_kind kind = t->rule->kind;
     if (a == b || kind == INTEGERS || t->result_size == IR_BOOL)
         return a == b;
-    if (kind == PAIRS || (kind == HALVES && strstr(t->rule->expression, "2x16")))
-        return is_same_half((uint16_t)a, (uint16_t)b, kind) &&
-               is_same_half((uint16_t)(a >> 16), (uint16_t)(b >> 16), kind);
+    if (kind == HALVES && strstr(t->rule->expression, "2x16"))
+        return is_same_float(a & 0xffff, b & 0xffff, 2, false) &&
+               is_same_float(a >> 16, b >> 16, 2, false);
     return is_same_float(a, b, t->result_size, kind == LOOSE_SINGLES);
 }
 

@@ -326,8 +326,6 @@ static void unfuse_for_short_form(combiner *c, const precision *p)
 void combine_float(combiner *c)
 {
     mir_op op = c->inst->op;
-    if (op == v_cvt_pk_rtz_f16_f32)
-        combine_packing(c);
     if (op == v_pk_add_f16)
         fuse_packed_sum(c);
     if (op == v_pk_max_f16 && !c->inst->mods.valu.opsel && (c->inst->mods.valu.opsel_hi & 3) == 3)
