@@ -96,6 +96,12 @@ static void lower_stage(compilation *c)
         stage_lower_geometry(c->pipeline, c->shader, &options, &c->function, &c->interface);
 }
 
+static void join_ifs(compilation *c)
+{
+    bool has_left_some = opt_join_ifs(&c->function, chooses(c, API_JOIN_LONG_IFS));
+    offer(c, API_JOIN_LONG_IFS, has_left_some);
+}
+
 static void select_all(compilation *c)
 {
     isa_launch launch = c->shader ? c->shader->launch : stage_compute_launch(&c->function, c->chip);
@@ -142,7 +148,7 @@ const api_pass api_passes[] = {
     {"convert-ifs", .on_ir = opt_convert_ifs, .optional = true, .skipped_by = API_KEEP_IFS},
     {"forward-loads", .on_ir = opt_forward_loads, .optional = true},
     {"fold", .on_ir = opt_fold},
-    {"join-ifs", .on_ir = opt_join_ifs, .optional = true},
+    {"join-ifs", .on_compilation = join_ifs, .takes = WAVEC_FORM_IR, .optional = true},
     {"simplify-uniform", .on_ir = opt_simplify_uniform_operations, .optional = true},
     {"reassociate", .on_ir = opt_reassociate, .optional = true},
     {"hoist", .on_ir = opt_hoist, .optional = true, .skipped_by = API_KEEP_IN_LOOPS},

@@ -15,7 +15,7 @@
 
 /* In instructions. Whatever moves holds a register for longer, and so does what long arms would
  * come to share; those have enough loads of their own to overlap. */
-enum { MAX_MOVED = 48, MAX_BETWEEN = 16, MAX_ARM = 24 };
+enum { MAX_MOVED = 48, MAX_BETWEEN = 32, MAX_ARM = 24 };
 
 typedef struct joiner {
     ir_function *f;
@@ -23,6 +23,7 @@ typedef struct joiner {
     ir_value first;   /* the `if` that starts the run */
     ir_value *run_of; /* by value: the run that it is a phi of, or has to follow */
     u32_array late;   /* those values, in order */
+    bool joins_long_ones, has_left_some;
 } joiner;
 
 static bool is_late(const joiner *j, ir_value value)
@@ -51,12 +52,10 @@ static ir_value find_next(const ir_function *f, ir_value branch)
     return IR_NONE;
 }
 
-/* Whether it has one arm, of a little straight code. */
+/* Whether it has one arm, of straight code. */
 static bool is_plain(const ir_function *f, ir_value branch)
 {
     const ir_inst *inst = ir_def(f, branch);
-    if (inst->imm.construct.middle - branch > MAX_ARM)
-        return false;
     for (ir_value at = branch + 1; at < inst->imm.construct.middle; at++) {
         if (ir_has_property(ir_def(f, at), IR_IS_CONTROL))
             return false;
@@ -137,15 +136,23 @@ static bool try_to_join(joiner *j, ir_value next)
     return true;
 }
 
+static uint32_t measure_arm(const ir_function *f, ir_value branch)
+{
+    return ir_def(f, branch)->imm.construct.middle - branch;
+}
+
 static void join_run(joiner *j, ir_value first, ir_value next)
 {
     ir_function *f = j->f;
     j->run_of = j->run_of ? j->run_of : ARENA_ZEROED(f->scratch, ir_value, f->insts.count);
     j->first = first;
     j->late.count = 0;
+    uint32_t length = measure_arm(f, first);
     for (unsigned moved = 0; next && is_plain(f, next); next = find_next(f, first)) {
         moved += next - ir_def(f, first)->imm.construct.end - 1;
-        if (moved > MAX_MOVED || !try_to_join(j, next))
+        bool is_long = moved > MAX_MOVED || MAX(length, measure_arm(f, next)) > MAX_ARM;
+        j->has_left_some |= is_long;
+        if ((is_long && !j->joins_long_ones) || !try_to_join(j, next))
             break;
     }
     ir_value end = ir_def(f, first)->imm.construct.end, last = find_last_phi(f, first);
@@ -159,12 +166,12 @@ static void join_run(joiner *j, ir_value first, ir_value next)
     }
 }
 
-void opt_join_ifs(ir_function *f)
+bool opt_join_ifs(ir_function *f, bool joins_long_ones)
 {
     if (!f->may_have[ir_op_if])
-        return;
+        return false;
     arena_mark mark = arena_save(f->scratch);
-    joiner j = {.f = f, .editor = {.f = f}};
+    joiner j = {.f = f, .editor = {.f = f}, .joins_long_ones = joins_long_ones};
     for (ir_value at = 1; at < f->insts.count; at++) {
         ir_value next = ir_is(f, at, ir_op_if) ? find_next(f, at) : IR_NONE;
         if (next && is_plain(f, at))
@@ -172,4 +179,5 @@ void opt_join_ifs(ir_function *f)
     }
     opt_finish_edit(&j.editor);
     arena_restore(f->scratch, mark);
+    return j.has_left_some;
 }

@@ -19,13 +19,16 @@ void opt_infer_read_only(ir_function *f);
 void opt_nest_breaks(ir_function *f);
 void opt_convert_ifs(ir_function *f);
 void opt_convert_empty_ifs(ir_function *f); /* which needs a function without nops */
-void opt_join_ifs(ir_function *f);
 void opt_forward_loads(ir_function *f);
 void opt_reassociate(ir_function *f);
 void opt_hoist(ir_function *f);
 void opt_merge_accesses(ir_function *f);
 void opt_pack_halves(ir_function *f);
 void opt_simplify_uniform_operations(ir_function *f);
+
+/* Long ifs share much work when joined, at the price of registers. Returns whether it has left any
+ * apart for that reason. */
+bool opt_join_ifs(ir_function *f, bool joins_long_ones);
 
 /* Takes the functions of a pipeline by wavec_stage, null where one is absent, with their dead code
  * removed, and leaves them so. Even a lone graphics shader needs it. */

@@ -334,6 +334,11 @@ static ir_function *write_program(fixture *fx, uint64_t seed)
     return f;
 }
 
+static void join_ifs(ir_function *f)
+{
+    opt_join_ifs(f, f->target.wave_size == 32);
+}
+
 static void (*const passes[])(ir_function *) = {
     opt_remove_dead_code,
     opt_nest_breaks,
@@ -342,7 +347,7 @@ static void (*const passes[])(ir_function *) = {
     opt_convert_ifs,
     opt_forward_loads,
     opt_fold,
-    opt_join_ifs,
+    join_ifs,
     opt_simplify_uniform_operations,
     opt_reassociate,
     opt_hoist,
