@@ -2,7 +2,12 @@
 
 #include <stdlib.h>
 
-enum { SMALLEST_CHUNK = 128 * 1024 };
+/* A test defines this, so that every allocation reaches an allocator that can fail. */
+#ifdef ARENA_UNPOOLED
+enum { SMALLEST_CHUNK = 8, REUSES_CHUNKS = false };
+#else
+enum { SMALLEST_CHUNK = 128 * 1024, REUSES_CHUNKS = true };
+#endif
 
 struct arena_chunk {
     arena_chunk *older;
@@ -60,7 +65,7 @@ static arena_chunk *new_chunk(arena *a, size_t size)
 
 void arena_grow(arena *a, size_t size)
 {
-    arena_chunk *chunk = take_spare(a, size);
+    arena_chunk *chunk = REUSES_CHUNKS ? take_spare(a, size) : NULL;
     if (!chunk)
         chunk = new_chunk(a, size);
     chunk->older = a->used;

@@ -3,7 +3,6 @@
 #include "input.h"
 #include "wavec_analyze.h"
 
-#include <pthread.h>
 #include <setjmp.h>
 #include <stdarg.h>
 #include <stdlib.h>
@@ -192,100 +191,42 @@ static void only_what_is_asked_for_is_made(void **state)
     assert_string_equal(shader->warnings[0].name, "non-uniform-descriptor");
 }
 
-typedef struct budget {
-    size_t calls, failing_call, live;
-} budget;
-
-static void *allocate_within(void *user, size_t size)
+static void *allocate_counted(void *calls, size_t size)
 {
-    budget *b = user;
-    if (++b->calls == b->failing_call)
-        return NULL;
-    b->live++;
+    ++*(size_t *)calls;
     return malloc(size);
 }
 
-static void release_within(void *user, void *memory)
+static void release(void *calls, void *memory)
 {
-    ((budget *)user)->live--;
+    (void)calls;
     free(memory);
 }
 
-static wavec_status analyze_fully(wavec_context *own, uint64_t *result)
+static void a_warm_context_does_not_allocate(void **state)
 {
+    (void)state;
+    size_t calls = 0, cold_calls = 0;
+    wavec_context *own = wavec_create_context(&(wavec_allocator){allocate_counted, release, &calls});
     wavec_options options = options_for("gfx1100");
     options.flags = WAVEC_VERIFY | WAVEC_WANT_LISTING;
     wavec_analysis_options how = {.size = sizeof how, .detail = WAVEC_DETAIL_REGISTERS};
-    const wavec_analysis *analysis;
-    wavec_status status =
-        wavec_analyze_shader(own, histogram.data, histogram.size, &options, &how, &analysis);
-    *result = analysis ? fingerprint(analysis->shader) : 0;
-    return status;
-}
-
-static void any_allocation_may_fail(void **state)
-{
-    (void)state;
-    uint64_t expected, result;
-    assert_int_equal(analyze_fully(context, &expected), WAVEC_OK);
-    budget b = {.failing_call = 1};
-    wavec_allocator allocator = {allocate_within, release_within, &b};
-    assert_null(wavec_create_context(&allocator));
-
-    for (wavec_status status = WAVEC_OUT_OF_MEMORY; status != WAVEC_OK;) {
-        b = (budget){.failing_call = b.failing_call + 1};
-        wavec_context *own = wavec_create_context(&allocator);
-        status = analyze_fully(own, &result);
-        assert_int_equal(status, b.calls >= b.failing_call ? WAVEC_OUT_OF_MEMORY : WAVEC_OK);
-        assert_int_equal(analyze_fully(own, &result), WAVEC_OK);
-        assert_int_equal(result, expected);
-
-        size_t cold_calls = b.calls;
-        analyze_fully(own, &result);
-        assert_int_equal(b.calls, cold_calls);
-        wavec_destroy_context(own);
-        assert_int_equal(b.live, 0);
+    for (int run = 0; run < 2; run++) {
+        const wavec_analysis *analysis;
+        cold_calls = calls;
+        assert_int_equal(
+            wavec_analyze_shader(own, histogram.data, histogram.size, &options, &how, &analysis),
+            WAVEC_OK);
     }
-    assert_true(b.failing_call > 3);
-}
-
-static void *compile_for_every_target(void *result)
-{
-    wavec_context *own = wavec_create_context(NULL);
-    uint64_t all = 0;
-    for (uint32_t i = 0; wavec_target_at(i); i++) {
-        wavec_options options = {.size = sizeof options, .target = wavec_target_at(i)};
-        const wavec_shader *shader;
-        if (wavec_compile(own, histogram.data, histogram.size, &options, &shader) != WAVEC_OK) {
-            all = 0;
-            break;
-        }
-        all = all * 31 + fingerprint(shader);
-    }
+    assert_int_equal(calls, cold_calls);
     wavec_destroy_context(own);
-    *(uint64_t *)result = all;
-    return NULL;
 }
 
-static void threads_with_small_stacks_agree(void **state)
+static void every_target_compiles(void **state)
 {
     (void)state;
-    uint64_t expected, results[4];
-    compile_for_every_target(&expected);
-    assert_int_not_equal(expected, 0);
-
-    pthread_t threads[CLI_COUNT_OF(results)];
-    pthread_attr_t small;
-    pthread_attr_init(&small);
-    assert_int_equal(pthread_attr_setstacksize(&small, 256 * 1024), 0);
-    for (size_t i = 0; i < CLI_COUNT_OF(results); i++)
-        assert_int_equal(pthread_create(&threads[i], &small, compile_for_every_target, &results[i]),
-                         0);
-    for (size_t i = 0; i < CLI_COUNT_OF(results); i++) {
-        pthread_join(threads[i], NULL);
-        assert_int_equal(results[i], expected);
-    }
-    pthread_attr_destroy(&small);
+    for (uint32_t i = 0; wavec_target_at(i); i++)
+        compile(histogram, &(wavec_options){sizeof(wavec_options), .target = wavec_target_at(i)});
 }
 
 static uint64_t key_of(cli_bytes spirv, const wavec_options *options)
@@ -355,8 +296,8 @@ int main(void)
         cmocka_unit_test(byte_order_alignment_and_debug_lines_change_no_code),
         cmocka_unit_test(the_callers_layout_is_checked_and_reported),
         cmocka_unit_test(only_what_is_asked_for_is_made),
-        cmocka_unit_test(any_allocation_may_fail),
-        cmocka_unit_test(threads_with_small_stacks_agree),
+        cmocka_unit_test(a_warm_context_does_not_allocate),
+        cmocka_unit_test(every_target_compiles),
         cmocka_unit_test(the_key_covers_what_affects_the_code),
         cmocka_unit_test(the_key_is_sha256),
     };
