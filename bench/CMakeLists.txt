@@ -9,3 +9,4 @@ endforeach()
 
 add_subdirectory(aco)
 add_subdirectory(pairs)
+add_subdirectory(growth)

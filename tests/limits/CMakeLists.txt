@@ -1,0 +1,3 @@
+add_library(test_shapes STATIC shapes.c)
+target_include_directories(test_shapes PUBLIC .)
+target_link_libraries(test_shapes PUBLIC wavec_core)
