@@ -7,6 +7,7 @@ option(WAVEC_TESTS "Build the tests, examples and benchmarks, which need cmocka"
 option(WAVEC_INSTALL "Install the libraries, their headers and the manual" ${PROJECT_IS_TOP_LEVEL})
 option(WAVEC_WERROR "Treat warnings as errors" OFF)
 option(WAVEC_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
+option(WAVEC_FUZZ "Build tests/fuzz for libFuzzer, which needs clang" OFF)
 
 set(CMAKE_C_STANDARD 11)
 set(CMAKE_C_EXTENSIONS OFF)
@@ -26,6 +27,9 @@ endif()
 if(WAVEC_SANITIZE)
   add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all)
   add_link_options(-fsanitize=address,undefined)
+endif()
+if(WAVEC_FUZZ)
+  add_compile_options(-fsanitize=fuzzer-no-link)
 endif()
 
 # The whole library with its internal names, for the simulator, the tests and the benchmarks.

@@ -42,23 +42,21 @@ static wavec_binding read_binding(const cli_fields *at)
     return binding;
 }
 
-static json_t *parse_file(const char *path)
+static json_t *parse_json(const char *path, const char *text, size_t size)
 {
-    cli_bytes bytes = cli_read_text(path);
     json_error_t error;
-    json_t *root = json_loadb(bytes.data, bytes.size, JSON_REJECT_DUPLICATES, &error);
+    json_t *root = json_loadb(text, size, JSON_REJECT_DUPLICATES, &error);
     if (!root)
         cli_fail(CLI_BAD_INPUT, "%s:%d:%d: %s", path, error.line, error.column, error.text);
     if (!json_is_object(root))
         cli_fail(CLI_BAD_INPUT, "%s: a layout must be a JSON object", path);
-    free(bytes.data);
     return root;
 }
 
-void cli_read_layout(const char *path, wavec_options *options)
+void cli_parse_layout(const char *path, const char *text, size_t size, wavec_options *options)
 {
     static const char *const keys[] = {"address_high", "bindings", "graphics", NULL};
-    cli_fields top = {.path = path, .object = parse_file(path)};
+    cli_fields top = {.path = path, .object = parse_json(path, text, size)};
     cli_check_fields(&top, keys);
     options->address_high = cli_number_field(&top, "address_high", 0);
 
@@ -77,4 +75,11 @@ void cli_read_layout(const char *path, wavec_options *options)
         options->graphics = cli_read_graphics_state(&graphics);
     }
     json_decref(top.object);
+}
+
+void cli_read_layout(const char *path, wavec_options *options)
+{
+    cli_bytes bytes = cli_read_text(path);
+    cli_parse_layout(path, bytes.data, bytes.size, options);
+    free(bytes.data);
 }

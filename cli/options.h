@@ -28,5 +28,6 @@ void cli_print_dump(void *user, const char *pass, const char *dump);
 /* layout.c: sets the bindings, the high half of addresses and the graphics state from a JSON file.
  */
 void cli_read_layout(const char *path, wavec_options *options);
+void cli_parse_layout(const char *path, const char *text, size_t size, wavec_options *options);
 
 #endif

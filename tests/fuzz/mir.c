@@ -1,0 +1,10 @@
+/* The text form of machine SSA. */
+#include "fuzz.h"
+
+#include "wavec_passes.h"
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+    fuzz_reprint(fuzz_read_input(data, size), WAVEC_FORM_MIR);
+    return 0;
+}
