@@ -74,5 +74,7 @@ wavec_status wavec_load_code_object(wavec_context *context, const void *input, s
                                     const wavec_target *target, uint64_t address,
                                     const wavec_code_object **object)
 {
+    if (object)
+        *object = NULL;
     return api_call(context, load, &(request){input, input_bytes, target, address, object});
 }
