@@ -64,9 +64,13 @@ static inline mir_cfg mir_cfg_of_phi(const mir_inst *phi)
 /* Which source of the block's phis comes from this predecessor. */
 static inline uint32_t mir_pred_index(const mir_block *block, mir_cfg cfg, uint32_t pred)
 {
+    const u32_array *preds = mir_preds(block, cfg);
     uint32_t edge = 0;
-    while (mir_preds(block, cfg)->items[edge] != pred)
-        edge++;
+    /* A long list is in rising order, unless it was written by hand. */
+    for (uint32_t left = preds->count; left > 4; left -= left / 2)
+        edge += preds->items[edge + left / 2] <= pred ? left / 2 : 0;
+    while (preds->items[edge] != pred)
+        edge = edge + 1 < preds->count ? edge + 1 : 0;
     return edge;
 }
 

@@ -28,14 +28,16 @@ static const budget hinted_array_budget = {1024, 100000};
 
 enum {
     MAX_WORK_FOR_UNROLLING = SPIRV_MAX_WORK / 4,
-    MAX_INSTS_FOR_UNROLLING = SPIRV_MAX_IR_INSTS / 8,
+    MAX_INSTS_FOR_UNROLLING = 1 << 18,
     NEGLIGIBLE_WORK = 128,
     MAX_GUARDED_ITERATIONS = 16,
+    MAX_LOOPS_BEFORE_TEST = 8,
     MAX_BOUNDED_ITERATIONS = 4
 };
 
 struct spirv_loop {
     uint32_t header, merge, continue_target;
+    uint32_t inner_loops;
     u32_array roots; /* the variables and parameters that it may write */
     bool indexes_array;
     bool may_test_last; /* the way back to the header is conditional, or cannot be reached */
@@ -53,7 +55,8 @@ struct spirv_attempt {
     spirv_attempt *outer;
     budget budget;
     uint32_t exit_target, first_defined, first_inst, iteration;
-    uint32_t second_inst; /* where the second iteration starts: the first is no growth */
+    uint32_t first_outliving; /* of the ids defined: none before it is used after the loop */
+    uint32_t second_inst;     /* where the second iteration starts: the first is no growth */
     bool has_constant_test, is_abandoned;
     int64_t gap, step; /* between the sides of the last test; how much that iteration changed it */
     bool may_be_guarded, is_guarded; /* this iteration compares a constant with an unknown limit */
@@ -101,6 +104,8 @@ static void survey_blocks(spirv_translator *t, spirv_loop *loop)
             continue;
         add_effects(t, loop, block->first_effect, block->end_effect, false);
         spirv_push_successors(t, block);
+        loop->inner_loops +=
+            label != loop->header && block->merge && spirv_opcode(block->merge) == SpvOpLoopMerge;
         if (spirv_opcode(block->terminator) == SpvOpBranch && block->terminator[1] == loop->header)
             loop->may_test_last = false;
     }
@@ -119,6 +124,9 @@ static spirv_loop *survey_loop(spirv_translator *t, uint32_t header)
     if (loop->merge == header || loop->merge == loop->continue_target)
         spirv_invalid(t, "the loop's merge block is inside it");
     survey_blocks(t, loop);
+    /* A test at the end shows only after a walk of the whole nest, at each of its levels. */
+    loop->has_failed = loop->may_test_last && loop->inner_loops > MAX_LOOPS_BEFORE_TEST &&
+                       !(merge[3] & SpvLoopControlUnrollMask);
     for (uint32_t i = 0; i < loop->roots.count; i++) {
         const spirv_id *info = &t->ids[loop->roots.items[i]];
         if (info->kind == SPIRV_ID_FUNCTION)
@@ -269,22 +277,48 @@ static void restore_escape(spirv_translator *t, const escape *e)
 }
 
 /* All that follows a loop is laid out after its merge block's label. */
+static bool outlives(spirv_translator *t, const spirv_attempt *attempt, uint32_t id)
+{
+    const spirv_pointer *p = t->ids[id].value.pointer;
+    return !(p && p->texel) && t->ids[id].kind == SPIRV_ID_UNSET &&
+           spirv_last_use(t, id) >= t->ids[attempt->loop->merge].block->first - t->words;
+}
+
+/* Moves the ids that end with the loop out of the way of its later exits. */
+static void sift_defined(spirv_translator *t, spirv_attempt *attempt)
+{
+    uint32_t *ids = t->defined.items, first = t->defined.count;
+    for (uint32_t i = t->defined.count; i-- > attempt->first_outliving;) {
+        uint32_t id = ids[i];
+        if (outlives(t, attempt, id)) {
+            ids[i] = ids[--first];
+            ids[first] = id;
+        }
+    }
+    attempt->first_outliving = first;
+}
+
+static void save_escapes(spirv_translator *t, spirv_attempt *attempt)
+{
+    uint32_t target = attempt->exit_target;
+    if (!t->targets.items[target].edge_count && spirv_can_fall_out(t, target))
+        return;
+    spirv_spend(t, t->defined.count - attempt->first_outliving);
+    for (uint32_t i = attempt->first_outliving; i < t->defined.count; i++) {
+        uint32_t id = t->defined.items[i];
+        if (outlives(t, attempt, id) && spirv_is_available(t, &t->ids[id]))
+            save_escape(t, find_escape(t, attempt, id));
+    }
+}
+
 void spirv_note_exit(spirv_translator *t, uint32_t target)
 {
     spirv_attempt *attempt = t->attempt;
-    if (!attempt || target != attempt->exit_target ||
-        (!t->targets.items[target].edge_count && spirv_can_fall_out(t, target)))
+    if (!attempt || target != attempt->exit_target)
         return;
-
-    uint32_t after_loop = (uint32_t)(t->ids[attempt->loop->merge].block->first - t->words);
-    spirv_spend(t, t->defined.count - attempt->first_defined);
-    for (uint32_t i = attempt->first_defined; i < t->defined.count; i++) {
-        uint32_t id = t->defined.items[i];
-        const spirv_pointer *p = t->ids[id].value.pointer;
-        if (!(p && p->texel) && t->ids[id].kind == SPIRV_ID_UNSET &&
-            spirv_last_use(t, id) >= after_loop && spirv_is_available(t, &t->ids[id]))
-            save_escape(t, find_escape(t, attempt, id));
-    }
+    if (t->targets.items[target].edge_count)
+        sift_defined(t, attempt);
+    save_escapes(t, attempt);
 }
 
 /* Judging an attempt */
@@ -368,16 +402,14 @@ static bool compares_with_small_limit(spirv_translator *t, const spirv_block *bl
 
 void spirv_note_store(spirv_translator *t, const spirv_pointer *p)
 {
-    spirv_attempt *innermost = t->attempt, *attempt = innermost;
+    spirv_attempt *attempt = t->attempt;
     while (attempt && !attempt->is_guarded)
         attempt = attempt->outer;
     if (!attempt)
         return;
     attempt->reach += p->offset;
     if (p->is_past_end) {
-        t->attempt = attempt;
-        spirv_note_exit(t, attempt->exit_target);
-        t->attempt = innermost;
+        save_escapes(t, attempt);
         spirv_leave(t, attempt->exit_target);
     }
 }
@@ -422,7 +454,7 @@ static bool may_go_on(const spirv_translator *t, const spirv_attempt *attempt)
 static void walk_iterations(spirv_translator *t, spirv_attempt *attempt)
 {
     for (;;) {
-        t->defined.count = attempt->first_defined;
+        t->defined.count = attempt->first_outliving = attempt->first_defined;
         attempt->has_constant_test = attempt->is_guarded = attempt->is_bounded = false;
         attempt->last_reach = attempt->reach;
         attempt->reach = 0;

@@ -20,13 +20,15 @@ enum { MAX_NESTED_CHAINS = 4 };
 
 typedef struct switch_case {
     uint32_t label;
-    ir_value matches;         /* whether the selector equals one of its literals */
+    u32_array literals;       /* where each starts in the instruction */
     struct switch_case *next; /* that it falls through to */
     bool is_fallen_into;
 } switch_case;
 
 typedef struct switch_plan {
     uint32_t header, merge;
+    spirv_inst inst;
+    ir_value selector;
     switch_case *cases; /* the default first */
     uint32_t count;
     uint32_t first_visit; /* a case's label is marked with this plus its index */
@@ -47,14 +49,15 @@ static switch_case *add_case(spirv_translator *t, switch_plan *plan, uint32_t la
     if (known)
         return known;
     t->ids[label].visit = ++t->last_visit;
-    plan->cases[plan->count] = (switch_case){.label = label, .matches = ir_bool(t->b, false)};
+    plan->cases[plan->count] = (switch_case){.label = label};
     return &plan->cases[plan->count++];
 }
 
 static void list_cases(spirv_translator *t, switch_plan *plan)
 {
-    ir_value selector = *spirv_numeric_operand(t, 1, SPIRV_INT, 1).leaves;
-    uint32_t literal_words = size_of(t->b, selector) == 8 ? 2 : 1;
+    plan->inst = t->inst;
+    plan->selector = *spirv_numeric_operand(t, 1, SPIRV_INT, 1).leaves;
+    uint32_t literal_words = size_of(t->b, plan->selector) == 8 ? 2 : 1;
 
     spirv_spend(t, 4 * (size_t)spirv_length(t->inst));
     plan->cases = ARENA_NEW(t->arena, switch_case, spirv_length(t->inst) / 2);
@@ -62,11 +65,26 @@ static void list_cases(spirv_translator *t, switch_plan *plan)
     add_case(t, plan, spirv_word(t, 2));
     for (uint32_t word = 3; word < spirv_length(t->inst); word += literal_words + 1) {
         switch_case *c = add_case(t, plan, spirv_word(t, word + literal_words));
-        uint64_t literal = t->inst[word] | (uint64_t)t->inst[word + literal_words - 1] << 32;
         if (c != plan->cases)
-            c->matches =
-                ir_binary(t->b, ir_op_or, c->matches, with_int(t->b, ir_op_ieq, selector, literal));
+            ARRAY_PUSH(t->arena, &c->literals, word);
     }
+}
+
+/* Whether the selector equals one of the case's literals. */
+static ir_value matches(spirv_translator *t, const switch_plan *plan, const switch_case *c)
+{
+    ir_value any = ir_bool(t->b, false);
+    uint32_t last = size_of(t->b, plan->selector) == 8;
+    ARRAY_EACH (const uint32_t, word, &c->literals) {
+        uint64_t literal = plan->inst[*word] | (uint64_t)plan->inst[*word + last] << 32;
+        any = ir_binary(t->b, ir_op_or, any, with_int(t->b, ir_op_ieq, plan->selector, literal));
+    }
+    return any;
+}
+
+static bool nests_chains(const switch_plan *plan)
+{
+    return plan->count <= MAX_NESTED_CHAINS + 1;
 }
 
 /* Looks only at the case's own level: no inner construct may branch to another case. */
@@ -121,7 +139,7 @@ static void walk_case(spirv_translator *t, switch_plan *plan, const switch_case 
 {
     uint64_t always = 0;
     bool is_tested = !ir_match_const(t->f, runs, &always);
-    bool nests = !c->next && plan->count <= MAX_NESTED_CHAINS + 1;
+    bool nests = !c->next && nests_chains(plan);
 
     if (!is_tested && !always)
         return;
@@ -145,12 +163,13 @@ static void walk_case(spirv_translator *t, switch_plan *plan, const switch_case 
         spirv_end(t);
 }
 
-static ir_value matches_none_after(spirv_translator *t, const switch_case *c)
+static ir_value matches_none_after(spirv_translator *t, const switch_plan *plan,
+                                   const switch_case *c)
 {
     ir_value any = ir_bool(t->b, false);
     for (c = c->next; c; c = c->next) {
-        spirv_spend(t, 1);
-        any = ir_binary(t->b, ir_op_or, any, c->matches);
+        spirv_spend(t, 1 + c->literals.count);
+        any = ir_binary(t->b, ir_op_or, any, matches(t, plan, c));
     }
     return invert(t->b, any);
 }
@@ -168,8 +187,8 @@ static void walk_chain(spirv_translator *t, switch_plan *plan, const switch_case
     ir_value runs = ir_bool(t->b, false);
     for (const switch_case *c = first; c && spirv_is_flowing(t); c = c->next) {
         is_past_default |= c == plan->cases;
-        runs = is_past_default ? matches_none_after(t, c)
-                               : ir_binary(t->b, ir_op_or, runs, c->matches);
+        runs = is_past_default ? matches_none_after(t, plan, c)
+                               : ir_binary(t->b, ir_op_or, runs, matches(t, plan, c));
         walk_case(t, plan, c, runs);
     }
 }
@@ -185,6 +204,9 @@ void spirv_walk_switch(spirv_translator *t, uint32_t header)
     uint32_t outer_target = merge->target;
 
     list_cases(t, &plan);
+    /* Tests that come first leave less to flatten. In a long row, all would be live throughout. */
+    for (uint32_t i = 0; nests_chains(&plan) && i < plan.count; i++)
+        matches(t, &plan, &plan.cases[i]);
     merge->target = 1 + spirv_begin_block(t);
     const switch_case *last = link_chains(t, &plan);
 
