@@ -4,6 +4,10 @@
 
 #include "ir/builder.h"
 
+/* Makes room for more instructions, as far as the limit on a function's size allows. Fails if the
+ * function is at that limit. */
+void ir_reserve(ir_function *f, uint32_t extra);
+
 /* The first sources are those of every instruction that has none. */
 static inline void ir_start_sources(ir_function *f)
 {
@@ -17,7 +21,8 @@ static inline ir_inst *ir_append_blank(ir_function *f, ir_op op, const ir_value 
                                        uint32_t count)
 {
     uint32_t room = MAX(count, IR_USUAL_SOURCES);
-    ARRAY_RESERVE(f->arena, &f->insts, 1);
+    if (f->insts.count == f->insts.capacity)
+        ir_reserve(f, 1);
     ARRAY_RESERVE(f->arena, &f->srcs, room);
     uint32_t first = f->srcs.count;
     ir_inst *inst = &f->insts.items[f->insts.count++];

@@ -28,8 +28,10 @@ static ir_value append_placeless(ir_builder *b, ir_op op, unsigned size, uint64_
 {
     ir_function *f = b->function;
     uint32_t known = size > 4 ? UINT32_MAX : op == ir_op_const ? bits : low_bits(size * 8);
-    ARRAY_PUSH(f->arena, &f->insts,
-               (ir_inst){.op = op, .size = size, .imm.bits = bits, .bounds = {known, known}});
+    if (f->insts.count == f->insts.capacity)
+        ir_reserve(f, 1);
+    f->insts.items[f->insts.count++] =
+        (ir_inst){.op = op, .size = size, .imm.bits = bits, .bounds = {known, known}};
     f->may_have[op] = true;
     ir_table_add(&b->constants, b->arena, hash, f->insts.count - 1);
     return f->insts.count - 1;

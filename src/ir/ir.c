@@ -51,9 +51,21 @@ void ir_function_init(ir_function *f, arena *lasting, arena *scratch, const ir_t
     ir_start_sources(f);
 }
 
+void ir_reserve(ir_function *f, uint32_t extra)
+{
+    enum { MAX_INSTS = 1 << 20 };
+    if (f->insts.count == MAX_INSTS)
+        fail_with(f->arena->failure, WAVEC_UNSUPPORTED,
+                  "shaders of more than %d operations, once inlined, unrolled and expanded, are "
+                  "not supported",
+                  MAX_INSTS);
+    ARRAY_RESERVE(f->arena, &f->insts, MIN(extra, MAX_INSTS - f->insts.count));
+    f->insts.capacity = MIN(f->insts.capacity, MAX_INSTS);
+}
+
 void ir_expect(ir_function *f, uint32_t count)
 {
-    ARRAY_RESERVE(f->arena, &f->insts, count);
+    ir_reserve(f, count);
     ARRAY_RESERVE(f->arena, &f->srcs, IR_USUAL_SOURCES * (size_t)count);
 }
 
@@ -84,7 +96,7 @@ void ir_set_aside(ir_function *f)
     f->spare_insts = old;
     f->insts.count = 0;
     if (f->insts.capacity < old.count)
-        ARRAY_RESERVE(f->arena, &f->insts, old.count + old.count / 2);
+        ir_reserve(f, old.count + old.count / 2);
     f->insts.items[f->insts.count++] = old.items[IR_NONE];
 }
 

@@ -259,8 +259,6 @@ uint32_t spirv_walk_block(spirv_translator *t, uint32_t label, uint32_t until)
     for (spirv_inst inst = block->first; inst != block->terminator; inst += spirv_length(inst)) {
         t->inst = inst;
         spirv_spend(t, 1);
-        if (t->f->insts.count > SPIRV_MAX_IR_INSTS)
-            spirv_unsupported(t, "shaders of more than %d operations", SPIRV_MAX_IR_INSTS);
         if (spirv_opcode(inst) == SpvOpFunctionCall)
             walk_call(t);
         else

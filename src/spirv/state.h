@@ -22,7 +22,6 @@ enum {
     SPIRV_MAX_NESTING = 256,    /* of constructs and calls together */
     SPIRV_MAX_LEAVES = 1 << 18, /* in one value */
     SPIRV_MAX_WORK = 1 << 25,   /* instructions and leaves handled, with inlining and unrolling */
-    SPIRV_MAX_IR_INSTS = 1 << 21,
     SPIRV_MAX_VECTOR = 4,
     SPIRV_MAX_SELECTS = 64,    /* for one dynamic access to a promoted variable */
     SPIRV_MAX_MEMORY = 1 << 24 /* bytes of workgroup memory, of scratch, and of constant data */

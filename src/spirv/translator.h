@@ -84,7 +84,8 @@ static inline void spirv_spend(spirv_translator *t, size_t work)
 {
     t->work += work;
     if (t->work > SPIRV_MAX_WORK)
-        spirv_unsupported(t, "shaders this large, once inlined and unrolled,");
+        spirv_unsupported(t, "shaders of more than %d steps, once inlined and unrolled,",
+                          SPIRV_MAX_WORK);
 }
 
 /* decorations.c */

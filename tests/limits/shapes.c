@@ -184,6 +184,14 @@ static void straight_arithmetic(shape_writer *w, uint32_t size)
         mix(w, constant(w, 2 * i + 101));
 }
 
+static void straight_divisions(shape_writer *w, uint32_t size)
+{
+    for (uint32_t i = 0; i < size; i++) {
+        uint32_t quotient = binary(w, SpvOpUDiv, w->lane, load(w, STATE));
+        EMIT(w, SpvOpStore, STATE, quotient);
+    }
+}
+
 static void straight_accesses(shape_writer *w, uint32_t size)
 {
     for (uint32_t i = 0; i < size; i++) {
@@ -277,8 +285,8 @@ static void nested_calls(shape_writer *w, uint32_t size)
     }
 }
 
-/* Each value is needed on the way to the last, and again after it. */
-static void keep_values_across(shape_writer *w, uint32_t count, uint32_t ifs)
+/* Each value is needed on the way to the last, and again when they are given up. */
+static uint32_t *gather_values(shape_writer *w, uint32_t count)
 {
     uint32_t *values = ARENA_NEW(&w->arena, uint32_t, count);
     for (uint32_t i = 0; i < count; i++) {
@@ -286,24 +294,40 @@ static void keep_values_across(shape_writer *w, uint32_t count, uint32_t ifs)
         mix(w, values[i]);
     }
     publish(w, 0);
-    for (uint32_t i = 0; i < ifs; i++) {
-        uint32_t merge = begin_if(w, i);
-        mix(w, values[i * 7 % count]);
-        publish(w, i);
-        end_if(w, merge);
-    }
-    for (uint32_t i = count; i--;)
-        mix(w, values[i]);
+    return values;
+}
+
+static void give_up_values(shape_writer *w, const uint32_t *values, uint32_t count)
+{
+    while (count--)
+        mix(w, values[count]);
 }
 
 static void live_values(shape_writer *w, uint32_t size)
 {
-    keep_values_across(w, size, 4);
+    uint32_t *values = gather_values(w, size);
+    many_ifs(w, 4);
+    give_up_values(w, values, size);
 }
 
 static void spills_across_ifs(shape_writer *w, uint32_t size)
 {
-    keep_values_across(w, SPILLED_VALUES, size);
+    uint32_t *values = gather_values(w, SPILLED_VALUES);
+    for (uint32_t i = 0; i < size; i++) {
+        uint32_t merge = begin_if(w, i);
+        mix(w, values[i * 7 % SPILLED_VALUES]);
+        publish(w, i);
+        end_if(w, merge);
+    }
+    give_up_values(w, values, SPILLED_VALUES);
+}
+
+static void spilling_interpreter(shape_writer *w, uint32_t size)
+{
+    uint32_t *values = gather_values(w, SPILLED_VALUES), loop = begin_loop(w, 0);
+    end_if(w, begin_switch_on(w, load(w, word_at(w, load(w, STATE))), size));
+    end_loop(w, loop);
+    give_up_values(w, values, SPILLED_VALUES);
 }
 
 static void divergent_switch(shape_writer *w, uint32_t size)
@@ -318,6 +342,7 @@ static void uniform_switch(shape_writer *w, uint32_t size)
 
 const shape shapes[] = {
     {"straight-arithmetic", straight_arithmetic, 2000},
+    {"straight-divisions", straight_divisions, 400},
     {"straight-accesses", straight_accesses, 1000},
     {"many-ifs", many_ifs, 400},
     {"many-loops", many_loops, 400},
@@ -329,6 +354,7 @@ const shape shapes[] = {
     {"nested-calls", nested_calls, 25},
     {"live-values", live_values, 1000},
     {"spills-across-ifs", spills_across_ifs, 200},
+    {"spilling-interpreter", spilling_interpreter, 200},
     {"divergent-switch", divergent_switch, 400},
     {"uniform-switch", uniform_switch, 400},
     {0},

@@ -5,6 +5,3 @@ target_sources(test_spirv_control_flow PRIVATE programs.c)
 target_sources(test_spirv_damage PRIVATE matrix_shader.c programs.c)
 target_sources(test_spirv_matrices PRIVATE matrix_shader.c)
 target_link_libraries(test_spirv_matrices PRIVATE wavec_cli)
-
-find_package(Threads REQUIRED)
-target_link_libraries(test_spirv_modules PRIVATE Threads::Threads)

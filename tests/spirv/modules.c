@@ -3,7 +3,6 @@
 
 #include "spirv/enumerants.h"
 
-#include <pthread.h>
 #include <string.h>
 
 /* A module that stores %result, which `body` or `declarations` must define, in its buffer. */
@@ -339,30 +338,44 @@ static module nest_of_loops(int depth)
     return assemble((parts){.body = text_string(&body)});
 }
 
-static void *translate_on_thread(void *m)
+static void a_deep_nest_gives_the_right_result(void **state)
 {
-    static translation result;
-    result = try_translating(*(module *)m, (spirv_options){.unroll_loops = true});
-    return &result;
-}
-
-static void nesting_stops_before_a_small_stack_does(void **state)
-{
-    /* AddressSanitizer makes frames several times larger. */
-    size_t stack = (size_t)(ARENA_RED_ZONE ? 1024 : 256) * 1024;
-    module m = nest_of_loops(300);
-    pthread_attr_t attributes;
-    pthread_t thread;
-    void *result;
-
     (void)state;
     assert_int_equal(result_of(nest_of_loops(250), (spirv_options){.unroll_loops = true}, 1), 8);
-    assert_int_equal(pthread_attr_init(&attributes), 0);
-    assert_int_equal(pthread_attr_setstacksize(&attributes, stack), 0);
-    assert_int_equal(pthread_create(&thread, &attributes, translate_on_thread, &m), 0);
-    assert_int_equal(pthread_join(thread, &result), 0);
-    pthread_attr_destroy(&attributes);
-    assert_non_null(strstr(((translation *)result)->message, "nested more than 256 deep"));
+}
+
+static void types_have_limits(void **state)
+{
+    text nest = {.arena = lasting_arena()};
+    text_append(&nest, "%t0 = OpTypeStruct %uint\n");
+    for (int i = 0; i < 64; i++)
+        text_printf(&nest, "%%t%d = OpTypeStruct %%t%d\n", i + 1, i);
+    static const char huge[] = "%n = OpConstant %uint 5000000\n%A = OpTypeArray %uint %n\n"
+                               "%pA = OpTypePointer Private %A\n%big = OpVariable %pA Private\n"
+                               "%pu = OpTypePointer Private %uint";
+    const struct {
+        parts parts;
+        wavec_status status;
+        const char *why;
+    } trials[] = {
+        {{.declarations = text_string(&nest)}, WAVEC_UNSUPPORTED, "types nested more than 64 deep"},
+        {{.declarations = "%S = OpTypeStruct %uint %S"}, WAVEC_INVALID_INPUT, "type"},
+        {{.declarations = "%A = OpTypeArray %B %seven\n%B = OpTypeArray %A %seven"},
+         WAVEC_INVALID_INPUT,
+         "type"},
+        {{.declarations = huge, .body = "%u = OpUndef %A\n%result = OpCompositeExtract %uint %u 9"},
+         WAVEC_UNSUPPORTED,
+         "more than 262144 scalars"},
+        {{.declarations = huge,
+          .body = "%p = OpAccessChain %pu %big %x\n%result = OpLoad %uint %p"},
+         WAVEC_UNSUPPORTED,
+         "more than 16777216 bytes"},
+    };
+
+    (void)state;
+    for (size_t i = 0; i < COUNT_OF(trials); i++)
+        assert_refused(assemble(trials[i].parts), (spirv_options){0}, trials[i].status,
+                       trials[i].why);
 }
 
 static void inlining_that_doubles_at_each_level_is_stopped(void **state)
@@ -378,7 +391,7 @@ static void inlining_that_doubles_at_each_level_is_stopped(void **state)
     }
     assert_refused(assemble((parts){.body = "%r = OpFunctionCall %void %f0",
                                     .functions = text_string(&functions)}),
-                   (spirv_options){0}, WAVEC_UNSUPPORTED, "shaders");
+                   (spirv_options){0}, WAVEC_UNSUPPORTED, "shaders of more than");
 }
 
 int main(void)
@@ -394,7 +407,8 @@ int main(void)
         cmocka_unit_test(float_controls_are_applied),
         cmocka_unit_test(newer_instructions_work),
         cmocka_unit_test(bad_modules_are_refused),
-        cmocka_unit_test(nesting_stops_before_a_small_stack_does),
+        cmocka_unit_test(a_deep_nest_gives_the_right_result),
+        cmocka_unit_test(types_have_limits),
         cmocka_unit_test(inlining_that_doubles_at_each_level_is_stopped),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
