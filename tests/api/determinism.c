@@ -106,7 +106,8 @@ int main(int argc, char **argv)
     list_jobs(argv + 1, (size_t)argc - 1);
     size_t compiled = 0;
     for (size_t i = 0; i < job_count; i++) {
-        wavec_context *fresh = wavec_create_context(&(wavec_allocator){allocate_junk, release, NULL});
+        wavec_context *fresh =
+            wavec_create_context(&(wavec_allocator){allocate_junk, release, NULL});
         jobs[i] = run(fresh, i);
         compiled += jobs[i].compiles;
         printf("%016" PRIx64 " %s %s %s\n", jobs[i].digest, jobs[i].target, jobs[i].name,

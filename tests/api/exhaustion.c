@@ -152,8 +152,8 @@ static wavec_status analyze_shader(wavec_context *c, uint64_t *digest)
 {
     wavec_options options = options_for("gfx1100");
     const wavec_analysis *analysis;
-    wavec_status status =
-        wavec_analyze_shader(c, compute.spirv, compute.spirv_bytes, &options, &in_detail, &analysis);
+    wavec_status status = wavec_analyze_shader(c, compute.spirv, compute.spirv_bytes, &options,
+                                               &in_detail, &analysis);
     *digest = digest_analysis(analysis);
     return status;
 }
@@ -241,7 +241,8 @@ static void release_within(void *user, void *memory)
 static size_t try_failing(call *subject, size_t failing_call, uint64_t *digest)
 {
     budget b = {.failing_call = failing_call};
-    wavec_context *c = wavec_create_context(&(wavec_allocator){allocate_within, release_within, &b});
+    wavec_context *c =
+        wavec_create_context(&(wavec_allocator){allocate_within, release_within, &b});
     if (failing_call) {
         assert_int_equal(subject(c, digest), WAVEC_OUT_OF_MEMORY);
         assert_int_equal(*digest, 0);
@@ -300,17 +301,35 @@ static void prepare_inputs(void)
     wavec_destroy_context(c);
 }
 
-#define TEST(subject) {#subject, survives_each_failure, .initial_state = &(call *){subject}}
+#define TEST(subject)                                                                              \
+    {                                                                                              \
+#subject, survives_each_failure, .initial_state = &(call *)                                \
+        {                                                                                          \
+            subject                                                                                \
+        }                                                                                          \
+    }
 
 int main(int argc, char **argv)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_context_may_be_refused),
-        TEST(compile_verified), TEST(compile_at_o3), TEST(compile_pipeline),
-        TEST(compile_legacy_stages), TEST(compile_merged_stages), TEST(build_prolog),
-        TEST(build_epilog), TEST(build_trap_handler), TEST(make_cache_key), TEST(run_passes),
-        TEST(analyze_shader), TEST(analyze_code), TEST(check), TEST(fix), TEST(assemble),
-        TEST(disassemble), TEST(load_code_object),
+        TEST(compile_verified),
+        TEST(compile_at_o3),
+        TEST(compile_pipeline),
+        TEST(compile_legacy_stages),
+        TEST(compile_merged_stages),
+        TEST(build_prolog),
+        TEST(build_epilog),
+        TEST(build_trap_handler),
+        TEST(make_cache_key),
+        TEST(run_passes),
+        TEST(analyze_shader),
+        TEST(analyze_code),
+        TEST(check),
+        TEST(fix),
+        TEST(assemble),
+        TEST(disassemble),
+        TEST(load_code_object),
     };
     if (argc > 1)
         trials = strtoul(argv[1], NULL, 10);

@@ -207,7 +207,8 @@ static void a_warm_context_does_not_allocate(void **state)
 {
     (void)state;
     size_t calls = 0, cold_calls = 0;
-    wavec_context *own = wavec_create_context(&(wavec_allocator){allocate_counted, release, &calls});
+    wavec_context *own =
+        wavec_create_context(&(wavec_allocator){allocate_counted, release, &calls});
     wavec_options options = options_for("gfx1100");
     options.flags = WAVEC_VERIFY | WAVEC_WANT_LISTING;
     wavec_analysis_options how = {.size = sizeof how, .detail = WAVEC_DETAIL_REGISTERS};

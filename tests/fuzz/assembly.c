@@ -11,7 +11,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     wavec_asm_options options = {sizeof options, input.target, input.wave_size, size % 3};
     const uint8_t *output;
     size_t length;
-    fuzz_accepts(wavec_assemble(fuzz_context(), input.bytes, input.size, &options, &output, &length));
+    fuzz_accepts(
+        wavec_assemble(fuzz_context(), input.bytes, input.size, &options, &output, &length));
 
     wavec_check_options check = {sizeof check, input.target, input.wave_size, 0};
     const char *fixed;

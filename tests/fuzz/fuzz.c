@@ -66,7 +66,8 @@ char *fuzz_copy(const void *bytes, size_t size)
 
 void fuzz_examine(fuzz_input input, bool is_raw)
 {
-    uint32_t modes = input.size / 4 % 2 ? WAVEC_CHECK_STRICT | WAVEC_CHECK_XNACK : WAVEC_CHECK_ADVISE;
+    uint32_t modes =
+        input.size / 4 % 2 ? WAVEC_CHECK_STRICT | WAVEC_CHECK_XNACK : WAVEC_CHECK_ADVISE;
     wavec_check_options check = {sizeof check, input.target, input.wave_size,
                                  modes | (is_raw ? WAVEC_CHECK_RAW : 0)};
     const wavec_check_report *report;

@@ -27,7 +27,8 @@ void __wrap_cli_fail(int status, const char *format, ...)
 
 void *__wrap_cli_allocate(size_t count, size_t size)
 {
-    return is_parsing ? arena_alloc_zeroed(&memory, count * size) : __real_cli_allocate(count, size);
+    return is_parsing ? arena_alloc_zeroed(&memory, count * size)
+                      : __real_cli_allocate(count, size);
 }
 /* NOLINTEND(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp) */
 
@@ -69,6 +70,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     if (!parse(input, &options))
         return 0;
     fuzz_accepts(wavec_compile_pipeline(fuzz_context(), stages, 2, &options, &shader));
-    fuzz_accepts(wavec_compile(fuzz_context(), compute.spirv, compute.spirv_bytes, &options, &shader));
+    fuzz_accepts(
+        wavec_compile(fuzz_context(), compute.spirv, compute.spirv_bytes, &options, &shader));
     return 0;
 }

@@ -112,9 +112,10 @@ static void use_similar_id(mutant *m, uint32_t *inst)
 
 static void change_number(mutant *m, uint32_t *inst)
 {
-    static const uint32_t edges[] = {0,  1,   2,    3,       4,          8,          16,        31,
-                                     32, 64,  255,  4096,    65535,      0x7f800000, 0x3f800000,
-                                     63, 128, 1024, 1 << 24, 0x7fffffff, 0x80000000, 0xffffffff};
+    static const uint32_t edges[] = {0,       1,          2,          3,         4,   8,
+                                     16,      31,         32,         64,        255, 4096,
+                                     65535,   0x7f800000, 0x3f800000, 63,        128, 1024,
+                                     1 << 24, 0x7fffffff, 0x80000000, 0xffffffff};
     uint32_t *operand = pick_operand(m, inst);
     if (!operand)
         return;

@@ -25,7 +25,8 @@ static uint32_t split_modules(const uint8_t *data, size_t size, wavec_module *mo
     size_t start = 0;
     for (size_t at = HEADER_BYTES; at + 4 <= size && count + 1 < MAX_MODULES; at += 4) {
         if (word_at(data, at) == SpvMagicNumber) {
-            modules[count++] = (wavec_module){sizeof *modules, data + start, .spirv_bytes = at - start};
+            modules[count++] =
+                (wavec_module){sizeof *modules, data + start, .spirv_bytes = at - start};
             start = at;
         }
     }
@@ -54,7 +55,8 @@ static wavec_options choose_options(fuzz_choices *c, wavec_graphics_state *state
     options.flags = WAVEC_VERIFY;
     options.flags |= sometimes(c, 4, WAVEC_STARVE_REGISTERS);
     options.flags |= sometimes(c, 4, WAVEC_ROBUST_BUFFERS);
-    options.flags |= sometimes(c, 4, WAVEC_WANT_LISTING | WAVEC_WANT_STATISTICS | WAVEC_WANT_WARNINGS);
+    options.flags |=
+        sometimes(c, 4, WAVEC_WANT_LISTING | WAVEC_WANT_STATISTICS | WAVEC_WANT_WARNINGS);
     state->flags |= sometimes(c, 3, WAVEC_WITH_PROLOG | WAVEC_WITH_EPILOG);
     state->flags |= sometimes(c, 2, WAVEC_NO_NGG);
     state->flags |= sometimes(c, 3, WAVEC_SAMPLE_SHADING | WAVEC_PROVOKING_LAST);
