@@ -186,8 +186,9 @@ static void straight_arithmetic(shape_writer *w, uint32_t size)
 
 static void straight_divisions(shape_writer *w, uint32_t size)
 {
+    uint32_t dividend = load(w, word_of_lane(w, 1));
     for (uint32_t i = 0; i < size; i++) {
-        uint32_t quotient = binary(w, SpvOpUDiv, w->lane, load(w, STATE));
+        uint32_t quotient = binary(w, SpvOpUDiv, dividend, load(w, STATE));
         EMIT(w, SpvOpStore, STATE, quotient);
     }
 }
