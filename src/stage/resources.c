@@ -319,6 +319,14 @@ static ir_value lower_push_load(ir_builder *b, const stage_lowering *s, const ir
     return load_read_only(b, read_address(b, s, block), offset, load->size, place);
 }
 
+/* Most accesses to buffers stay as they are, and so need not meet the rules again. */
+static bool is_plain_access(const ir_builder *b, const stage_lowering *s, const ir_inst *inst,
+                            ir_value descriptor)
+{
+    return !(inst->imm.memory.access & IR_ACCESS_NON_UNIFORM) && !b->function->robust_buffers &&
+           ir_is(b->function, distinguishing_value(s, descriptor), ir_op_const);
+}
+
 ir_value stage_lower_resources(ir_builder *b, const ir_inst *inst, const ir_value *srcs,
                                stage_lowering *s)
 {
@@ -327,7 +335,8 @@ ir_value stage_lower_resources(ir_builder *b, const ir_inst *inst, const ir_valu
     if (inst->op == ir_op_buffer_size)
         return ir_extract(b, srcs[0], 8, 4);
     if (ir_is_image_op(inst) ||
-        (ir_has_property(inst, IR_IS_MEMORY) && inst->imm.memory.space == IR_SPACE_BUFFER))
+        (ir_has_property(inst, IR_IS_MEMORY) && inst->imm.memory.space == IR_SPACE_BUFFER &&
+         !is_plain_access(b, s, inst, srcs[0])))
         return lower_access(b, s, inst, srcs);
     if (inst->op == ir_op_load && inst->imm.memory.space == IR_SPACE_PUSH)
         return lower_push_load(b, s, inst, srcs[1]);
