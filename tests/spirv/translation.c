@@ -35,6 +35,10 @@ static const shape shapes[] = {
     {"a dynamic bound stays", "[[unroll]] for (uint i = 0; i < n; i++) d[i] = i;", .loops = 1,
      .ifs = 1},
     {"Unroll is obeyed", "[[unroll]] for (uint i = 0; i < 300; i++) d[i] = i;", .loops = 0},
+    {"Unroll has a limit where it saves no scratch",
+     "[[unroll]] for (uint i = 0; i < 1000; i++) [[unroll]] for (uint j = 0; j < 20; j++) "
+     "d[j] += d[i];",
+     .loops = 1},
     {"DontUnroll is obeyed", "[[dont_unroll]] for (uint i = 0; i < 2; i++) d[i] = i;", .loops = 1},
     {"an endless loop stays", "[[unroll]] for (uint i = 0; i != 1; i += 2) d[i] = i;", .loops = 1},
     {"each call is judged alone", "d[0] = sum_to(n) + sum_to(3);", .loops = 1},
