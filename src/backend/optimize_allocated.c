@@ -8,6 +8,7 @@
  * Cost:     one walk.
  */
 #include "backend/backend.h"
+#include "backend/subdword.h"
 #include "mir/build.h"
 
 typedef struct block_walk {
@@ -213,13 +214,15 @@ static void discard_carry(const isa_chip *chip, mir_inst *inst)
 }
 
 /* Where VOP3 takes no literal, a compare's constant went to an SGPR, in case its result should not
- * get VCC. */
+ * get VCC. SDWA takes none either, and an operand inside a dword will need that. */
 static void take_literal_back(block_walk *w, mir_inst *compare)
 {
     const mir_inst *copy = w->kept ? w->insts[w->kept - 1] : NULL;
     if (!copy || copy->op != p_copy || copy->def_count != 1 ||
         mir_srcs(copy)[0].kind != MIR_CONST || mir_defs(copy)[0].bytes != 4 ||
-        mir_defs(compare)[0].reg != ISA_VCC * 4)
+        mir_defs(compare)[0].reg != ISA_VCC * 4 ||
+        backend_is_inside_dword(&mir_srcs(compare)[0], false) ||
+        backend_is_inside_dword(&mir_srcs(compare)[1], false))
         return;
     MIR_EACH_SRC (src, compare) {
         mir_operand sgpr = *src;
