@@ -43,7 +43,7 @@ static void translate(compilation *c)
         .specializations = constants,
         .specialization_count = options->specialization_count,
         .unroll_loops = options->level != WAVEC_O0,
-        .unroll_bias = (int8_t)(chooses(c, API_UNROLL_MORE) - chooses(c, API_UNROLL_LESS)),
+        .unroll_bias = chooses(c, API_UNROLL_MORE) - chooses(c, API_UNROLL_LESS),
         .keep_sources = c->keeps_sources || options->flags & WAVEC_WANT_WARNINGS,
         .wave32_if_small = c->chip->has_wave32 && !options->wave_size,
         .wave32_if_unseen = c->chip->has_wave32 && !options->wave_size && chooses(c, API_WAVE32),

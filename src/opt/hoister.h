@@ -39,7 +39,7 @@ static inline bool opt_is_vector_load(const ir_inst *inst)
            inst->flags & IR_LIKELY_DIVERGENT;
 }
 
-void opt_hoist_before(opt_hoister *h, ir_value value, ir_value place, ir_value needed_until);
+void opt_hoist_before(opt_hoister *h, ir_value value, ir_value opener, ir_value needed_until);
 
 /* Whether the lanes compare an index with a limit, so that nearly every wave has one that passes.
  */

@@ -174,7 +174,8 @@ static mir_operand select_shuffle(selector *s, ir_value value, ir_value lane)
     if (sel_sees(s, lane, ir_op_xor) && ir_is(s->f, ir_src(s->f, lane, 0), ir_op_lane_id) &&
         sel_match_const(s, ir_src(s->f, lane, 1), &flip))
         return swizzle(s, sel_vector(s, value), (lane_pattern){63, 0, flip & 63});
-    return shuffle(s, sel_vector(s, value), sel_vector(s, lane));
+    mir_operand index = sel_vector(s, lane);
+    return shuffle(s, sel_vector(s, value), index);
 }
 
 static mir_combiner combiner_of(const selector *s, ir_value value)

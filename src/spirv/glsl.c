@@ -166,8 +166,8 @@ static ir_value find_bit(ir_builder *b, uint32_t function, ir_value x)
 
     /* With no bit set the count is -1, and so is the answer. */
     ir_value zeros = ir_unary(b, ir_op_clz, x);
-    return ir_binary(b, ir_op_or, with_int(b, ir_op_xor, zeros, top),
-                     shifted(b, ir_op_sshr, zeros, 31));
+    ir_value none = shifted(b, ir_op_sshr, zeros, 31);
+    return ir_binary(b, ir_op_or, with_int(b, ir_op_xor, zeros, top), none);
 }
 
 static void translate_find_bit(spirv_translator *t, uint32_t function)

@@ -21,10 +21,9 @@ typedef struct spirv_options {
     const spirv_specialization *specializations;
     uint32_t specialization_count;
     bool unroll_loops;
-    int8_t
-        unroll_bias; /* 1 for four times the usual budgets, -1 for a quarter and no heed of hints */
-    bool keep_sources;     /* fills spirv_reflection.sources */
-    bool wave32_if_small;  /* sets the target's wave size to 32 if the workgroup fits in that */
+    int unroll_bias;      /* 1 for four times the budgets; -1 for a quarter, and no heed of hints */
+    bool keep_sources;    /* fills spirv_reflection.sources */
+    bool wave32_if_small; /* sets the target's wave size to 32 if the workgroup fits in that */
     bool wave32_if_unseen; /* and if the shader hides its wave size */
 } spirv_options;
 

@@ -231,9 +231,10 @@ static ir_value read_group_count(ir_builder *b, const compute_lowering *c, unsig
 static ir_value lower(ir_builder *b, const ir_inst *inst, const ir_value *srcs, void *user)
 {
     compute_lowering *c = user;
-    if (c->has_shuffle_rows && (inst->op == ir_op_shuffle || inst->op == ir_op_swizzle))
-        return stage_shuffle_by_rows(b, ir_build_copy(b, inst, srcs), c->shuffle_rows,
-                                     read_subgroup_id(b, c));
+    if (c->has_shuffle_rows && (inst->op == ir_op_shuffle || inst->op == ir_op_swizzle)) {
+        ir_value wave = read_subgroup_id(b, c);
+        return stage_shuffle_by_rows(b, ir_build_copy(b, inst, srcs), c->shuffle_rows, wave);
+    }
     if (inst->op != ir_op_system_value)
         return stage_lower_resources(b, inst, srcs, &c->stage);
 

@@ -172,8 +172,9 @@ static void centre_integer_gather(image_lowering *l)
     ir_value unnormalized = with_u32(b, ir_op_and, ir_extract(b, l->slots[IR_SLOT_SAMPLER], 0, 4),
                                      1u << ISA_SAMPLER_UNNORMALIZED_BIT);
     for (unsigned axis = 0; axis < 2; axis++) {
-        ir_value size = choose(b, with_u32(b, ir_op_ine, unnormalized, 0), ir_u32(b, 1),
-                               extent(l, axis, IR_NONE));
+        ir_value size = extent(l, axis, IR_NONE);
+        ir_value one = ir_u32(b, 1);
+        size = choose(b, with_u32(b, ir_op_ine, unnormalized, 0), one, size);
         ir_value texel = ir_unary(b, ir_op_frcp, ir_convert(b, ir_op_u2f, 4, size));
         ir_value *at = &l->slots[IR_SLOT_X + axis];
         *at = ir_ternary(b, ir_op_ffma, texel, ir_float(b, 4, -0.5), *at);

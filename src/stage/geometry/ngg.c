@@ -202,8 +202,8 @@ static ir_value compact_vertices(stage_geometry *g)
 
     ir_begin_if(b, is_there);
     ir_value index = ir_binary(b, ir_op_iadd, ir_unary(b, ir_op_count_below, lanes), counts.before);
-    stage_store_lds(b, locate_word(b, group->sources_start, index),
-                    stage_scale_and_add(b, place, 1 << SOURCE_SHIFT, flags));
+    ir_value source = stage_scale_and_add(b, place, 1 << SOURCE_SHIFT, flags);
+    stage_store_lds(b, locate_word(b, group->sources_start, index), source);
     ir_end(b);
     return counts.total;
 }

@@ -102,7 +102,7 @@ node *store(generator *g, node *pointer, node *value);
 
 /* values.c */
 
-kind random_kind(generator *g, bool is_float);
+kind random_kind(generator *g, bool wants_float);
 const type *random_leaf_type(generator *g);
 node *random_constant(generator *g, const type *t);
 node *random_value(generator *g, const type *t, unsigned depth);
