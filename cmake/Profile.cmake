@@ -20,4 +20,9 @@ elseif(WAVEC_PROFILE STREQUAL use)
     wavec_core PRIVATE -fprofile-use=${profile_folder} -fprofile-prefix-path=${PROJECT_BINARY_DIR}
                        -fprofile-partial-training -Wno-missing-profile -Wno-coverage-mismatch
                        -Wno-stringop-overflow -Wno-array-bounds -Wno-maybe-uninitialized)
+  # A profile turns these on. Most loops here run a few times, so copies of them only fill the caches
+  # and the branch predictor.
+  target_compile_options(
+    wavec_core PRIVATE -fno-unroll-loops -fno-peel-loops -fno-tracer -fno-tree-vectorize
+                       -fno-unswitch-loops -fno-split-loops -fno-ipa-cp-clone)
 endif()
