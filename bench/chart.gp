@@ -5,12 +5,12 @@ set title "wavec beside ACO on " . ARG2 . ", one dot for each shader" noenhanced
 set xlabel "Compile speed, times RADV's"
 set ylabel "Estimated latency, ours over ACO's"
 set logscale xy 2
-set xtics (1, 2, 5, 10, 25, 50, 100)
+set xtics (1, 2, 5, 10, 25, 50, 100, 250, 500)
 set ytics ("0.125" 0.125, "0.25" 0.25, "0.5" 0.5, "0.75" 0.75, "1" 1, "1.3" 1.3, "2" 2)
 set autoscale noextend
 set offsets graph 0.03, graph 0.03, graph 0.03, graph 0.03
 set grid linetype 1 linecolor "#dddddd"
-set key bottom left
+set key bottom right
 set arrow from graph 0, first 1 to graph 1, first 1 nohead linecolor "#555555"
 
 stages = "frag vert comp"
