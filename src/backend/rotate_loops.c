@@ -7,7 +7,7 @@
  *     exit:                    exit:
  *
  * Requires: tidied branches: only loops branch backwards, and each loop's blocks are contiguous.
- * Ensures:  the same CFG, and no more instructions. A header may now follow its loop's other blocks.
+ * Ensures:  the same CFG, and no more instructions. A header may now lie last in its loop.
  * Cost:     a walk over each loop's blocks. */
 #include "backend/backend.h"
 

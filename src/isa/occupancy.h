@@ -28,7 +28,7 @@ typedef struct isa_launch {
     uint32_t workgroup_size; /* invocations */
     uint32_t lds_bytes;
     bool wgp_mode;
-    bool has_partial_waves; /* whatever the workgroup's size, as in every graphics stage */
+    bool has_partial_waves;   /* whatever the workgroup's size, as in every graphics stage */
     bool starts_without_exec; /* a merged or NGG shader, which switches all its lanes on itself */
     bool is_pixel_shader;
     uint8_t pixel_inputs;   /* whose attributes take LDS */

@@ -10,8 +10,9 @@
  * Requires: SSA and valid liveness, whose peak is within backend_register_limit.
  * Ensures:  SSA with a register for every temporary, within the budget of the occupancy that the
  *           peak allows, or rarely the next. Fixed, tied and late operands and those inside a dword
- * have their way. Cost:     two walks, and a third over blocks that see a moved value. Making room
- * costs as much as there are registers.
+ *           have their way.
+ * Cost:     two walks, and a third over blocks that see a moved value. Making room costs as much as
+ *           there are registers.
  */
 #include "backend/backend.h"
 #include "backend/moves.h"

@@ -66,7 +66,8 @@ static bool may_recur(const opt_sums *s, ir_value factor)
 
 static void count_pairs(opt_sums *s)
 {
-    uint32_t most = s->dissolved.count; /* the pairs that are counted, and those that come to be made */
+    /* the pairs that are counted, and those that come to be made */
+    uint32_t most = s->dissolved.count;
     ARRAY_EACH (const opt_term, term, &s->terms)
         most += has_pairs(term) ? term->count * (term->count + 1u) / 2 - 2 : 0;
     opt_clear_pairs(s, most);

@@ -31,7 +31,7 @@ typedef struct opt_sums {
     opt_regrouper *r;
     ARRAY(opt_sum) sums;
     ARRAY(opt_term) terms;
-    u32_array nodes; /* the instructions that a sum is made of, but for its root */
+    u32_array nodes;           /* the instructions that a sum is made of, but for its root */
     ARRAY(opt_pair) dissolved; /* the shared products that have been spelt out */
     opt_pair *pairs;
     uint32_t pair_mask;
