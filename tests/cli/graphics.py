@@ -14,6 +14,16 @@ layout(points, max_vertices = 1) out;
 void main() { gl_Position = gl_in[1].gl_Position; EmitVertex(); }
 """
 
+WIDE = """#version 450
+%s
+layout(location = 0) out vec4 wide[%d];
+void main() {
+    for (int i = 0; i < wide.length(); i++)
+        wide[i] = vec4(i);
+    %s;
+}
+"""
+
 
 class Graphics(ProgramTest):
     def setUp(self):
@@ -39,6 +49,21 @@ class Graphics(ProgramTest):
         linked = self.wavec(f"{PIPELINE} --target gfx900").stdout
         self.assertEqual(alone.count("exp param"), 4)  # with the primitive ID
         self.assertEqual(linked.count("exp param"), 2)
+
+    def test_a_lone_shader_exports_all_its_varyings_or_is_refused(self):
+        self.write("fits.vert", WIDE % ("", 31, ""))  # with the primitive ID
+        listing = self.wavec("compile fits.vert --target gfx900").stdout
+        self.assertEqual(listing.count("exp param"), 32)
+        clip, points = "gl_ClipDistance[0] = 1", "layout(points) in; layout(points) out;"
+        for name, parts in [
+                ("full.vert", ("", 32, "")),
+                ("clips.vert", ("", 31, clip)),
+                ("clips.tese", ("layout(quads) in;", 31, clip)),
+                ("clips.geom", (f"{points} layout(max_vertices = 1) out;", 32,
+                                f"{clip}; EmitVertex()"))]:
+            self.write(name, WIDE % parts)
+            self.refuses(1, "more than the 32 varyings", f"compile {name} --target gfx1100")
+        self.wavec("compile --pipeline full.vert lit.frag --target gfx1100")
 
     def test_each_shader_has_a_file_with_its_registers(self):
         self.wavec(f"{PIPELINE} --target gfx900 --layout lit.json -o lit.o")

@@ -83,6 +83,18 @@ static bool may_be_read(const stage_pipeline *p, const stage_geometry_plan *plan
     return !(p->state.flags & WAVEC_NO_FRAGMENT_SHADER) && slot != IR_IO_LAYER;
 }
 
+static _Noreturn void refuse_parameters(const stage_pipeline *p)
+{
+    if (p->functions[WAVEC_STAGE_FRAGMENT])
+        fail_with(p->arena->failure, WAVEC_UNSUPPORTED,
+                  "the fragment shader reads more than the %d varyings that %s can pass",
+                  MAX_PARAMETERS, p->chip->name);
+    fail_with(p->arena->failure, WAVEC_UNSUPPORTED,
+              "the outputs, with the built-ins that a fragment shader may read, are more than the "
+              "%d varyings that %s can pass: compile it together with the fragment shader",
+              MAX_PARAMETERS, p->chip->name);
+}
+
 static void choose_parameters(const stage_pipeline *p, stage_geometry_plan *plan)
 {
     const uint8_t *written = plan->usage[plan->last].outputs;
@@ -92,12 +104,9 @@ static void choose_parameters(const stage_pipeline *p, stage_geometry_plan *plan
                         (slot == IR_IO_LAYER && plan->adds_layer);
         if (!(written[slot] || is_added) || !is_varying(slot) || !may_be_read(p, plan, slot))
             continue;
-        if (plan->parameter_count < MAX_PARAMETERS)
-            plan->outputs.parameters[slot] = (uint8_t)++plan->parameter_count;
-        else if (p->functions[WAVEC_STAGE_FRAGMENT])
-            fail_with(p->arena->failure, WAVEC_UNSUPPORTED,
-                      "the fragment shader reads more than the %d varyings that %s can pass",
-                      MAX_PARAMETERS, p->chip->name);
+        if (plan->parameter_count == MAX_PARAMETERS)
+            refuse_parameters(p);
+        plan->outputs.parameters[slot] = (uint8_t)++plan->parameter_count;
     }
     plan->adds_primitive_id = !plan->has_geometry && plan->outputs.parameters[IR_IO_PRIMITIVE_ID];
     if (written[IR_IO_SHADING_RATE] && p->chip->generation < GFX10_3)
