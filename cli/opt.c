@@ -1,7 +1,7 @@
 /* wavec opt */
 #include "input.h"
 #include "options.h"
-#include "wavec_passes.h"
+#include "private/wavec_passes.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -17,7 +17,7 @@ static const cli_option own_options[] = {
 static int list_passes(void)
 {
     static const char *const forms[] = {"spirv", "ir", "mir", "assembly"};
-    wavec_pass_info pass = {.size = sizeof pass};
+    wavec_pass_info pass;
     for (uint32_t i = 0; wavec_pass_at(i, &pass); i++)
         printf("%-24s%s%s\n", pass.name, forms[pass.takes], pass.optional ? ", optional" : "");
     return CLI_SUCCESS;

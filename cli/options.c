@@ -66,7 +66,7 @@ static void read_specializations(const cli_arguments *arguments, wavec_options *
         if (!cli_scan_number(&rest, UINT32_MAX, &id) || *rest != '=' || !rest[1])
             cli_fail(CLI_USAGE, "--spec takes ID=VALUE, not '%s'", text);
         constants[options->specialization_count++] =
-            (wavec_specialization){.id = (uint32_t)id, .number = rest + 1};
+            (wavec_specialization){.id = (uint32_t)id, .text = rest + 1};
     }
     options->specializations = constants;
 }

@@ -4,7 +4,7 @@ include(CMakePackageConfigHelpers)
 
 install(TARGETS wavec_static wavec_shared wavec_sim_static wavec_sim_shared EXPORT wavec
         INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
-install(DIRECTORY include/ TYPE INCLUDE)
+install(DIRECTORY include/ TYPE INCLUDE PATTERN private EXCLUDE)
 install(FILES README.md CONTRIBUTING.md LICENSE TYPE DOC)
 install(DIRECTORY docs examples TYPE DOC USE_SOURCE_PERMISSIONS PATTERN CMakeLists.txt EXCLUDE)
 

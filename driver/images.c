@@ -179,7 +179,8 @@ static wavec_sim_image view_of(const VkImageViewCreateInfo *info)
         view.type = view.type == WAVEC_SIM_2D ? WAVEC_SIM_2D_MSAA : WAVEC_SIM_2D_MSAA_ARRAY;
     view.first_level = range->baseMipLevel;
     view.level_count = MIN(range->levelCount, view.levels - view.first_level);
-    view.first_layer = range->baseArrayLayer;
+    /* Slices of a 3D image are layers only to an attachment, which has no use for a descriptor. */
+    view.first_layer = view.depth > 1 ? 0 : range->baseArrayLayer;
     view.layer_count = MIN(range->layerCount, view.layers - view.first_layer);
     return view;
 }
@@ -233,8 +234,11 @@ VkResult drv_CreateSampler(VkDevice device, const VkSamplerCreateInfo *info,
         .max_lod = info->maxLod,
         .unnormalized = info->unnormalizedCoordinates,
     };
+    struct VkSampler_T made;
+    if (wavec_sim_write_sampler_descriptor(device->simulator, &sampler, made.descriptor))
+        return VK_ERROR_UNKNOWN;
     CREATE_OR_RETURN(out, 0);
-    wavec_sim_write_sampler_descriptor(device->simulator, &sampler, (*out)->descriptor);
+    **out = made;
     return VK_SUCCESS;
 }
 

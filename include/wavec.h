@@ -5,7 +5,10 @@
  *
  * Set the `size` of a struct that has one to its sizeof, and leave zero what you do not need. Later
  * versions add fields at its end, and zero will keep today's behaviour. Results that say so grow
- * too. Every other struct is closed, and is safe to hold in arrays. Any enum may gain values. */
+ * too. Every other struct is closed, and is safe to hold in arrays. Any enum may gain values.
+ *
+ * A function that returns a status checks its arguments. Any other trusts them, and takes no null
+ * pointer unless it says so. */
 #ifndef WAVEC_H
 #define WAVEC_H
 
@@ -52,13 +55,14 @@ typedef struct wavec_context wavec_context;
 
 /* A null allocator means malloc and free. Returns null if memory runs out. */
 WAVEC_API wavec_context *wavec_create_context(const wavec_allocator *allocator);
-WAVEC_API void wavec_destroy_context(wavec_context *context);
+WAVEC_API void wavec_destroy_context(wavec_context *context); /* which may be null */
 
-/* Why the last call failed, as one line. Empty if it did not. */
+/* Why the last call failed, as one line for people to read. Empty if it did not. */
 WAVEC_API const char *wavec_error(const wavec_context *context);
 
 /* Targets -------------------------------------------------------------------------------------- */
 
+/* A target is constant, and any thread may use it. */
 typedef struct wavec_target wavec_target;
 
 /* By processor ("gfx1100"), chip ("navi31") or product ("RX 7900 XTX"), in any letter case. Null
@@ -78,7 +82,7 @@ typedef struct wavec_target_info {
     uint32_t max_waves_per_simd, simds_per_cu;
     uint32_t max_sgprs, max_vgprs; /* that one wave can address */
     uint32_t max_lds_bytes;        /* of one workgroup */
-    /* In registers of 64 lanes. Where SGPRs never limit the waves, each has its full set. */
+    /* VGPRs are counted as for wave64. Where SGPRs never limit the waves, each has a full set. */
     uint32_t sgprs_per_simd, sgpr_granule, vgprs_per_simd, vgpr_granule;
     bool has_samplers;
     bool has_dot_products, has_mixed_sign_dot_products; /* of four bytes, in one instruction */
@@ -116,11 +120,11 @@ typedef enum wavec_descriptor_type {
     WAVEC_COMBINED_IMAGE_SAMPLER /* the image, then the sampler; serves for either alone too */
 } wavec_descriptor_type;
 
-/* 16 for a buffer or a sampler, 32 for an image, 48 for both. */
+/* 16 for a buffer or a sampler, 32 for an image, 48 for an image with its sampler. */
 WAVEC_API uint32_t wavec_descriptor_bytes(wavec_descriptor_type type);
 
 #define WAVEC_MAX_SETS 32
-#define WAVEC_BUFFER_DESCRIPTOR_BYTES 16
+#define WAVEC_BUFFER_DESCRIPTOR_BYTES 16 /* also of a vertex buffer or a ring */
 
 typedef enum wavec_binding_flag {
     WAVEC_PARTIALLY_BOUND = 1 << 0 /* a descriptor that no invocation uses may hold anything */
@@ -170,16 +174,15 @@ typedef enum wavec_flag {
 typedef struct wavec_specialization {
     uint32_t id;
     uint64_t bits;
-    /* If not null, this is converted to the constant's type instead: "12", "-0x3", "1.5", "true".
-     */
-    const char *number;
+    /* If not null, this is read as the constant's type instead: "12", "-0x3", "1.5", "true". */
+    const char *text;
 } wavec_specialization;
 
 typedef struct wavec_options {
     size_t size;
     const wavec_target *target;
-    /* 32 or 64; ignored where the chip has only wave64. Zero chooses 64, or 32 for workgroups of
-     * at most 32 invocations. */
+    /* 32 or 64; ignored where the chip has only wave64. Zero leaves it to wavec, and the result
+     * says which it chose. */
     uint32_t wave_size;
     wavec_level level;
     wavec_abi abi;
@@ -197,16 +200,15 @@ typedef struct wavec_options {
     /* Sets and push constants have 32-bit addresses. This is the high half of them all. */
     uint32_t address_high;
 
-    /* For looking into the compiler. Names of passes are separated by commas, and may change from
-     * one version to the next. */
+    /* For looking into the compiler. Names of passes are separated by commas. Both the names and
+     * the text of a dump may change from one version to the next. */
     const char *skipped_passes;
     const char *dumped_passes; /* or "all" */
-    /* Called after each pass, with the program as text if that pass is dumped and otherwise null.
-     */
+    /* Called after each pass. `dump` is the program as text, or null unless the pass is dumped. */
     void (*after_pass)(void *user, const char *pass, const char *dump);
     void *user;
 
-    /* For the stages other than compute: see wavec_graphics.h. If null, the state is inferred. */
+    /* For the stages other than compute: see wavec_graphics.h. Null is a state of all zeroes. */
     const struct wavec_graphics_state *graphics;
 } wavec_options;
 
@@ -277,13 +279,13 @@ typedef struct wavec_shader {
     uint32_t binary_bytes;
     uint32_t code_bytes;
 
-    /* All that a dispatch needs. */
+    /* All that a dispatch needs. A draw takes its registers from `graphics` instead. */
     uint32_t wave_size;
-    uint32_t workgroup_size[3];
-    uint32_t rsrc1, rsrc2, rsrc3; /* COMPUTE_PGM_RSRC1 to 3 */
+    uint32_t workgroup_size[3];   /* of a compute shader */
+    uint32_t rsrc1, rsrc2, rsrc3; /* likewise: COMPUTE_PGM_RSRC1 to 3 */
     uint32_t lds_bytes;
     uint32_t scratch_bytes_per_wave; /* a whole number of COMPUTE_TMPRING_SIZE's units */
-    const wavec_input *user_sgprs;   /* from COMPUTE_USER_DATA_0 on */
+    const wavec_input *user_sgprs;   /* from the stage's USER_DATA_0 on */
     uint32_t user_sgpr_count;
 
     /* The layout of each binding that the shader declares, by set and then binding. One that is
@@ -298,11 +300,11 @@ typedef struct wavec_shader {
     uint32_t push_constant_offset;
     uint32_t group_count_offset; /* three dwords; if the shader needs none, the arguments' end */
 
-    /* Null unless the options ask for them. */
+    /* Null unless the options ask for them: the first by its format, the rest by a flag. */
     const uint8_t *object;
     size_t object_bytes;
-    const char *listing; /* llvm-mc assembles it to the binary */
-    const wavec_statistic *statistics;
+    const char *listing;               /* llvm-mc assembles it to the binary */
+    const wavec_statistic *statistics; /* look them up by name, as their order may change */
     uint32_t statistic_count;
     const wavec_warning *warnings;
     uint32_t warning_count;
@@ -313,13 +315,15 @@ typedef struct wavec_shader {
 
 /* Compiling ------------------------------------------------------------------------------------ */
 
-/* The module may have either byte order and any alignment. On failure *shader is null. */
+/* The module may have either byte order and any alignment. On failure *shader is null, as is what
+ * any other call would have given. */
 WAVEC_API wavec_status wavec_compile(wavec_context *context, const void *spirv, size_t spirv_bytes,
                                      const wavec_options *options, const wavec_shader **shader);
 
 #define WAVEC_CACHE_KEY_BYTES 32
 
-/* A SHA-256 of the module, the library's version and every option that affects the code. */
+/* A SHA-256 of the module, the library's version and every option that affects the code. It does
+ * not look into the module, so it succeeds even where compiling would fail. */
 WAVEC_API wavec_status wavec_cache_key(wavec_context *context, const void *spirv,
                                        size_t spirv_bytes, const wavec_options *options,
                                        uint8_t key[WAVEC_CACHE_KEY_BYTES]);

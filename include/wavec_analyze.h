@@ -49,7 +49,7 @@ typedef struct wavec_analyzed_block {
 typedef struct wavec_analyzed_instruction {
     const char *text;
     uint32_t offset;       /* in bytes, from the first */
-    uint32_t source, line; /* that it came from; a line of 0 is none */
+    uint32_t source, line; /* an index into `sources`; a line of 0 is none */
     double weight;         /* how often it is thought to run */
     uint32_t cycle;        /* at which it issues, from the start of its block */
     uint32_t cycles;       /* until the next could issue, from when this one could have */
@@ -91,7 +91,8 @@ typedef struct wavec_analysis {
     uint32_t source_count;
 } wavec_analysis;
 
-/* Compiles as wavec_compile does. Debug information gives the lines, and changes no code. */
+/* Compiles as wavec_compile does, and analyses the first hardware shader. Debug information gives
+ * the lines, and changes no code. */
 WAVEC_API wavec_status wavec_analyze_shader(wavec_context *context, const void *spirv,
                                             size_t spirv_bytes, const wavec_options *compile,
                                             const wavec_analysis_options *options,

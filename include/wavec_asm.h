@@ -12,7 +12,7 @@ typedef struct wavec_asm_options {
     size_t size;
     const wavec_target *target; /* may be null if the input names one */
     uint32_t wave_size;         /* 0: what the input says, or else the smallest */
-    /* What to assemble to. To disassemble, any but WAVEC_FORMAT_RAW takes any kind of object. */
+    /* Of the machine code. To the disassembler all objects are alike, as it tells them apart. */
     wavec_format format;
 } wavec_asm_options;
 

@@ -158,7 +158,7 @@ WAVEC_API wavec_status wavec_compile_pipeline(wavec_context *context, const wave
                                               const wavec_shader **shaders);
 
 /* Launch a prolog in place of its main shader, with that one's user SGPRs. Both parts and their
- * main shaders lie in the 4 GiB that address_high names. */
+ * main shaders lie in the 4 GiB that address_high names. A null key is as in the state. */
 WAVEC_API wavec_status wavec_build_prolog(wavec_context *context, const wavec_linkage *main_shader,
                                           const wavec_vertex_key *key, const wavec_options *options,
                                           const wavec_shader **prolog);
@@ -170,7 +170,7 @@ WAVEC_API wavec_status wavec_build_epilog(wavec_context *context, const wavec_li
 
 /* The registers that lead the outputs of the last shader before the rasteriser to the inputs of a
  * fragment shader, however the two were compiled. Set them after the shaders' own. Returns how many
- * there are. */
+ * there are. The linkage of an absent side is null. */
 WAVEC_API uint32_t wavec_connect_varyings(const wavec_target *target, const wavec_linkage *outputs,
                                           const wavec_linkage *inputs,
                                           wavec_register registers[WAVEC_MAX_CONNECTING_REGISTERS]);

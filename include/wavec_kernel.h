@@ -8,7 +8,7 @@
 extern "C" {
 #endif
 
-/* The library owns these structs, and may add fields at their ends. */
+/* Later versions may add fields at the end of each of these structs. */
 
 typedef struct wavec_kernel_argument {
     const char *kind; /* as the metadata has it: "global_buffer", "by_value", "hidden_grid_dims" */
@@ -36,8 +36,7 @@ typedef struct wavec_code_object {
 } wavec_code_object;
 
 /* Lays out and relocates a code object for an address that is a multiple of 4096. The target may
- * be null, unless it has to pick from an offload bundle. The result lasts until the context's next
- * call. */
+ * be null, unless it has to pick from an offload bundle. */
 WAVEC_API wavec_status wavec_load_code_object(wavec_context *context, const void *input,
                                               size_t input_bytes, const wavec_target *target,
                                               uint64_t address, const wavec_code_object **object);

@@ -4,7 +4,8 @@
  * wrong result or hang, the run stops with a report. Link with libwavec_sim.
  *
  * Set a struct's `size` to its sizeof and leave zero what you do not need, so that fields can be
- * added; one without a `size` is closed. A device is for one thread at a time. */
+ * added; one without a `size` is closed. A field that is set and that this version lacks is an
+ * invalid argument. A device is for one thread at a time. */
 #ifndef WAVEC_SIM_H
 #define WAVEC_SIM_H
 
@@ -70,7 +71,7 @@ typedef enum wavec_sim_map_flag {
  * Bounds are checked to the byte, with one exception: a scalar load that starts inside a mapping
  * reads garbage from the rest of its last 4 KiB page. */
 WAVEC_SIM_API wavec_sim_status wavec_sim_map(wavec_sim *device, uint64_t address, void *memory,
-                                             size_t size, uint32_t flags);
+                                             size_t bytes, uint32_t flags);
 WAVEC_SIM_API wavec_sim_status wavec_sim_unmap(wavec_sim *device, uint64_t address);
 
 /* Checks that a dispatch may do without. */
@@ -82,8 +83,6 @@ typedef enum wavec_sim_skip_flag {
     /* An export may name a VGPR beyond the allocation, which reads as v0. */
     WAVEC_SIM_SKIP_EXPORT_ALLOCATION = 1 << 3
 } wavec_sim_skip_flag;
-
-#define WAVEC_SIM_DEFAULT_BUDGET UINT64_C(200000000)
 
 typedef struct wavec_sim_dispatch {
     size_t size;
@@ -102,7 +101,7 @@ typedef struct wavec_sim_dispatch {
 
     uint32_t skipped_checks;     /* wavec_sim_skip_flag */
     uint32_t thread_count;       /* 0 for one to each processor */
-    uint64_t instruction_budget; /* for each workgroup; 0 for the default */
+    uint64_t instruction_budget; /* for each workgroup; 0 for 200 million */
     /* Other than 0, it shuffles the order in which workgroups and waves run and in which stores
      * reach memory, and changes the garbage. With one thread a run can be repeated. */
     uint64_t seed;

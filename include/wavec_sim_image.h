@@ -58,10 +58,12 @@ typedef enum wavec_sim_select {
 } wavec_sim_select;
 
 typedef struct wavec_sim_format {
-    uint8_t layout, number;
-    uint8_t selects[4]; /* where red, green, blue and alpha come from */
+    uint8_t layout;     /* wavec_sim_layout */
+    uint8_t number;     /* wavec_sim_number */
+    uint8_t selects[4]; /* wavec_sim_select: where red, green, blue and alpha come from */
 } wavec_sim_format;
 
+/* 0 for an unknown layout. */
 WAVEC_SIM_API uint32_t wavec_sim_texel_bytes(wavec_sim_format format);
 
 /* Between a texel and its four values: integers for UINT and SINT, and else the bits of floats. */
@@ -81,17 +83,18 @@ typedef enum wavec_sim_image_type {
     WAVEC_SIM_2D_MSAA_ARRAY
 } wavec_sim_image_type;
 
-/* No count may be zero. */
+/* No count may be zero. A cube counts as six layers. */
 typedef struct wavec_sim_image {
     size_t size;
     uint64_t address; /* a multiple of 256 */
     wavec_sim_image_type type;
     wavec_sim_format format;
     uint32_t width, height, depth, levels, layers, samples;
-    /* The part that a descriptor shows. */
+    /* The part that a descriptor shows. Like the address and the type, only it needs them. */
     uint32_t first_level, level_count, first_layer, layer_count;
 } wavec_sim_image;
 
+/* 0 for an image that is not valid, as is any offset in one. */
 WAVEC_SIM_API uint64_t wavec_sim_image_bytes(const wavec_sim_image *image);
 
 /* Where one level of one layer starts. Its slices, rows, texels and samples follow without gaps. */
@@ -109,7 +112,7 @@ typedef struct wavec_sim_sampler {
     bool unnormalized, cube_has_seams;
 } wavec_sim_sampler;
 
-/* These return WAVEC_SIM_INVALID_ARGUMENT for a format that the chip lacks. */
+/* A format that the chip lacks, or a value that the descriptor cannot hold, is invalid. */
 WAVEC_SIM_API wavec_sim_status wavec_sim_write_image_descriptor(const wavec_sim *device,
                                                                 const wavec_sim_image *image,
                                                                 uint32_t descriptor[8]);
@@ -118,9 +121,9 @@ WAVEC_SIM_API wavec_sim_status wavec_sim_write_texel_buffer_descriptor(const wav
                                                                        uint32_t texels,
                                                                        wavec_sim_format format,
                                                                        uint32_t descriptor[4]);
-WAVEC_SIM_API void wavec_sim_write_sampler_descriptor(const wavec_sim *device,
-                                                      const wavec_sim_sampler *sampler,
-                                                      uint32_t descriptor[4]);
+WAVEC_SIM_API wavec_sim_status wavec_sim_write_sampler_descriptor(const wavec_sim *device,
+                                                                  const wavec_sim_sampler *sampler,
+                                                                  uint32_t descriptor[4]);
 
 #ifdef __cplusplus
 }

@@ -146,12 +146,13 @@ static wavec_sim_surface surface_of(view v, uint32_t samples)
         v.width = (uint32_t)far_edge(word(PA_SC_WINDOW_SCISSOR_BR), 0);
         v.height = (uint32_t)far_edge(word(PA_SC_WINDOW_SCISSOR_BR), 1);
     }
-    wavec_sim_image image = {.format = v.format,
+    wavec_sim_image image = {.size = sizeof image,
+                             .format = v.format,
                              .width = v.width,
                              .height = v.height,
                              .depth = MAX(v.depth, 1),
                              .levels = v.levels,
-                             .layers = v.last_layer + 1,
+                             .layers = v.depth ? 1 : v.last_layer + 1,
                              .samples = samples};
     wavec_sim_surface surface = {.width = MAX(v.width >> v.level, 1),
                                  .height = MAX(v.height >> v.level, 1),

@@ -15,11 +15,11 @@ typedef struct analyze_call {
 static wavec_analysis_options read_options(wavec_context *context, const analyze_call *call)
 {
     wavec_analysis_options options;
-    api_read_struct(context, &options, sizeof options, call->options);
-    if (!call->input.chars || (unsigned)options.detail > WAVEC_DETAIL_REGISTERS ||
-        (options.wave_size && options.wave_size != 32 && options.wave_size != 64))
+    API_READ_STRUCT(context, wavec_analysis_options, &options, call->options);
+    if (!call->input.chars || (unsigned)options.detail > WAVEC_DETAIL_REGISTERS)
         fail_with(&context->failure, WAVEC_INVALID_ARGUMENT,
-                  "the input is null, or the detail or the wave size is unknown");
+                  "the input is null, or the detail is unknown");
+    api_check_wave_size(context, options.wave_size);
     return options;
 }
 
@@ -61,6 +61,8 @@ wavec_status wavec_analyze_shader(wavec_context *context, const void *spirv, siz
                                   const wavec_analysis_options *options,
                                   const wavec_analysis **analysis)
 {
+    if (!analysis)
+        return api_refuse_null_result(context);
     analyze_call call = {.input = {spirv, spirv_bytes}, .compile = compile, .options = options};
     wavec_status status = api_call_compiler(context, compile, analyze_shader, &call);
     *analysis = status == WAVEC_OK ? call.analysis : NULL;
@@ -184,6 +186,8 @@ wavec_status wavec_analyze_code(wavec_context *context, const void *input, size_
                                 const wavec_analysis_options *options,
                                 const wavec_analysis **analysis)
 {
+    if (!analysis)
+        return api_refuse_null_result(context);
     analyze_call call = {.input = {input, input_bytes}, .options = options};
     wavec_status status = api_call(context, analyze_code, &call);
     *analysis = call.analysis;

@@ -9,20 +9,18 @@ typedef struct asm_call {
     const void *input;
     size_t input_bytes;
     const wavec_asm_options *given;
-    bool has_outputs;
     byte_array bytes;
-    text listing;
+    const char *listing;
 } asm_call;
 
 static wavec_asm_options read_options(wavec_context *context, const asm_call *call)
 {
     wavec_asm_options options;
-    api_read_struct(context, &options, sizeof options, call->given);
-    if (!call->input || !call->has_outputs || (unsigned)options.format > WAVEC_FORMAT_HSACO)
+    API_READ_STRUCT(context, wavec_asm_options, &options, call->given);
+    if (!call->input || (unsigned)options.format > WAVEC_FORMAT_HSACO)
         fail_with(&context->failure, WAVEC_INVALID_ARGUMENT,
-                  "the input or an output is null, or the format is unknown");
-    if (options.wave_size && options.wave_size != 32 && options.wave_size != 64)
-        fail_with(&context->failure, WAVEC_INVALID_ARGUMENT, "a wave has 32 or 64 lanes");
+                  "the input is null, or the format is unknown");
+    api_check_wave_size(context, options.wave_size);
     return options;
 }
 
@@ -57,12 +55,12 @@ wavec_status wavec_assemble(wavec_context *context, const char *source, size_t l
                             const wavec_asm_options *options, const uint8_t **output,
                             size_t *output_bytes)
 {
-    asm_call call = {source, length, options, .has_outputs = output && output_bytes};
+    if (!output || !output_bytes)
+        return api_refuse_null_result(context);
+    asm_call call = {.input = source, .input_bytes = length, .given = options};
     wavec_status status = api_call(context, assemble, &call);
-    if (output && output_bytes) {
-        *output = call.bytes.items;
-        *output_bytes = call.bytes.count;
-    }
+    *output = call.bytes.items;
+    *output_bytes = call.bytes.count;
     return status;
 }
 
@@ -74,16 +72,18 @@ static void disassemble(wavec_context *context, void *user)
     object_file file = options.format == WAVEC_FORMAT_RAW
                            ? object_from_raw(&context->arena, call->input, call->input_bytes, chip)
                            : object_read(&context->arena, call->input, call->input_bytes, chip, 0);
-    call->listing.arena = &context->arena;
-    object_disassemble(&context->scratch, &file, options.wave_size, &call->listing);
+    text listing = {.arena = &context->arena};
+    object_disassemble(&context->scratch, &file, options.wave_size, &listing);
+    call->listing = text_string(&listing);
 }
 
 wavec_status wavec_disassemble(wavec_context *context, const void *input, size_t input_bytes,
                                const wavec_asm_options *options, const char **listing)
 {
-    asm_call call = {input, input_bytes, options, .has_outputs = listing};
+    if (!listing)
+        return api_refuse_null_result(context);
+    asm_call call = {.input = input, .input_bytes = input_bytes, .given = options};
     wavec_status status = api_call(context, disassemble, &call);
-    if (listing)
-        *listing = status == WAVEC_OK ? text_string(&call.listing) : NULL;
+    *listing = call.listing;
     return status;
 }

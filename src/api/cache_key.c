@@ -27,8 +27,8 @@ static void add_specializations(api_sha256 *hash, const wavec_options *options)
     for (uint32_t i = 0; i < options->specialization_count; i++) {
         const wavec_specialization *constant = &options->specializations[i];
         add_number(hash, constant->id);
-        add_number(hash, constant->number ? 0 : constant->bits);
-        add_string(hash, constant->number);
+        add_number(hash, constant->text ? 0 : constant->bits);
+        add_string(hash, constant->text);
     }
 }
 
@@ -95,5 +95,7 @@ static void make_key(wavec_context *context, void *user)
 wavec_status wavec_cache_key(wavec_context *context, const void *spirv, size_t spirv_bytes,
                              const wavec_options *options, uint8_t key[WAVEC_CACHE_KEY_BYTES])
 {
+    if (!key)
+        return api_refuse_null_result(context);
     return api_call(context, make_key, &(key_call){{spirv, spirv_bytes}, options, key});
 }

@@ -14,7 +14,7 @@ typedef struct check_call {
     const wavec_check_options *given;
     wavec_check_options options;
     const wavec_check_report *report;
-    text fixed;
+    span fixed;
 } check_call;
 
 static object_programs load(wavec_context *context, check_call *call, span input)
@@ -24,12 +24,11 @@ static object_programs load(wavec_context *context, check_call *call, span input
     };
     wavec_check_options *options = &call->options;
 
-    api_read_struct(context, options, sizeof *options, call->given);
+    API_READ_STRUCT(context, wavec_check_options, options, call->given);
     if (!input.chars || options->flags & ~(uint32_t)KNOWN_FLAGS)
         fail_with(&context->failure, WAVEC_INVALID_ARGUMENT,
                   "the input is null, or a flag is unknown");
-    if (options->wave_size && options->wave_size != 32 && options->wave_size != 64)
-        fail_with(&context->failure, WAVEC_INVALID_ARGUMENT, "a wave has 32 or 64 lanes");
+    api_check_wave_size(context, options->wave_size);
 
     object_source source = {(const uint8_t *)input.chars, input.length,
                             options->flags & WAVEC_CHECK_RAW, api_chip(options->target),
@@ -189,7 +188,7 @@ static void fix(wavec_context *context, void *user)
     object_programs reloaded = load(context, call, fixed);
     for (uint32_t i = 0; i < MIN(loaded.programs.count, reloaded.programs.count); i++)
         finish_confirm_rewrite(&loaded.programs.items[i].code, &reloaded.programs.items[i].code);
-    call->fixed = rewriter.out;
+    call->fixed = fixed;
 }
 
 wavec_status wavec_check(wavec_context *context, const void *input, size_t input_bytes,
@@ -197,7 +196,7 @@ wavec_status wavec_check(wavec_context *context, const void *input, size_t input
 {
     check_call call = {{input, input_bytes}, .given = options};
     if (!report)
-        return WAVEC_INVALID_ARGUMENT;
+        return api_refuse_null_result(context);
     wavec_status status = api_call(context, check, &call);
     *report = call.report;
     return status;
@@ -208,9 +207,9 @@ wavec_status wavec_fix(wavec_context *context, const char *assembly, size_t leng
 {
     check_call call = {{assembly, length}, .given = options};
     if (!fixed || !fixed_length)
-        return WAVEC_INVALID_ARGUMENT;
+        return api_refuse_null_result(context);
     wavec_status status = api_call(context, fix, &call);
-    *fixed = status == WAVEC_OK ? text_string(&call.fixed) : NULL;
-    *fixed_length = call.fixed.chars.count;
+    *fixed = call.fixed.chars;
+    *fixed_length = call.fixed.length;
     return status;
 }

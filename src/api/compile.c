@@ -155,6 +155,8 @@ static void compile(wavec_context *context, void *user)
 wavec_status wavec_compile(wavec_context *context, const void *spirv, size_t spirv_bytes,
                            const wavec_options *options, const wavec_shader **shader)
 {
+    if (!shader)
+        return api_refuse_null_result(context);
     compile_call call = {.spirv = {spirv, spirv_bytes}, .options = options};
     wavec_status status = api_call_compiler(context, options, compile, &call);
     *shader = status == WAVEC_OK ? call.shader : NULL;

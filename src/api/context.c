@@ -1,9 +1,10 @@
 #include "api/context.h"
 
-#include "base/bits.h"
+#include "base/sized.h"
 
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 const char *wavec_version(void)
 {
@@ -65,25 +66,31 @@ wavec_status api_call(wavec_context *context, api_work *work, void *user)
     return WAVEC_OK;
 }
 
-void api_read_struct(wavec_context *context, void *ours, size_t our_size, const void *theirs)
+static void refuse_null_result(wavec_context *context, void *user)
 {
-    size_t their_size = theirs ? *(const size_t *)theirs : 0;
-    if (their_size < sizeof their_size)
-        fail_with(&context->failure, WAVEC_INVALID_ARGUMENT,
-                  "the options, or their size, are unset");
-    for (size_t i = our_size; i < their_size; i++) {
-        if (((const char *)theirs)[i])
-            fail_with(&context->failure, WAVEC_UNSUPPORTED,
-                      "an option is set that wavec " WAVEC_VERSION " does not have");
-    }
-    memset(ours, 0, our_size);
-    memcpy(ours, theirs, MIN(our_size, their_size));
+    (void)user;
+    fail_with(&context->failure, WAVEC_INVALID_ARGUMENT, "the place for the result is null");
 }
 
-void api_write_struct(void *theirs, const void *ours, size_t our_size)
+wavec_status api_refuse_null_result(wavec_context *context)
 {
-    size_t their_size = *(const size_t *)theirs, skipped = sizeof their_size;
-    if (their_size > skipped)
-        memcpy((char *)theirs + skipped, (const char *)ours + skipped,
-               MIN(our_size, their_size) - skipped);
+    return api_call(context, refuse_null_result, NULL);
+}
+
+void api_read_struct(wavec_context *context, const char *type, void *ours, size_t our_size,
+                     const void *theirs)
+{
+    sized_outcome outcome = sized_read(ours, our_size, theirs);
+    if (outcome == SIZED_UNSET)
+        fail_with(&context->failure, WAVEC_INVALID_ARGUMENT, "the %s is null, or its size is unset",
+                  type);
+    if (outcome == SIZED_NEWER)
+        fail_with(&context->failure, WAVEC_UNSUPPORTED,
+                  "the %s sets a field that wavec " WAVEC_VERSION " does not have", type);
+}
+
+void api_check_wave_size(wavec_context *context, uint32_t wave_size)
+{
+    if (wave_size && wave_size != 32 && wave_size != 64)
+        fail_with(&context->failure, WAVEC_INVALID_ARGUMENT, "the wave size must be 32 or 64");
 }

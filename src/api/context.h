@@ -42,12 +42,16 @@ wavec_status api_call(wavec_context *context, api_work *work, void *user);
 /* Says where the last error arose. */
 void api_prefix_error(wavec_context *context, const char *place);
 
-/* Copies a struct that starts with its size. Fields that the caller's version lacks become zero,
- * and those that ours lacks must be zero. Fails on a null or unsized struct. */
-void api_read_struct(wavec_context *context, void *ours, size_t our_size, const void *theirs);
+/* What an entry point returns if it has nowhere to put its result. */
+wavec_status api_refuse_null_result(wavec_context *context);
 
-/* The reverse: fills as much as the caller's struct holds, and leaves its size alone. */
-void api_write_struct(void *theirs, const void *ours, size_t our_size);
+/* The caller's struct of a type that starts with its size, as sized_read takes it. */
+#define API_READ_STRUCT(context, type, ours, theirs)                                               \
+    api_read_struct(context, #type, (type *){ours}, sizeof(type), (const type *){theirs})
+void api_read_struct(wavec_context *context, const char *type, void *ours, size_t our_size,
+                     const void *theirs);
+
+void api_check_wave_size(wavec_context *context, uint32_t wave_size);
 
 static inline const isa_chip *api_chip(const wavec_target *target)
 {

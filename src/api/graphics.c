@@ -25,7 +25,7 @@ void api_read_graphics_state(compilation *c)
 {
     wavec_graphics_state *state = &c->state;
     if (c->options.graphics)
-        api_read_struct(c->context, state, sizeof *state, c->options.graphics);
+        API_READ_STRUCT(c->context, wavec_graphics_state, state, c->options.graphics);
     state->primitive_vertices = state->primitive_vertices ? state->primitive_vertices : 3;
     state->samples = MAX(state->samples, 1);
     const char *wrong = find_wrong_state(state);
@@ -148,11 +148,10 @@ static void begin_module(compilation *c, wavec_context *context, const wavec_mod
 {
     wavec_module module;
     wavec_options options;
-    api_read_struct(context, &module, sizeof module, given);
-    api_read_struct(context, &options, sizeof options, shared);
+    API_READ_STRUCT(context, wavec_module, &module, given);
+    API_READ_STRUCT(context, wavec_options, &options, shared);
     if ((unsigned)module.stage >= STAGE_COUNT)
         fail_with(&context->failure, WAVEC_INVALID_ARGUMENT, "the stage is unknown");
-    options.size = sizeof options;
     options.entry = module.entry ? module.entry : options.entry;
     options.wave_size = module.wave_size ? module.wave_size : options.wave_size;
     if (module.specialization_count) {
@@ -186,6 +185,8 @@ wavec_status wavec_compile_pipeline(wavec_context *context, const wavec_module *
                                     uint32_t module_count, const wavec_options *options,
                                     const wavec_shader **shaders)
 {
+    if (!shaders)
+        return api_refuse_null_result(context);
     pipeline_call call = {.modules = modules, .count = module_count, .options = options};
     wavec_status status = api_call_compiler(context, options, compile_pipeline, &call);
     if (call.translated && module_count > 1) {

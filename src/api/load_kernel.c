@@ -1,3 +1,4 @@
+/* The entry point of wavec_kernel.h. */
 #include "api/context.h"
 #include "object/object.h"
 #include "wavec_kernel.h"
@@ -49,9 +50,9 @@ static void load(wavec_context *context, void *user)
 {
     const request *r = user;
     arena *a = &context->arena;
-    if (!r->bytes || !r->result || r->address % 4096)
+    if (!r->bytes || r->address % 4096)
         fail_with(a->failure, WAVEC_INVALID_ARGUMENT,
-                  "a pointer is null, or the load address is no multiple of 4096");
+                  "the input is null, or the load address is no multiple of 4096");
     object_file file = object_read(a, r->bytes, r->size, api_chip(r->target), r->address);
     if (!file.is_hsa)
         fail_with(a->failure, WAVEC_UNSUPPORTED,
@@ -74,7 +75,8 @@ wavec_status wavec_load_code_object(wavec_context *context, const void *input, s
                                     const wavec_target *target, uint64_t address,
                                     const wavec_code_object **object)
 {
-    if (object)
-        *object = NULL;
+    if (!object)
+        return api_refuse_null_result(context);
+    *object = NULL;
     return api_call(context, load, &(request){input, input_bytes, target, address, object});
 }

@@ -60,7 +60,6 @@ static void build_prolog(wavec_context *context, void *user)
     wavec_shader *prolog = finish_part(&c, WAVEC_STAGE_VERTEX, info);
     wavec_register *rsrc1 = ARENA_NEW(&context->arena, wavec_register, 1);
     *rsrc1 = stage_prolog_register(&c.code, &linkage);
-    prolog->rsrc1 = rsrc1->value;
     info->hardware_stage = linkage.hardware_stage;
     info->registers = rsrc1;
     info->register_count = 1;
@@ -85,6 +84,8 @@ static void build_epilog(wavec_context *context, void *user)
 static wavec_status build_part(wavec_context *context, void (*build)(wavec_context *, void *),
                                part_call call, const wavec_shader **part)
 {
+    if (!part)
+        return api_refuse_null_result(context);
     /* The linkage may lie in the result of the last call, which this one releases. */
     wavec_linkage linkage = call.linkage ? *call.linkage : (wavec_linkage){0};
     call.linkage = call.linkage ? &linkage : NULL;

@@ -32,7 +32,7 @@ static void translate(compilation *c)
         ARENA_NEW(&c->context->arena, spirv_specialization, options->specialization_count);
     for (uint32_t i = 0; i < options->specialization_count; i++) {
         const wavec_specialization *given = &options->specializations[i];
-        constants[i] = (spirv_specialization){given->id, given->bits, given->number};
+        constants[i] = (spirv_specialization){given->id, given->bits, given->text};
     }
     spirv_options module = {
         .bytes = c->input.chars,

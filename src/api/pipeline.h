@@ -5,9 +5,9 @@
 #include "analysis/report.h"
 #include "api/context.h"
 #include "mir/mir.h"
+#include "private/wavec_passes.h"
 #include "spirv/spirv.h"
 #include "stage/graphics.h"
-#include "wavec_passes.h"
 
 typedef struct compilation {
     wavec_context *context;

@@ -70,8 +70,6 @@ static const char *find_wrong_option(const wavec_options *o)
 {
     if (!o->target)
         return "there is no target";
-    if (o->wave_size && o->wave_size != 32 && o->wave_size != 64)
-        return "the wave size must be 32 or 64";
     if ((unsigned)o->level > WAVEC_O3 || (unsigned)o->abi > WAVEC_ABI_HSA ||
         (unsigned)o->format > WAVEC_FORMAT_HSACO || o->flags >= WAVEC_ROBUST_BUFFERS << 1)
         return "the level, ABI, format or a flag is unknown";
@@ -96,10 +94,11 @@ void api_begin_compilation(compilation *c, wavec_context *context, const void *i
                            size_t input_bytes, const wavec_options *options)
 {
     *c = (compilation){.context = context, .input = {input, input_bytes}};
-    api_read_struct(context, &c->options, sizeof c->options, options);
+    API_READ_STRUCT(context, wavec_options, &c->options, options);
     const char *wrong = input ? find_wrong_option(&c->options) : "the input is null";
     if (wrong)
         fail_with(&context->failure, WAVEC_INVALID_ARGUMENT, "%s", wrong);
+    api_check_wave_size(context, c->options.wave_size);
     check_pass_names(c);
     api_read_graphics_state(c);
     if (context->trial.is_trial) {
@@ -199,8 +198,7 @@ bool wavec_pass_at(uint32_t index, wavec_pass_info *info)
     if (index >= api_pass_count)
         return false;
     const api_pass *pass = &api_passes[index];
-    wavec_pass_info ours = {0, pass->name, form_taken(pass), pass->optional};
-    api_write_struct(info, &ours, sizeof ours);
+    *info = (wavec_pass_info){pass->name, form_taken(pass), pass->optional};
     return true;
 }
 

@@ -1,5 +1,7 @@
+/* What a target has, and its descriptors. */
 #include "api/context.h"
 
+#include "base/sized.h"
 #include "ir/matrix.h"
 #include "select/select.h"
 #include "stage/graphics.h"
@@ -47,7 +49,7 @@ void wavec_describe_target(const wavec_target *target, wavec_target_info *info)
         .has_barycentrics = chip->generation >= GFX10_3,
         .has_shading_rate = chip->generation >= GFX10_3,
     };
-    api_write_struct(info, &ours, sizeof ours);
+    sized_write(info, &ours, sizeof ours);
 }
 
 bool wavec_matrix_shape_at(const wavec_target *target, uint32_t index, wavec_matrix_shape *shape)
@@ -60,14 +62,15 @@ bool wavec_matrix_shape_at(const wavec_target *target, uint32_t index, wavec_mat
     ir_matrix_unit unit = select_describe_target(api_chip(target), 64).matrix_unit;
     if (unit == IR_NO_MATRIX_UNIT || index >= (unit == IR_MFMA ? MFMA_PRODUCTS : COUNT_OF(types)))
         return false;
-    wavec_matrix_shape ours = {0,
-                               IR_MATRIX_ORDER,
-                               IR_MATRIX_ORDER,
-                               IR_MATRIX_ORDER,
-                               types[index][0],
-                               types[index][1],
-                               types[index][2]};
-    api_write_struct(shape, &ours, sizeof ours);
+    wavec_matrix_shape ours = {
+        .m = IR_MATRIX_ORDER,
+        .n = IR_MATRIX_ORDER,
+        .k = IR_MATRIX_ORDER,
+        .a_type = types[index][0],
+        .b_type = types[index][1],
+        .result_type = types[index][2],
+    };
+    sized_write(shape, &ours, sizeof ours);
     return true;
 }
 

@@ -31,6 +31,8 @@ static void build_handler(wavec_context *context, void *user)
 wavec_status wavec_build_trap_handler(wavec_context *context, const wavec_options *options,
                                       const wavec_shader **handler)
 {
+    if (!handler)
+        return api_refuse_null_result(context);
     trap_call call = {options, NULL};
     wavec_status status = api_call(context, build_handler, &call);
     *handler = call.handler;

@@ -77,28 +77,28 @@ static bool make_room(wavec_sim *device)
     return true;
 }
 
-wavec_sim_status wavec_sim_map(wavec_sim *device, uint64_t address, void *memory, size_t size,
+wavec_sim_status wavec_sim_map(wavec_sim *device, uint64_t address, void *memory, size_t bytes,
                                uint32_t flags)
 {
     bool is_resident = !(flags & WAVEC_SIM_MAP_NON_RESIDENT);
-    if (!device || is_resident != (memory != NULL) || !size ||
+    if (!device || is_resident != (memory != NULL) || !bytes ||
         flags & ~(uint32_t)(WAVEC_SIM_MAP_READ_ONLY | WAVEC_SIM_MAP_NON_RESIDENT))
         return WAVEC_SIM_INVALID_ARGUMENT;
     address = sim_virtual_address(address);
     uint64_t limit = address < WAVEC_SIM_SCRATCH_ADDRESS ? WAVEC_SIM_SCRATCH_ADDRESS : 1ull << 48;
-    if (sim_is_in_scratch_ring(address) || address >= limit || size > limit - address)
+    if (sim_is_in_scratch_ring(address) || address >= limit || bytes > limit - address)
         return WAVEC_SIM_INVALID_ARGUMENT;
     if (is_resident && ((uintptr_t)memory ^ address) % 8)
         return WAVEC_SIM_INVALID_ARGUMENT;
     size_t index = count_up_to(device, address);
-    if (find_range(device, address) || count_up_to(device, address + size - 1) != index)
+    if (find_range(device, address) || count_up_to(device, address + bytes - 1) != index)
         return WAVEC_SIM_INVALID_ARGUMENT;
     if (!make_room(device))
         return WAVEC_SIM_OUT_OF_MEMORY;
 
     sim_mapping *slot = &device->mappings[index];
     memmove(slot + 1, slot, (device->mapping_count++ - index) * sizeof *slot);
-    *slot = (sim_mapping){address, size, memory, flags & WAVEC_SIM_MAP_READ_ONLY};
+    *slot = (sim_mapping){address, bytes, memory, flags & WAVEC_SIM_MAP_READ_ONLY};
     return WAVEC_SIM_OK;
 }
 

@@ -11,7 +11,8 @@ typedef struct sim_mapping {
     bool read_only;
 } sim_mapping;
 
-enum { SIM_GARBAGE_WORDS = 4096 };
+enum { SIM_GARBAGE_WORDS = 4096, SIM_DEFAULT_BUDGET = 200000000 };
+enum { SIM_SKIPPABLE_CHECKS = (WAVEC_SIM_SKIP_EXPORT_ALLOCATION << 1) - 1 };
 
 struct wavec_sim {
     const isa_chip *chip;

@@ -4,6 +4,8 @@
  * finish, so the fault that is reported is the first one, however many threads there are. */
 #include "sim/machine.h"
 
+#include "base/sized.h"
+
 #include <fenv.h>
 #include <pthread.h>
 #include <stdio.h>
@@ -132,17 +134,16 @@ static wavec_sim_status run_job(sim_job *job, wavec_sim_report *report)
     return status;
 }
 
-/* A caller built against a later header may pass a longer struct, if it uses nothing new. */
 static const char *copy_dispatch(wavec_sim_dispatch *copy, const wavec_sim_dispatch *dispatch)
 {
-    if (dispatch->size < offsetof(wavec_sim_dispatch, first_group))
-        return "the dispatch's size field is not set";
-    for (size_t i = sizeof *copy; i < dispatch->size; i++)
-        if (((const uint8_t *)dispatch)[i])
-            return "the dispatch uses a field that this version lacks";
-    memcpy(copy, dispatch, MIN(dispatch->size, sizeof *copy));
+    sized_outcome outcome = sized_read(copy, sizeof *copy, dispatch);
+    if (outcome != SIZED_OK)
+        return outcome == SIZED_UNSET ? "the dispatch's size field is not set"
+                                      : "the dispatch uses a field that this version lacks";
+    if (copy->skipped_checks & ~(uint32_t)SIM_SKIPPABLE_CHECKS)
+        return "a skipped check is unknown";
     if (!copy->instruction_budget)
-        copy->instruction_budget = WAVEC_SIM_DEFAULT_BUDGET;
+        copy->instruction_budget = SIM_DEFAULT_BUDGET;
     return NULL;
 }
 
@@ -164,9 +165,6 @@ wavec_sim_status wavec_sim_run(wavec_sim *device, const wavec_sim_dispatch *disp
         snprintf(result.message, sizeof result.message, "%s", problem);
     else
         status = run_job(&job, &result);
-    if (report) {
-        result.size = report->size;
-        memcpy(report, &result, MIN(result.size, sizeof result));
-    }
+    sized_write(report, &result, sizeof result);
     return status;
 }

@@ -1,5 +1,7 @@
 wavec_add_test(api library.c)
 target_link_libraries(test_api PRIVATE wavec_cli)
+wavec_add_test(sizes sizes.c)
+target_link_libraries(test_sizes PRIVATE wavec_cli)
 
 add_test(NAME exports COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/exports ${PROJECT_SOURCE_DIR}/include
          $<TARGET_FILE:wavec_static> $<TARGET_FILE:wavec_shared>

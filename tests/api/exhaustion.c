@@ -4,12 +4,12 @@
  * This program has arenas of its own, which take one chunk for each allocation. The cost is
  * quadratic, so `test_exhaustion [TRIALS]` spreads that many failures over each call; 0 is all. */
 #include "digest.h"
+#include "private/wavec_passes.h"
 #include "tools/modules.h"
 #include "wavec_analyze.h"
 #include "wavec_asm.h"
 #include "wavec_check.h"
 #include "wavec_kernel.h"
-#include "wavec_passes.h"
 #include "wavec_trap.h"
 
 #include <setjmp.h>

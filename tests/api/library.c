@@ -2,6 +2,11 @@
 #include "api/sha256.h"
 #include "input.h"
 #include "wavec_analyze.h"
+#include "wavec_asm.h"
+#include "wavec_check.h"
+#include "wavec_graphics.h"
+#include "wavec_kernel.h"
+#include "wavec_trap.h"
 
 #include <setjmp.h>
 #include <stdarg.h>
@@ -60,12 +65,6 @@ static void targets_have_three_kinds_of_name(void **state)
     assert_ptr_equal(wavec_find_target("rx 7900 xtx"), target);
     assert_null(wavec_find_target("gfx9999"));
     assert_null(wavec_find_target(NULL));
-
-    /* An older caller's struct is filled only as far as it goes. */
-    wavec_target_info info = {.size = offsetof(wavec_target_info, chips), .chips = "untouched"};
-    wavec_describe_target(target, &info);
-    assert_string_equal(info.generation, "GFX11");
-    assert_string_equal(info.chips, "untouched");
 }
 
 static void buffer_descriptors_follow_the_generation(void **state)
@@ -103,23 +102,29 @@ static void wrong_calls_are_refused(void **state)
     assert_refused(scale, &wrong, WAVEC_INVALID_INPUT, "absent");
 }
 
-static void options_of_other_versions_work(void **state)
+static void assert_no_place(wavec_status status)
+{
+    assert_int_equal(status, WAVEC_INVALID_ARGUMENT);
+    assert_string_equal(wavec_error(context), "the place for the result is null");
+}
+
+static void a_result_needs_a_place(void **state)
 {
     (void)state;
-    struct {
-        wavec_options known;
-        uint64_t newer;
-    } options = {options_for("gfx1100"), 0};
-    uint64_t expected = fingerprint(compile(scale, &options.known));
-
-    options.known.size = sizeof options;
-    assert_int_equal(fingerprint(compile(scale, &options.known)), expected);
-    options.newer = 1;
-    assert_refused(scale, &options.known, WAVEC_UNSUPPORTED, "does not have");
-
-    options.known.size = offsetof(wavec_options, entry);
-    options.known.entry = "beyond the size";
-    assert_int_equal(fingerprint(compile(scale, &options.known)), expected);
+    wavec_options o = options_for("gfx1100");
+    assert_no_place(wavec_compile(context, scale.data, scale.size, &o, NULL));
+    assert_no_place(wavec_cache_key(context, scale.data, scale.size, &o, NULL));
+    assert_no_place(wavec_compile_pipeline(context, NULL, 0, &o, NULL));
+    assert_no_place(wavec_build_prolog(context, NULL, NULL, &o, NULL));
+    assert_no_place(wavec_build_epilog(context, NULL, NULL, &o, NULL));
+    assert_no_place(wavec_build_trap_handler(context, &o, NULL));
+    assert_no_place(wavec_analyze_shader(context, scale.data, scale.size, &o, NULL, NULL));
+    assert_no_place(wavec_analyze_code(context, "", 0, NULL, NULL));
+    assert_no_place(wavec_assemble(context, "", 0, NULL, NULL, NULL));
+    assert_no_place(wavec_disassemble(context, "", 0, NULL, NULL));
+    assert_no_place(wavec_check(context, "", 0, NULL, NULL));
+    assert_no_place(wavec_fix(context, "", 0, NULL, NULL, NULL));
+    assert_no_place(wavec_load_code_object(context, "", 0, NULL, 0, NULL));
 }
 
 static void a_cut_module_is_refused_and_the_context_goes_on(void **state)
@@ -255,7 +260,7 @@ static void the_key_covers_what_affects_the_code(void **state)
     others[8].address_high = 1;
     others[9].skipped_passes = "combine";
     others[10].specializations = &(wavec_specialization){.bits = 1};
-    others[11].specializations = &(wavec_specialization){.number = "2"};
+    others[11].specializations = &(wavec_specialization){.text = "2"};
     others[10].specialization_count = others[11].specialization_count = 1;
     others[12].bindings = &(wavec_binding){.offset = 16};
     others[13].bindings = &(wavec_binding){.offset = 32};
@@ -292,7 +297,7 @@ int main(void)
         cmocka_unit_test(targets_have_three_kinds_of_name),
         cmocka_unit_test(buffer_descriptors_follow_the_generation),
         cmocka_unit_test(wrong_calls_are_refused),
-        cmocka_unit_test(options_of_other_versions_work),
+        cmocka_unit_test(a_result_needs_a_place),
         cmocka_unit_test(a_cut_module_is_refused_and_the_context_goes_on),
         cmocka_unit_test(byte_order_alignment_and_debug_lines_change_no_code),
         cmocka_unit_test(the_callers_layout_is_checked_and_reported),

@@ -1,9 +1,9 @@
 /* Assembly, through the assembler, the checker, its repairs and the cycle model. */
 #include "fuzz.h"
 
+#include "private/wavec_passes.h"
 #include "wavec_asm.h"
 #include "wavec_check.h"
-#include "wavec_passes.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {

@@ -1,8 +1,8 @@
 #include "fuzz.h"
 
+#include "private/wavec_passes.h"
 #include "wavec_analyze.h"
 #include "wavec_check.h"
-#include "wavec_passes.h"
 
 #include <stdio.h>
 #include <stdlib.h>

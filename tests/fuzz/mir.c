@@ -1,7 +1,7 @@
 /* The text form of machine SSA. */
 #include "fuzz.h"
 
-#include "wavec_passes.h"
+#include "private/wavec_passes.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {

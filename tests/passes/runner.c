@@ -4,7 +4,7 @@
  * the width of blanks are not compared. CONTRIBUTING.md lists the directives. With --update, a test
  * that fails is rewritten to expect what happened. */
 #include "files.h"
-#include "wavec_passes.h"
+#include "private/wavec_passes.h"
 
 #include <stdlib.h>
 #include <string.h>

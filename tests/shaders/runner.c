@@ -154,7 +154,7 @@ static void read_specialization(shader_test *test, char *text)
     if (*end != '=' || test->specialization_count == MAX_SPECIALIZATIONS)
         refuse(test, text);
     test->specializations[test->specialization_count++] =
-        (wavec_specialization){.id = id, .number = end + 1};
+        (wavec_specialization){.id = id, .text = end + 1};
 }
 
 static bool take(char **line, const char *prefix)

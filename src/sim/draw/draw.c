@@ -1,6 +1,8 @@
 /* A draw from its call to its report. */
 #include "sim/draw/geometry.h"
 
+#include "base/sized.h"
+
 #include <fenv.h>
 #include <inttypes.h>
 #include <stdarg.h>
@@ -42,22 +44,21 @@ uint8_t *sim_draw_memory(sim_draw *draw, const char *what, uint64_t address, uin
     return mapping->memory + (address - mapping->address);
 }
 
-/* A caller built against a later header may pass a longer struct, if it uses nothing new. */
 static void copy_state(sim_draw *draw, const wavec_sim_draw *state)
 {
     if (!draw->device || !state)
         sim_stop_draw(draw, WAVEC_SIM_INVALID_ARGUMENT, "the device or the draw is null");
-    if (state->size < offsetof(wavec_sim_draw, skipped_checks))
-        sim_stop_draw(draw, WAVEC_SIM_INVALID_ARGUMENT, "the draw's size field is not set");
-    for (size_t i = sizeof *state; i < state->size; i++)
-        if (((const uint8_t *)state)[i])
-            sim_stop_draw(draw, WAVEC_SIM_INVALID_ARGUMENT,
-                          "the draw uses a field that this version lacks");
-    memcpy(&draw->state, state, MIN(state->size, sizeof *state));
-    if (state->register_count && !state->registers)
+    sized_outcome outcome = sized_read(&draw->state, sizeof draw->state, state);
+    if (outcome != SIZED_OK)
+        sim_stop_draw(draw, WAVEC_SIM_INVALID_ARGUMENT, "%s",
+                      outcome == SIZED_UNSET ? "the draw's size field is not set"
+                                             : "the draw uses a field that this version lacks");
+    if (draw->state.skipped_checks & ~(uint32_t)SIM_SKIPPABLE_CHECKS)
+        sim_stop_draw(draw, WAVEC_SIM_INVALID_ARGUMENT, "a skipped check is unknown");
+    if (draw->state.register_count && !draw->state.registers)
         sim_stop_draw(draw, WAVEC_SIM_INVALID_ARGUMENT, "the draw's registers are null");
     if (!draw->state.instruction_budget)
-        draw->state.instruction_budget = WAVEC_SIM_DEFAULT_BUDGET;
+        draw->state.instruction_budget = SIM_DEFAULT_BUDGET;
 
     draw->chip = draw->device->chip;
     for (unsigned reg = 0; reg < ISA_LAUNCH_REGISTER_COUNT; reg++)
@@ -113,9 +114,6 @@ wavec_sim_status wavec_sim_run_draw(wavec_sim *device, const wavec_sim_draw *dra
     fesetenv(&callers);
     if (run.status == WAVEC_SIM_OUT_OF_MEMORY)
         snprintf(run.report.message, sizeof run.report.message, "out of memory");
-    if (report) {
-        run.report.size = report->size;
-        memcpy(report, &run.report, MIN(report->size, sizeof run.report));
-    }
+    sized_write(report, &run.report, sizeof run.report);
     return run.status;
 }

@@ -1,6 +1,8 @@
 /* Descriptors of images, samplers and texel buffers, written and read, and where texels lie. */
 #include "sim/image/image.h"
 
+#include "base/sized.h"
+
 #include <math.h>
 
 enum { FIRST_IMAGE_TYPE = 8, LOD_UNIT = 256 };
@@ -73,12 +75,14 @@ wavec_sim_status wavec_sim_write_texel_buffer_descriptor(const wavec_sim *device
                                                          uint32_t texels, wavec_sim_format format,
                                                          uint32_t descriptor[4])
 {
+    if (!device || !descriptor)
+        return WAVEC_SIM_INVALID_ARGUMENT;
     isa_generation generation = device->chip->generation;
     bool is_for_images = format.number == WAVEC_SIM_SRGB || format.layout >= WAVEC_SIM_5_6_5;
     int number = is_for_images ? -1 : encode_format(device->chip, format);
-    if (number < 0)
-        return WAVEC_SIM_INVALID_ARGUMENT;
     uint32_t stride = wavec_sim_texel_bytes(format);
+    if (number < 0 || (generation == GFX8 && (uint64_t)texels * stride > UINT32_MAX))
+        return WAVEC_SIM_INVALID_ARGUMENT;
     uint32_t bits = generation >= GFX10_1 ? (uint32_t)number : format.number + format.layout * 8u;
     descriptor[0] = (uint32_t)address;
     descriptor[1] = (uint32_t)(address >> 32 & 0xffff) | stride << 16;
@@ -116,15 +120,36 @@ uint64_t sim_subresource_offset(const isa_chip *chip, const wavec_sim_image *ima
            bytes_before_level(image, level);
 }
 
+static bool is_count(uint32_t count, uint32_t most)
+{
+    return count && count <= most;
+}
+
+/* The limits are the widest of any chip's descriptor. They keep the bytes within 64 bits. */
+static bool read_image(wavec_sim_image *image, const wavec_sim_image *given)
+{
+    enum { MAX_EXTENT = 1 << 16, MAX_SLICES = 1 << 14, MAX_LEVELS = 17, MAX_SAMPLES = 16 };
+    return sized_read(image, sizeof *image, given) == SIZED_OK &&
+           is_count(image->width, MAX_EXTENT) && is_count(image->height, MAX_EXTENT) &&
+           is_count(image->depth, MAX_SLICES) &&
+           is_count(image->layers, MAX_SLICES / image->depth) &&
+           is_count(image->levels, MAX_LEVELS) && is_count(image->samples, MAX_SAMPLES) &&
+           is_power_of_two(image->samples);
+}
+
 uint64_t wavec_sim_image_bytes(const wavec_sim_image *image)
 {
-    return bytes_before_level(image, image->levels) * image->layers;
+    wavec_sim_image ours;
+    return read_image(&ours, image) ? bytes_before_level(&ours, ours.levels) * ours.layers : 0;
 }
 
 uint64_t wavec_sim_image_offset(const wavec_sim *device, const wavec_sim_image *image,
                                 uint32_t level, uint32_t layer)
 {
-    return sim_subresource_offset(device->chip, image, level, layer);
+    wavec_sim_image ours;
+    if (!read_image(&ours, image))
+        return 0;
+    return sim_subresource_offset(device->chip, &ours, MIN(level, ours.levels), layer);
 }
 
 static wavec_sim_image_type type_on_chip(const isa_chip *chip, wavec_sim_image_type type)
@@ -133,21 +158,29 @@ static wavec_sim_image_type type_on_chip(const isa_chip *chip, wavec_sim_image_t
     return is_1d && chip->generation == GFX9 ? type + 1 : type;
 }
 
-wavec_sim_status wavec_sim_write_image_descriptor(const wavec_sim *device,
-                                                  const wavec_sim_image *image,
-                                                  uint32_t descriptor[8])
+static bool is_range(uint32_t first, uint32_t count, uint32_t all)
 {
-    const isa_chip *chip = device->chip;
-    int format = encode_format(chip, image->format);
-    if (format < 0 || image->address % 256 || !image->samples)
-        return WAVEC_SIM_INVALID_ARGUMENT;
+    return first < all && is_count(count, all - first);
+}
+
+static bool is_view(const wavec_sim_image *image)
+{
+    return image->address % 256 == 0 && (unsigned)image->type <= WAVEC_SIM_2D_MSAA_ARRAY &&
+           (image->type != WAVEC_SIM_CUBE || image->layers >= 6) &&
+           is_range(image->first_level, image->level_count, image->levels) &&
+           is_range(image->first_layer, image->layer_count, image->layers);
+}
+
+/* False if a value does not fit its field. */
+static bool encode_image(const isa_chip *chip, const wavec_sim_image *image, unsigned format,
+                         uint32_t words[8])
+{
     bool has_samples = image->type >= WAVEC_SIM_2D_MSAA, is_3d = image->type == WAVEC_SIM_3D;
     uint32_t last_layer = is_3d ? 0 : image->first_layer + image->layer_count - 1;
     uint32_t layers = image->type == WAVEC_SIM_CUBE ? image->layers / 6 : image->layers;
     const uint64_t values[ISA_IMAGE_FIELD_COUNT] = {
-        [ISA_IMAGE_ADDRESS] = image->address >> 8,
-        [ISA_IMAGE_DATA_FORMAT] =
-            chip->generation >= GFX10_1 ? (uint32_t)format : image->format.layout,
+        [ISA_IMAGE_ADDRESS] = sim_virtual_address(image->address) >> 8,
+        [ISA_IMAGE_DATA_FORMAT] = chip->generation >= GFX10_1 ? format : image->format.layout,
         [ISA_IMAGE_NUMBER_FORMAT] = image->format.number,
         [ISA_IMAGE_WIDTH] = image->width - 1,
         [ISA_IMAGE_HEIGHT] = image->height - 1,
@@ -164,9 +197,27 @@ wavec_sim_status wavec_sim_write_image_descriptor(const wavec_sim *device,
         [ISA_IMAGE_LAST_LAYER] = last_layer,
         [ISA_IMAGE_ALWAYS_ONE] = 1,
     };
-    memset(descriptor, 0, 8 * sizeof *descriptor);
-    for (isa_image_field field = 0; field < ISA_IMAGE_FIELD_COUNT; field++)
-        put_bits(descriptor, isa_find_image_field(chip, field), values[field]);
+    for (isa_image_field field = 0; field < ISA_IMAGE_FIELD_COUNT; field++) {
+        isa_bit_field place = isa_find_image_field(chip, field);
+        if (place.bits && values[field] > low_bits(place.bits))
+            return false;
+        put_bits(words, place, values[field]);
+    }
+    return true;
+}
+
+wavec_sim_status wavec_sim_write_image_descriptor(const wavec_sim *device,
+                                                  const wavec_sim_image *image,
+                                                  uint32_t descriptor[8])
+{
+    wavec_sim_image ours;
+    if (!device || !descriptor || !read_image(&ours, image) || !is_view(&ours))
+        return WAVEC_SIM_INVALID_ARGUMENT;
+    uint32_t words[8] = {0};
+    int format = encode_format(device->chip, ours.format);
+    if (format < 0 || !encode_image(device->chip, &ours, (unsigned)format, words))
+        return WAVEC_SIM_INVALID_ARGUMENT;
+    memcpy(descriptor, words, sizeof words);
     return WAVEC_SIM_OK;
 }
 
@@ -299,11 +350,24 @@ static uint64_t fixed_lod(float lod, float least)
     return (uint64_t)lroundf(fminf(fmaxf(lod, least), 15) * LOD_UNIT);
 }
 
-void wavec_sim_write_sampler_descriptor(const wavec_sim *device, const wavec_sim_sampler *sampler,
-                                        uint32_t descriptor[4])
+static const uint8_t vulkan_wraps[] = {SIM_WRAP_REPEAT, SIM_WRAP_MIRROR, SIM_WRAP_EDGE,
+                                       SIM_WRAP_BORDER, SIM_WRAP_MIRROR_ONCE};
+
+static bool is_sampler(const wavec_sim_sampler *sampler)
 {
-    static const uint8_t wraps[8] = {SIM_WRAP_REPEAT, SIM_WRAP_MIRROR, SIM_WRAP_EDGE,
-                                     SIM_WRAP_BORDER, SIM_WRAP_MIRROR_ONCE};
+    enum { COMPARE_OPS = 8, BORDER_COLORS = 6 };
+    for (unsigned axis = 0; axis < 3; axis++) {
+        if (sampler->address_modes[axis] >= COUNT_OF(vulkan_wraps))
+            return false;
+    }
+    return (sampler->mag_filter | sampler->min_filter | sampler->mip_filter) <= 1 &&
+           sampler->compare_op < COMPARE_OPS && sampler->border_color < BORDER_COLORS &&
+           sampler->reduction_mode <= SIM_BLEND_MAX;
+}
+
+static void encode_sampler(const isa_chip *chip, const wavec_sim_sampler *sampler,
+                           uint32_t descriptor[4])
+{
     uint64_t values[SAMPLER_FIELD_COUNT] = {
         [COMPARE] = sampler->compare_op,
         [UNNORMALIZED] = sampler->unnormalized,
@@ -318,10 +382,22 @@ void wavec_sim_write_sampler_descriptor(const wavec_sim *device, const wavec_sim
         [BORDER] = sampler->border_color / 2, /* Vulkan has each as a float and as an integer */
     };
     for (unsigned axis = 0; axis < 3; axis++)
-        values[WRAPS] |= (uint64_t)wraps[sampler->address_modes[axis] % 8] << 3 * axis;
+        values[WRAPS] |= (uint64_t)vulkan_wraps[sampler->address_modes[axis]] << 3 * axis;
     memset(descriptor, 0, 4 * sizeof *descriptor);
     for (unsigned field = 0; field < SAMPLER_FIELD_COUNT; field++)
-        put_bits(descriptor, sampler_field(device->chip, field), values[field]);
+        put_bits(descriptor, sampler_field(chip, field), values[field]);
+}
+
+wavec_sim_status wavec_sim_write_sampler_descriptor(const wavec_sim *device,
+                                                    const wavec_sim_sampler *sampler,
+                                                    uint32_t descriptor[4])
+{
+    wavec_sim_sampler ours;
+    if (!device || !descriptor || sized_read(&ours, sizeof ours, sampler) != SIZED_OK ||
+        !is_sampler(&ours))
+        return WAVEC_SIM_INVALID_ARGUMENT;
+    encode_sampler(device->chip, &ours, descriptor);
+    return WAVEC_SIM_OK;
 }
 
 /* Anisotropic filters count as the plain ones that they build on. */

@@ -1,13 +1,9 @@
-/* Single passes of the compiler, run on text. This is for work on wavec itself: the passes and the
- * text forms change from one version to the next. */
-#ifndef WAVEC_PASSES_H
-#define WAVEC_PASSES_H
+/* Single passes of the compiler, run on text, for `wavec opt` and the tests. The passes and the
+ * text forms change from one version to the next, so this is neither installed nor exported. */
+#ifndef WAVEC_PRIVATE_PASSES_H
+#define WAVEC_PRIVATE_PASSES_H
 
 #include "wavec.h"
-
-#ifdef __cplusplus
-extern "C" {
-#endif
 
 /* The forms that a program takes on its way through the compiler. */
 typedef enum wavec_form {
@@ -18,23 +14,18 @@ typedef enum wavec_form {
 } wavec_form;
 
 typedef struct wavec_pass_info {
-    size_t size;
     const char *name;
     wavec_form takes;
     bool optional; /* it may be skipped, and -O0 skips it */
 } wavec_pass_info;
 
 /* In the order that they run, in which some come twice. False past the last. */
-WAVEC_API bool wavec_pass_at(uint32_t index, wavec_pass_info *info);
+bool wavec_pass_at(uint32_t index, wavec_pass_info *info);
 
 /* Reads a program, runs the passes, whose names commas separate, and prints it. With WAVEC_VERIFY
  * the program is validated at the start and after each pass. */
-WAVEC_API wavec_status wavec_run_passes(wavec_context *context, const void *input,
-                                        size_t input_bytes, wavec_form form, const char *passes,
-                                        const wavec_options *options, const char **output);
-
-#ifdef __cplusplus
-}
-#endif
+wavec_status wavec_run_passes(wavec_context *context, const void *input, size_t input_bytes,
+                              wavec_form form, const char *passes, const wavec_options *options,
+                              const char **output);
 
 #endif
