@@ -2,9 +2,10 @@
  *
  *     bench_growth [TARGET [SHAPE [SIZE]]]
  *
- * Time is the thread's CPU time for the fastest of several compiles in a warm context. Memory is
- * all that a fresh context asks for. The last column names the pass that is furthest above ten
- * times its own cost. */
+ * Time is the thread's CPU time for the fastest of several compiles in a warm context. The two
+ * sizes take turns, so that both meet the machine's quiet spells. Memory is all that a fresh
+ * context asks for. The last column names the pass that is furthest above ten times its own cost,
+ * and a single shape has all its passes listed. */
 #include "options.h"
 #include "shapes.h"
 
@@ -12,7 +13,7 @@
 #include <stdlib.h>
 #include <time.h>
 
-enum { GROWTH = 10, ALLOWED = 15, MAX_PASSES = 96, MIN_RUNS = 2, ENOUGH_MILLISECONDS = 150 };
+enum { GROWTH = 10, ALLOWED = 15, MAX_PASSES = 96, TURNS = 8, TURN_MILLISECONDS = 25 };
 
 typedef struct timing {
     double total, last_reading;
@@ -21,10 +22,14 @@ typedef struct timing {
     unsigned pass_count;
 } timing;
 
-typedef struct cost {
+/* A shape at one size, and the least that it has cost. */
+typedef struct sample {
+    const char *name;
+    wavec_module module;
+    wavec_context *context;
     timing time;
     size_t bytes;
-} cost;
+} sample;
 
 static double milliseconds(void)
 {
@@ -58,46 +63,73 @@ static void release(void *bytes, void *memory)
     free(memory);
 }
 
-static cost measure(const shape *s, uint32_t size, const wavec_target *target)
+static void begin_sample(sample *new, const shape *s, uint32_t size)
 {
-    cost best = {0};
-    wavec_context *context =
-        wavec_create_context(&(wavec_allocator){allocate_counted, release, &best.bytes});
-    wavec_module module = shape_build(s, size, WAVEC_STAGE_COMPUTE);
-    double start = milliseconds();
-    for (int run = 0; run < MIN_RUNS || milliseconds() - start < ENOUGH_MILLISECONDS; run++) {
+    *new = (sample){.name = s->name, .module = shape_build(s, size, WAVEC_STAGE_COMPUTE)};
+    new->context = wavec_create_context(&(wavec_allocator){allocate_counted, release, &new->bytes});
+}
+
+static void end_sample(const sample *s)
+{
+    wavec_destroy_context(s->context);
+    free((void *)s->module.spirv);
+}
+
+static void take_turn(sample *s, const wavec_target *target)
+{
+    for (double start = milliseconds(); milliseconds() - start < TURN_MILLISECONDS;) {
         timing time = {.last_reading = milliseconds()};
         wavec_options options = {sizeof options, target, .after_pass = note_pass, .user = &time};
         const wavec_shader *shader;
-        cli_check(context,
-                  wavec_compile(context, module.spirv, module.spirv_bytes, &options, &shader),
-                  s->name);
-        if (!run || time.total < best.time.total)
-            best.time = time;
+        wavec_status status =
+            wavec_compile(s->context, s->module.spirv, s->module.spirv_bytes, &options, &shader);
+        cli_check(s->context, status, s->name);
+        if (!s->time.pass_count || time.total < s->time.total)
+            s->time = time;
     }
-    wavec_destroy_context(context);
-    free((void *)module.spirv);
-    return best;
 }
 
-static double excess(const cost *small, const cost *large, unsigned pass)
+static double excess(const timing *small, const timing *large, unsigned pass)
 {
-    return large->time.passes[pass] - GROWTH * small->time.passes[pass];
+    return large->passes[pass] - GROWTH * small->passes[pass];
 }
 
-static bool compare(const shape *s, uint32_t size, const wavec_target *target)
+static unsigned worst_pass(const timing *small, const timing *large)
 {
-    cost small = measure(s, size, target), large = measure(s, GROWTH * size, target);
+    unsigned worst = 0;
+    for (unsigned pass = 1; pass < large->pass_count; pass++)
+        worst = excess(small, large, pass) > excess(small, large, worst) ? pass : worst;
+    return worst;
+}
+
+static void list_passes(const timing *small, const timing *large)
+{
+    for (unsigned pass = 0; pass < large->pass_count; pass++)
+        printf("  %-25s %8.2f %5.1fx\n", large->names[pass], large->passes[pass],
+               large->passes[pass] / small->passes[pass]);
+}
+
+static bool compare(const shape *s, uint32_t size, const wavec_target *target, bool in_detail)
+{
+    sample small, large;
+    begin_sample(&small, s, size);
+    begin_sample(&large, s, GROWTH * size);
+    for (unsigned turn = 0; turn < TURNS; turn++) {
+        take_turn(&small, target);
+        take_turn(&large, target);
+    }
+
     double time = large.time.total / small.time.total;
     double memory = (double)large.bytes / (double)small.bytes;
-    unsigned worst = 0;
-    for (unsigned pass = 1; pass < large.time.pass_count; pass++)
-        worst = excess(&small, &large, pass) > excess(&small, &large, worst) ? pass : worst;
-
+    unsigned worst = worst_pass(&small.time, &large.time);
     bool is_within = time <= ALLOWED && memory <= ALLOWED;
     printf("%-20s %6u %8.2f %5.1fx %7.1f %5.1fx  %-4s %s, %.2f ms\n", s->name, GROWTH * size,
            large.time.total, time, (double)large.bytes / (1 << 20), memory, is_within ? "" : "OVER",
            large.time.names[worst], large.time.passes[worst]);
+    if (in_detail)
+        list_passes(&small.time, &large.time);
+    end_sample(&small);
+    end_sample(&large);
     return is_within;
 }
 
@@ -113,7 +145,7 @@ int main(int argc, char **argv)
     printf("%-20s %6s %8s %6s %7s\n", "shape", "size", "ms", "", "MiB");
     for (const shape *s = shapes; s->name; s++) {
         if (!only || s == only)
-            is_within &= compare(s, size ? size : s->small_size, target);
+            is_within &= compare(s, size ? size : s->small_size, target, s == only);
     }
     return is_within ? CLI_SUCCESS : CLI_BAD_INPUT;
 }
