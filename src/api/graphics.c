@@ -53,11 +53,10 @@ static void add_stage(linked_stages *linked, compilation *c)
 {
     arena *a = &c->context->arena;
     if (!c->function.graphics)
-        fail_with(a->failure, WAVEC_INVALID_ARGUMENT, "a compute shader is a pipeline by itself");
+        fail_with(a->failure, WAVEC_INVALID_INPUT, "a compute shader is a pipeline by itself");
     wavec_stage stage = c->function.graphics->stage;
     if (linked->modules[stage])
-        fail_with(a->failure, WAVEC_INVALID_ARGUMENT, "there are two %s shaders",
-                  stage_names[stage]);
+        fail_with(a->failure, WAVEC_INVALID_INPUT, "there are two %s shaders", stage_names[stage]);
     linked->modules[stage] = c;
     linked->pipeline.functions[stage] = ARENA_NEW(a, ir_function, 1);
     *linked->pipeline.functions[stage] = c->function;

@@ -95,7 +95,7 @@ class Graphics(ProgramTest):
     def test_what_is_no_pipeline_is_refused(self):
         self.write("cut.spv", b"\x03\x02\x23\x07")
         self.refuses(1, "cut.spv: module 1", "compile --pipeline lit.vert cut.spv --target gfx900")
-        self.refuses(2, "two vertex", "compile --pipeline lit.vert lit.vert --target gfx900")
-        self.refuses(2, "by itself", "compile --pipeline lit.vert scale.comp --target gfx900")
+        self.refuses(1, "two vertex", "compile --pipeline lit.vert lit.vert --target gfx900")
+        self.refuses(1, "by itself", "compile --pipeline lit.vert scale.comp --target gfx900")
         self.refuses(1, "gfx942 has no graphics", "compile lit.frag --target gfx942")
         self.refuses(1, "only for compute", "compile lit.frag --target gfx900 -o lit.hsaco")
