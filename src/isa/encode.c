@@ -269,7 +269,7 @@ static unsigned encode_long_valu(packer *p, const isa_inst *inst, const isa_layo
         pack(p, layout->src[1], inst->mods.valu.interp.parameter);
     }
     if (inst->op == v_accvgpr_read_b32) {
-        pack_require(p, isa_is_agpr(inst->srcs[0].reg));
+        pack_require(p, isa_is_agpr(inst->srcs[0].reg) && !is_dpp);
         pack(p, layout->src[0], inst->srcs[0].reg - (unsigned)ISA_AGPR0 + ISA_VGPR0);
         return 2;
     }

@@ -1,6 +1,7 @@
 /* Prints a file as assembly: each section in order, with a label wherever a symbol, a branch or a
  * PC-relative address points. */
 #include "base/bitset.h"
+#include "isa/slots.h"
 #include "isa/syntax/syntax.h"
 #include "object/assemble.h"
 #include "object/descriptor_text.h"
@@ -16,6 +17,7 @@ enum { COMMENT_COLUMN = 60, MIN_RUN = 8 };
 typedef struct line {
     uint32_t address, size;
     isa_inst insts[2];
+    bool needs_words; /* its text would be refused, or give code of another length */
     /* If its literal is half of a distance: from where, to where, and which half. */
     uint32_t pc, target;
     isa_address_part part;
@@ -64,12 +66,23 @@ static void track_address(listing *l, address_tracker *tracker, line *next)
     }
 }
 
+static bool can_be_written(const isa_chip *chip, uint32_t wave_size, const line *code)
+{
+    const isa_inst *inst = code->insts;
+    if (inst->encoding == ISA_AS_VOPD_X && wave_size != 32)
+        return false;
+    if (isa_format_is_valu(isa_info(inst->op)->format) && isa_source_problem(chip, inst))
+        return false;
+    return 4 * isa_inst_dwords(chip, inst) == code->size;
+}
+
 static void decode_range(listing *l, uint32_t wave_size, uint32_t address, uint32_t end)
 {
     address_tracker tracker = {.reg = ISA_NONE};
     while (end - address >= 4) {
         line next = {.address = address};
         next.size = object_decode_at(l->file, wave_size, address, end, next.insts);
+        next.needs_words = !can_be_written(l->file->chip, wave_size, &next);
         track_address(l, &tracker, &next);
         bitset_add(l->starts, address / 4);
         ARRAY_PUSH(l->scratch, &l->lines, next);
@@ -184,10 +197,23 @@ static const char *describe_distance(const listing *l, const line *add)
     return text_string(&expression);
 }
 
+static void print_words(listing *l, const line *code, const char *first, const char *between)
+{
+    for (uint32_t at = code->address; at < code->address + code->size; at += 4) {
+        uint32_t word;
+        memcpy(&word, l->file->image.items + at, sizeof word);
+        text_printf(l->out, "%s%08x", at == code->address ? first : between, word);
+    }
+}
+
 static void print_instruction(listing *l, const line *code)
 {
     uint32_t start = l->out->chars.count;
     text_append(l->out, "    ");
+    if (code->needs_words) {
+        print_words(l, code, ".long 0x", ", 0x");
+        text_append(l->out, " ; ");
+    }
     isa_print_inst((isa_printer){.chip = l->file->chip,
                                  .out = l->out,
                                  .inst = code->insts,
@@ -196,11 +222,7 @@ static void print_instruction(listing *l, const line *code)
     uint32_t length = l->out->chars.count - start;
     text_printf(l->out, "%*s ; %06x:", length < COMMENT_COLUMN ? COMMENT_COLUMN - (int)length : 0,
                 "", code->address);
-    for (uint32_t at = code->address; at < code->address + code->size; at += 4) {
-        uint32_t word;
-        memcpy(&word, l->file->image.items + at, sizeof word);
-        text_printf(l->out, " %08x", word);
-    }
+    print_words(l, code, " ", " ");
     text_append(l->out, "\n");
 }
 
