@@ -23,3 +23,9 @@ endif()
 target_compile_definitions(fuzz_layout PRIVATE EXAMPLES_DIR="${PROJECT_SOURCE_DIR}/examples")
 target_link_options(fuzz_layout PRIVATE -Wl,--wrap=cli_fail,--wrap=cli_allocate)
 target_include_directories(fuzz_layout PRIVATE ..)
+
+find_package(Python3 REQUIRED COMPONENTS Interpreter)
+file(GLOB shaders ../../examples/*.comp ../../examples/lit.vert ../../examples/lit.frag
+     ../spirv/stages/*.tes? ../spirv/stages/*.geom ../spirv/stages/loops.frag)
+add_test(NAME damage COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/damage.py
+                             $<TARGET_FILE:wavec> ${shaders} --count 200 --no-cap)
