@@ -262,6 +262,9 @@ static void read_target(reader *r, const isa_chip *wanted)
         fail_with(r->arena->failure, WAVEC_UNSUPPORTED,
                   "the code object has version %u, and only 4 to 6 can be read",
                   header->abi_version + 2u);
+    if (!file->is_hsa && header->abi_version)
+        fail_with(r->arena->failure, WAVEC_UNSUPPORTED,
+                  "the object has version %u, and only 0 can be read", header->abi_version);
     if (file->is_hsa) {
         file->version = header->abi_version + 2u;
         file->xnack = header->flags >> ELF_XNACK_SHIFT & 3;
