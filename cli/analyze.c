@@ -142,9 +142,10 @@ static void write_files(const request *r)
         const char *path = cli_value(r->arguments, file_reports[i].option);
         if (!path)
             continue;
-        FILE *out = cli_open_temporary();
+        cli_bytes text;
+        FILE *out = cli_open_memory(&text);
         file_reports[i].print(out, r->reports);
-        cli_bytes text = cli_read_temporary(out);
+        cli_close_memory(out);
         outputs[count++] = (cli_output){path, text.data, text.size};
     }
     cli_write_files(outputs, count);
@@ -152,16 +153,18 @@ static void write_files(const request *r)
         free((void *)outputs[--count].data);
 }
 
+static void print_statistics(const request *r)
+{
+    cli_statistics *rows = cli_allocate(r->report_count, sizeof *rows);
+    for (size_t i = 0; i < r->report_count; i++)
+        rows[i] = r->reports[i].statistics;
+    cli_print_statistics(rows, r->report_count, r->statistics);
+    free(rows);
+}
+
 static void print_reports(const request *r)
 {
-    if (r->target_count > 1 && r->statistics == CLI_STATS_NONE) {
-        cli_print_comparison(stdout, r->reports, r->report_count);
-        return;
-    }
     for (const cli_report *report = r->reports; report < r->reports + r->report_count; report++) {
-        cli_print_statistics(&report->statistics, r->statistics, report == r->reports);
-        if (r->statistics != CLI_STATS_NONE)
-            continue;
         if (report != r->reports)
             putchar('\n');
         if (wants_listing(r)) {
@@ -188,7 +191,12 @@ static int run(const cli_arguments *arguments)
 
     if (r.writes_files)
         write_files(&r);
-    print_reports(&r);
+    if (r.statistics != CLI_STATS_NONE)
+        print_statistics(&r);
+    else if (r.target_count > 1)
+        cli_print_comparison(stdout, r.reports, r.report_count);
+    else
+        print_reports(&r);
     bool meets_budget = true;
     for (size_t i = 0; i < r.report_count; i++)
         meets_budget &= cli_meets_budget(arguments, &r.reports[i].statistics);
@@ -209,6 +217,6 @@ const cli_command cli_analyze_command = {
                "  wavec analyze blur.comp --target gfx1100 --html blur.html\n"
                "  wavec analyze blur.comp --target gfx900,gfx1030,gfx1201",
     .options = {cli_target_options, own_options, cli_statistics_options, cli_shader_options,
-                cli_source_options, cli_debug_options},
+                cli_abi_options, cli_source_options, cli_debug_options},
     .run = run,
 };

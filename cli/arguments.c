@@ -125,6 +125,16 @@ _Noreturn static void refuse_option(const cli_command *command, const cli_option
              command->name);
 }
 
+/* getopt takes any unique prefix of a name. That would let a new option break an old script. */
+static void refuse_abbreviation(const cli_command *command, const cli_option *option, char **argv)
+{
+    const char *word = argv[optind - 1 - (optarg == argv[optind - 1])];
+    int length = (int)strcspn(word, "=");
+    if ((size_t)length != strlen("--") + strlen(option->name))
+        cli_fail(CLI_USAGE, "unknown option %.*s; 'wavec %s' has --%s", length, word, command->name,
+                 option->name);
+}
+
 cli_arguments cli_parse_arguments(const cli_command *command, int argc, char **argv)
 {
     cli_option_list options = cli_list_options(command);
@@ -136,6 +146,8 @@ cli_arguments cli_parse_arguments(const cli_command *command, int argc, char **a
         const cli_option *option = find_option(&options, code);
         if (!option)
             refuse_option(command, &options, code, argv[optind - 1]);
+        if (code >= FIRST_LONG_CODE)
+            refuse_abbreviation(command, option, argv);
         if (option == &help_options[0] || option == &help_options[1]) {
             print_help(command, &options);
             free(arguments.options);

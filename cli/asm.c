@@ -1,4 +1,5 @@
 /* wavec asm and wavec disasm */
+#include "code_format.h"
 #include "input.h"
 #include "options.h"
 #include "wavec_asm.h"
@@ -20,15 +21,12 @@ static const cli_option disasm_options[] = {
 
 static wavec_format choose_format(const cli_arguments *arguments, const char *path)
 {
-    static const char *const names[] = {[WAVEC_FORMAT_RAW] = "raw",
-                                        [WAVEC_FORMAT_ELF] = "elf",
-                                        [WAVEC_FORMAT_HSACO] = "hsaco",
-                                        NULL};
-    wavec_format by_name =
-        cli_has_extension(path, ".hsaco") || cli_has_extension(path, ".co") ? WAVEC_FORMAT_HSACO
-        : cli_has_extension(path, ".elf") || cli_has_extension(path, ".o")  ? WAVEC_FORMAT_ELF
-                                                                            : WAVEC_FORMAT_RAW;
-    return (wavec_format)cli_choice(arguments, "format", names, (int)by_name);
+    if (!strcmp(path, "-") && !cli_value(arguments, "format"))
+        return WAVEC_FORMAT_RAW;
+    cli_code_format format = cli_choose_code_format(arguments, path, CLI_CODE_RAW);
+    if (format == CLI_CODE_ASM)
+        cli_fail(CLI_USAGE, "asm writes raw, elf or hsaco, and not assembly");
+    return (wavec_format)format;
 }
 
 static wavec_asm_options read_options(const cli_arguments *arguments, wavec_format format)

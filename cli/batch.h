@@ -4,6 +4,8 @@
 
 #include "files.h"
 
+enum { CLI_MAX_JOBS = 256 }; /* each holds two open files */
+
 typedef struct cli_batch {
     const cli_file_list *files;
     size_t parallel_jobs;

@@ -1,10 +1,10 @@
 /* wavec check */
 #include "batch.h"
 #include "input.h"
+#include "json.h"
 #include "options.h"
 #include "wavec_check.h"
 
-#include <jansson.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -88,20 +88,6 @@ static void print_finding(FILE *out, const char *path, const wavec_check_report 
 
 /* JSON */
 
-/* A file's name, or a symbol's, need not be UTF-8. */
-static json_t *json_name(const char *name)
-{
-    json_t *string = json_string(name);
-    if (string)
-        return string;
-    char *ascii = cli_format("%s", name);
-    for (char *c = ascii; *c; c++)
-        *c = (unsigned char)*c < 0x80 ? *c : '?';
-    string = json_string(ascii);
-    free(ascii);
-    return string;
-}
-
 static json_t *json_lines(const char *lines)
 {
     json_t *array = json_array();
@@ -123,13 +109,11 @@ static json_t *json_finding(const wavec_check_report *report, const wavec_findin
         producer = json_pack("{sIss}", unit, (json_int_t)finding->path[0], "instruction",
                              finding->producer);
 
-    return json_pack("{ssssssso"
-                     "sss{sIss}sososo}",
-                     "kind", kind_names[finding->kind], "rule", finding->rule, "message",
-                     finding->message, "function", json_name(finding->function), "register",
-                     finding->registers, "consumer", unit, (json_int_t)finding->position,
-                     "instruction", finding->consumer, "producer", producer, "path", path, "cure",
-                     json_lines(finding->cure));
+    return json_pack("{ss ss ss so ss s{sI ss} so so so}", "kind", kind_names[finding->kind],
+                     "rule", finding->rule, "message", finding->message, "function",
+                     cli_json_text(finding->function), "register", finding->registers, "consumer",
+                     unit, (json_int_t)finding->position, "instruction", finding->consumer,
+                     "producer", producer, "path", path, "cure", json_lines(finding->cure));
 }
 
 static void print_json(const char *path, const wavec_check_report *report)
@@ -137,9 +121,9 @@ static void print_json(const char *path, const wavec_check_report *report)
     json_t *findings = json_array();
     for (uint32_t i = 0; i < report->finding_count; i++)
         json_array_append_new(findings, json_finding(report, report->findings[i]));
-    json_t *object = json_pack("{sosssIsbso}", "file", json_name(path), "target",
-                               cli_target_name(report->target), "instructions",
-                               (json_int_t)report->instruction_count, "clean",
+    json_t *object = json_pack("{si so ss sI sb so}", CLI_VERSION_KEY, CLI_FORMAT_VERSION, "file",
+                               cli_json_text(path), "target", cli_target_name(report->target),
+                               "instructions", (json_int_t)report->instruction_count, "clean",
                                !count_problems(report), "findings", findings);
     json_dumpf(object, stdout, JSON_COMPACT);
     putchar('\n');
@@ -228,7 +212,8 @@ static int run(const cli_arguments *arguments)
         cli_fail(CLI_USAGE, "-o goes only with --fix");
 
     cli_file_list files = cli_list_files(arguments, extensions);
-    cli_batch batch = {&files, cli_number(arguments, "j", 1, 1024, 1), .job = check_file, &job};
+    cli_batch batch = {&files, cli_number(arguments, "j", 1, CLI_MAX_JOBS, 1), .job = check_file,
+                       &job};
     int status = cli_run_batch(&batch);
     cli_free_file_list(&files);
     return status;

@@ -11,6 +11,12 @@
 
 enum { CLI_SUCCESS, CLI_BAD_INPUT, CLI_USAGE, CLI_INTERNAL_ERROR };
 
+/* Of layouts, and of what --stats and check print for scripts. New keys and columns leave it alone:
+ * it rises only if one that exists changes its meaning. */
+enum { CLI_FORMAT_VERSION = 1 };
+#define CLI_VERSION_KEY "format_version"
+#define CLI_VERSION_COLUMN "Format version"
+
 #define CLI_DESCRIPTION "A compiler from SPIR-V to AMD GPU machine code, and the tools around it."
 #define CLI_EXIT_STATUSES                                                                          \
     "0 success; 1 bad or unsupported input, or findings; 2 usage; 3 a fault in wavec."
@@ -35,10 +41,10 @@ typedef struct cli_arguments {
 
 typedef struct cli_command {
     const char *name;
-    const char *summary;          /* one line, for the list of commands */
-    const char *usage;            /* what follows the name; a line for each form */
-    const char *details;          /* closes the command's help, or null */
-    const cli_option *options[8]; /* tables, up to the first null */
+    const char *summary;           /* one line, for the list of commands */
+    const char *usage;             /* what follows the name; a line for each form */
+    const char *details;           /* closes the command's help, or null */
+    const cli_option *options[10]; /* tables, up to the first null */
     int (*run)(const cli_arguments *arguments);
 } cli_command;
 

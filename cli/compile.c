@@ -1,18 +1,12 @@
 /* wavec compile */
 #include "batch.h"
+#include "code_format.h"
 #include "options.h"
 #include "statistics.h"
 #include "timing.h"
 
 #include <stdlib.h>
 #include <string.h>
-
-typedef enum output_format { FORMAT_RAW, FORMAT_ELF, FORMAT_HSACO, FORMAT_ASM } output_format;
-
-static const char *const format_names[] = {"raw", "elf", "hsaco", "asm", NULL};
-static const char *const format_extensions[] = {".bin", ".o", ".hsaco", ".s"};
-static const char *const shader_extensions[] = {".spv",  ".comp", ".vert", ".tesc", ".tese",
-                                                ".geom", ".frag", ".hlsl", NULL};
 
 static const cli_option own_options[] = {
     {"format", "elf|hsaco|raw|asm",
@@ -31,7 +25,7 @@ static const cli_option own_options[] = {
 typedef struct request {
     const cli_arguments *arguments;
     wavec_options options;
-    output_format format;
+    cli_code_format format;
     const char *output; /* null for none */
     bool output_is_folder;
     const char *depfile; /* or null */
@@ -45,7 +39,7 @@ static char *output_path(const request *r, const cli_found_file *file)
         return cli_format("%s", r->output);
     size_t stem = strlen(file->name) - (cli_has_extension(file->name, ".spv") ? strlen(".spv") : 0);
     return cli_format("%s%s%.*s%s", r->output, cli_has_extension(r->output, "/") ? "" : "/",
-                      (int)stem, file->name, format_extensions[r->format]);
+                      (int)stem, file->name, cli_code_extension(r->format));
 }
 
 /* Takes the path over. */
@@ -58,18 +52,9 @@ static char *add_stage_to_path(char *path, const wavec_shader *shader)
     return named;
 }
 
-static cli_output choose_bytes(output_format format, const wavec_shader *shader, const char *path)
-{
-    if (format == FORMAT_ASM)
-        return (cli_output){path, shader->listing, strlen(shader->listing)};
-    if (format == FORMAT_RAW)
-        return (cli_output){path, shader->binary, shader->binary_bytes};
-    return (cli_output){path, shader->object, shader->object_bytes};
-}
-
 static void print_listings(const request *r, const wavec_shader *shaders)
 {
-    if (r->format != FORMAT_ASM)
+    if (r->format != CLI_CODE_ASM)
         cli_fail(CLI_USAGE, "several hardware shaders cannot share the standard output");
     for (const wavec_shader *shader = shaders; shader; shader = shader->next) {
         cli_stage_names names = cli_name_stage(shader);
@@ -89,8 +74,8 @@ static void write_outputs(const request *r, const cli_found_file *file, const cl
     size_t count = 0;
     for (const wavec_shader *shader = shaders; shader; shader = shader->next) {
         char *path = output_path(r, file);
-        outputs[count++] =
-            choose_bytes(r->format, shader, shaders->next ? add_stage_to_path(path, shader) : path);
+        outputs[count++] = cli_code_output(r->format, shader,
+                                           shaders->next ? add_stage_to_path(path, shader) : path);
     }
     cli_bytes rule = {0};
     if (r->depfile)
@@ -104,30 +89,24 @@ static void write_outputs(const request *r, const cli_found_file *file, const cl
         free((char *)outputs[--count].path);
 }
 
-static cli_statistics gather_statistics(const request *r, const char *name,
-                                        const wavec_shader *shader)
+/* Returns how many rows there are: one for each hardware shader. */
+static size_t gather_statistics(const request *r, const char *name, const wavec_shader *shaders,
+                                double compile_us, cli_statistics *rows)
 {
-    cli_statistics statistics = {
-        .file = name,
-        .shader = shader,
-        .target = r->options.target,
-        .wave_size = shader->wave_size,
-        .items = shader->statistics,
-        .count = shader->statistic_count,
-    };
-    memcpy(statistics.workgroup_size, shader->workgroup_size, sizeof shader->workgroup_size);
-    return statistics;
-}
-
-static bool meets_budgets(const request *r, const char *name, const wavec_shader *shaders)
-{
-    bool meets = true;
-    for (const wavec_shader *shader = shaders; shader; shader = shader->next) {
-        cli_statistics statistics = gather_statistics(r, name, shader);
-        cli_print_warnings(name, shader);
-        meets &= cli_meets_budget(r->arguments, &statistics);
+    size_t count = 0;
+    for (const wavec_shader *shader = shaders; shader; shader = shader->next, count++) {
+        rows[count] = (cli_statistics){
+            .file = name,
+            .shader = shader,
+            .target = r->options.target,
+            .wave_size = shader->wave_size,
+            .items = shader->statistics,
+            .count = shader->statistic_count,
+            .compile_us = compile_us,
+        };
+        memcpy(rows[count].workgroup_size, shader->workgroup_size, sizeof shader->workgroup_size);
     }
-    return meets;
+    return count;
 }
 
 static int compile_together(const request *r, const cli_found_file *files, size_t count)
@@ -142,14 +121,16 @@ static int compile_together(const request *r, const cli_found_file *files, size_
         cli_time_passes(context, &modules, r->options, r->repeats);
 
     const wavec_shader *shaders = cli_compile_modules(context, &modules, &r->options);
-    bool is_wanted = meets_budgets(r, modules.name, shaders);
+    cli_statistics rows[CLI_MAX_HARDWARE_SHADERS];
+    size_t row_count = gather_statistics(r, modules.name, shaders, compile_us, rows);
+    bool is_wanted = true;
+    for (size_t i = 0; i < row_count; i++) {
+        cli_print_warnings(modules.name, rows[i].shader);
+        is_wanted &= cli_meets_budget(r->arguments, &rows[i]);
+    }
     if (r->output && is_wanted)
         write_outputs(r, files, &modules, shaders);
-    for (const wavec_shader *shader = shaders; shader; shader = shader->next) {
-        cli_statistics statistics = gather_statistics(r, modules.name, shader);
-        statistics.compile_us = compile_us;
-        cli_print_statistics(&statistics, r->statistics, shader == shaders);
-    }
+    cli_print_statistics(rows, row_count, r->statistics);
     wavec_destroy_context(context);
     cli_free_modules(&modules);
     return is_wanted ? CLI_SUCCESS : CLI_BAD_INPUT;
@@ -160,18 +141,6 @@ static int compile_file(const cli_found_file *file, void *user)
     return compile_together(user, file, 1);
 }
 
-static output_format default_format(const request *r)
-{
-    if (!r->output || !strcmp(r->output, "-") || cli_has_extension(r->output, ".asm"))
-        return FORMAT_ASM;
-    for (output_format format = FORMAT_RAW; format <= FORMAT_ASM; format++) {
-        if (cli_has_extension(r->output, format_extensions[format]))
-            return format;
-    }
-    bool is_hsa = r->options.abi == WAVEC_ABI_HSA || cli_has_extension(r->output, ".co");
-    return is_hsa ? FORMAT_HSACO : FORMAT_ELF;
-}
-
 /* Without -o, the listing of one file is printed unless something else was asked for. */
 static void choose_output(request *r, size_t file_count)
 {
@@ -179,7 +148,8 @@ static void choose_output(request *r, size_t file_count)
     r->output = cli_value(arguments, "o");
     r->output_is_folder =
         r->output && (cli_has_extension(r->output, "/") || cli_is_folder(r->output));
-    r->format = (output_format)cli_choice(arguments, "format", format_names, default_format(r));
+    r->format = cli_choose_code_format(
+        arguments, r->output, r->options.abi == WAVEC_ABI_HSA ? CLI_CODE_HSACO : CLI_CODE_ELF);
     if (r->output && !r->output_is_folder && file_count > 1)
         cli_fail(CLI_USAGE, "with several files, -o must name a folder and end in /");
     r->depfile = cli_value(arguments, "depfile");
@@ -193,20 +163,18 @@ static void choose_output(request *r, size_t file_count)
                       cli_value(arguments, "time-passes") || file_count > 1;
     if (r->output && !strcmp(r->output, "-") && has_table)
         cli_fail(CLI_USAGE, "-o - and --stats cannot share the standard output");
-    if (!r->output && r->format != FORMAT_ASM && !has_report)
-        cli_fail(CLI_USAGE, "--format %s needs -o", format_names[r->format]);
-    if (!r->output && r->format == FORMAT_ASM && !has_table &&
+    if (!r->output && r->format != CLI_CODE_ASM && !has_report)
+        cli_fail(CLI_USAGE, "--format %s needs -o", cli_code_format_name(r->format));
+    if (!r->output && r->format == CLI_CODE_ASM && !has_table &&
         (!has_report || cli_value(arguments, "format")))
         r->output = "-";
 }
 
 static void ask_for_results(request *r)
 {
-    if (r->format == FORMAT_ASM)
-        r->options.flags |= r->output ? WAVEC_WANT_LISTING : 0;
-    else
-        r->options.format = (wavec_format)r->format;
-    if (r->format == FORMAT_HSACO && !cli_value(r->arguments, "abi"))
+    if (r->output || r->format != CLI_CODE_ASM)
+        cli_ask_for_code(r->format, &r->options);
+    if (r->format == CLI_CODE_HSACO && !cli_value(r->arguments, "abi"))
         r->options.abi = WAVEC_ABI_HSA;
     if (r->statistics != CLI_STATS_NONE || cli_value(r->arguments, "fail-if"))
         r->options.flags |= WAVEC_WANT_STATISTICS;
@@ -239,7 +207,7 @@ static int compile_apart(request *r, const cli_file_list *files)
         check_outputs_differ(r, files);
     return cli_run_batch(&(cli_batch){
         .files = files,
-        .parallel_jobs = cli_number(r->arguments, "j", 1, 256, 1),
+        .parallel_jobs = cli_number(r->arguments, "j", 1, CLI_MAX_JOBS, 1),
         .has_header = r->statistics == CLI_STATS_CSV || r->statistics == CLI_STATS_RGA,
         .job = compile_file,
         .user = r,
@@ -248,7 +216,7 @@ static int compile_apart(request *r, const cli_file_list *files)
 
 static int run(const cli_arguments *arguments)
 {
-    cli_file_list files = cli_list_files(arguments, shader_extensions);
+    cli_file_list files = cli_list_files(arguments, cli_shader_extensions);
     request r = {
         .arguments = arguments,
         .options = cli_compile_options(arguments, cli_target(arguments, true)),
@@ -275,7 +243,7 @@ const cli_command cli_compile_command = {
         "  wavec compile blur.comp --target gfx1100\n"
         "  wavec compile --pipeline sky.vert sky.frag --target gfx900 --layout sky.json\n"
         "  wavec compile shaders/ --target navi21 -j 8 --stats=csv > after.csv",
-    .options = {cli_target_options, own_options, cli_shader_options, cli_source_options,
-                cli_statistics_options, cli_debug_options},
+    .options = {cli_target_options, own_options, cli_shader_options, cli_abi_options,
+                cli_source_options, cli_statistics_options, cli_debug_options},
     .run = run,
 };

@@ -67,8 +67,7 @@ cli_bytes cli_format_depfile(const cli_output *outputs, size_t output_count,
     }
     fputc('\n', out);
 
-    /* With an empty rule, Make goes on when a file has been removed. A % would make it a pattern.
-     */
+    /* With an empty rule, Make goes on without a file that is gone. A % would be a pattern. */
     for (size_t i = 0; i < dependencies->count; i++) {
         if (strchr(dependencies->paths[i], '%'))
             continue;

@@ -92,8 +92,20 @@ static char *name_row(const cli_table *table, const cli_row *row, size_t key_cou
     return name;
 }
 
+/* Mesa's tables have no version. */
+static void check_version(const cli_table *table, const cli_row *row)
+{
+    const char *cell = cell_of(table, row, CLI_VERSION_COLUMN);
+    double version;
+    if (*cell && (!cli_parse_count(cell, &version) || version != CLI_FORMAT_VERSION))
+        cli_fail(CLI_BAD_INPUT,
+                 "%s:%zu: its format has version %s, and this wavec reads version %d", table->path,
+                 row->line, cell, CLI_FORMAT_VERSION);
+}
+
 static shader read_shader(const cli_table *table, const cli_row *row, size_t key_count)
 {
+    check_version(table, row);
     shader s = {name_row(table, row, key_count), .line = row->line};
     for (size_t i = 0; i < FIGURE_COUNT; i++) {
         const char *cell = cell_of(table, row, figures[i].column);

@@ -1,6 +1,6 @@
 #include "dispatch.h"
 
-#include "options.h"
+#include "simulator.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -49,11 +49,6 @@ static uint64_t slot_address(const device *d, uint32_t slot)
     return (uint64_t)d->dispatch->options->address_high << 32 | (slot + 1ull) * SLOT_BYTES;
 }
 
-static uint64_t buffer_address(size_t number)
-{
-    return (0x100 + (uint64_t)number) << 32;
-}
-
 /* Grows the slot with zeroes as need be. Without data it only does that. */
 static void put(device *d, uint32_t slot, uint64_t offset, const void *data, uint64_t size)
 {
@@ -76,7 +71,7 @@ static void put_descriptor(device *d, uint32_t slot, const wavec_binding *bindin
     if (buffer->index >= binding->count)
         cli_fail(CLI_BAD_INPUT, "%s: set %u, binding %u has %u descriptors, so no index %u",
                  d->dispatch->file, binding->set, binding->binding, binding->count, buffer->index);
-    uint64_t address = buffer_address(number);
+    uint64_t address = cli_buffer_address(number);
     uint32_t size = (uint32_t)buffer->bytes.size;
     uint32_t words[4] = {(uint32_t)address, (uint32_t)(address >> 32), size};
     if (slot != KERNEL_ARGUMENTS)
@@ -135,13 +130,6 @@ static void fill_slots(device *d)
     }
 }
 
-static void map(const device *d, uint64_t address, cli_bytes bytes, uint32_t flags)
-{
-    if (bytes.size && wavec_sim_map(d->simulator, address, bytes.data, bytes.size, flags))
-        cli_fail(CLI_BAD_INPUT, "%s: the simulator cannot map memory at 0x%llx", d->dispatch->file,
-                 (unsigned long long)address);
-}
-
 static uint32_t user_sgpr_value(const device *d, wavec_input input)
 {
     uint32_t dword;
@@ -182,15 +170,13 @@ static wavec_sim_dispatch describe_launch(const device *d)
 
 wavec_sim_status cli_dispatch_shader(const cli_dispatch *dispatch, wavec_sim_report *report)
 {
-    device d = {.dispatch = dispatch};
-    const char *target = cli_target_name(dispatch->options->target);
-    if (wavec_sim_create(target, &d.simulator))
-        cli_fail(CLI_BAD_INPUT, "cannot simulate %s", target);
+    device d = {dispatch, .simulator = cli_create_simulator(dispatch->options->target)};
     fill_slots(&d);
     for (uint32_t slot = 0; slot < SLOT_COUNT; slot++)
-        map(&d, slot_address(&d, slot), d.slots[slot], WAVEC_SIM_MAP_READ_ONLY);
+        cli_map(d.simulator, dispatch->file, slot_address(&d, slot), d.slots[slot],
+                WAVEC_SIM_MAP_READ_ONLY);
     for (size_t i = 0; i < dispatch->buffer_count; i++)
-        map(&d, buffer_address(i), dispatch->buffers[i].bytes, 0);
+        cli_map(d.simulator, dispatch->file, cli_buffer_address(i), dispatch->buffers[i].bytes, 0);
 
     wavec_sim_dispatch launch = describe_launch(&d);
     *report = (wavec_sim_report){.size = sizeof *report};

@@ -18,7 +18,7 @@ typedef struct cli_dispatch {
     const wavec_options *options;
     const wavec_shader *shader;
     cli_bytes push;
-    cli_buffer *buffers; /* number i lies at the address (0x100 + i) << 32 */
+    cli_buffer *buffers; /* each lies at its cli_buffer_address */
     size_t buffer_count;
     wavec_sim_dispatch settings; /* the group count, and how to simulate */
 } cli_dispatch;

@@ -1,6 +1,6 @@
 /* wavec exec */
-#include "files.h"
 #include "options.h"
+#include "simulator.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -19,7 +19,7 @@ static char *find_manifest(void)
 {
     static const char *const places[] = {"wavec_icd.json", "../lib/wavec/wavec_icd.json"};
     char *folder = realpath("/proc/self/exe", NULL), *found = NULL;
-    for (size_t i = 0; folder && !found && i < sizeof places / sizeof *places; i++) {
+    for (size_t i = 0; folder && !found && i < CLI_COUNT_OF(places); i++) {
         char *path = cli_format("%.*s%s", (int)(cli_base_name(folder) - folder), folder, places[i]);
         found = realpath(path, NULL);
         free(path);
@@ -41,12 +41,13 @@ static int run(const cli_arguments *arguments)
     if (arguments->file_count == 0)
         cli_fail(CLI_USAGE, "exec needs a program to run");
     const wavec_target *target = cli_target(arguments, false);
+    uint32_t allowed = cli_allowed_faults(arguments);
     char *manifest = find_manifest();
     pass_on("VK_DRIVER_FILES", manifest);
     pass_on("VK_ICD_FILENAMES", manifest); /* for older loaders */
     pass_on("WAVEC_TARGET", target ? cli_target_name(target) : NULL);
     pass_on("WAVEC_DUMP", cli_value(arguments, "dump"));
-    pass_on("WAVEC_ALLOW", cli_value(arguments, "allow"));
+    pass_on("WAVEC_ALLOW", allowed ? cli_name_allowed_faults(allowed) : NULL);
 
     char **words = cli_allocate(arguments->file_count + 1, sizeof *words);
     memcpy(words, arguments->files, arguments->file_count * sizeof *words);

@@ -27,6 +27,15 @@ void cli_close_memory(FILE *stream);
 FILE *cli_open_temporary(void);
 cli_bytes cli_read_temporary(FILE *file);
 
+bool cli_is_folder(const char *path);
+
+/* In any letter case. The extension includes its dot. */
+bool cli_has_extension(const char *path, const char *extension);
+bool cli_has_any_extension(const char *path, const char *const *extensions); /* up to a null */
+const char *cli_base_name(const char *path);
+
+/* write_files.c */
+
 typedef struct cli_output {
     const char *path; /* "-" is the standard output */
     const void *data;
@@ -40,11 +49,7 @@ void cli_write_file(const char *path, const void *data, size_t size);
 /* Makes the folders that lead to a file. */
 void cli_make_parents(const char *path);
 
-bool cli_is_folder(const char *path);
-
-/* In any letter case. The extension includes its dot. */
-bool cli_has_extension(const char *path, const char *extension);
-const char *cli_base_name(const char *path);
+/* list_files.c */
 
 typedef struct cli_found_file {
     char *path;

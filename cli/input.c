@@ -3,6 +3,9 @@
 #include <string.h>
 #include <strings.h>
 
+const char *const cli_shader_extensions[] = {".spv",  ".comp", ".vert", ".tesc", ".tese",
+                                             ".geom", ".frag", ".hlsl", NULL};
+
 static bool starts_with(const cli_bytes *bytes, const char *magic)
 {
     return bytes->size >= strlen(magic) && !memcmp(bytes->data, magic, strlen(magic));
@@ -35,9 +38,11 @@ static cli_input_kind recognise(const char *path, const cli_bytes *bytes)
     if (has_marked_word(bytes->data, '[', "numthreads") || cli_has_extension(path, ".hlsl"))
         return CLI_INPUT_HLSL;
     /* What is left are damaged shaders, which get the better message from their own reader. */
-    if (cli_has_extension(path, ".comp") || cli_has_extension(path, ".glsl"))
+    if (cli_has_extension(path, ".spv"))
+        return CLI_INPUT_SPIRV;
+    if (cli_has_any_extension(path, cli_shader_extensions) || cli_has_extension(path, ".glsl"))
         return CLI_INPUT_GLSL;
-    return cli_has_extension(path, ".spv") ? CLI_INPUT_SPIRV : CLI_INPUT_ASSEMBLY;
+    return CLI_INPUT_ASSEMBLY;
 }
 
 cli_input cli_read_input(const char *path)

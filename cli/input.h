@@ -21,6 +21,9 @@ typedef struct cli_input {
 
 cli_input cli_read_input(const char *path);
 
+/* Those that mark a shader in a folder. The list ends with null. */
+extern const char *const cli_shader_extensions[];
+
 static inline bool cli_is_shader(const cli_input *input)
 {
     return input->kind <= CLI_INPUT_HLSL;

@@ -69,7 +69,7 @@ size_t cli_count_items(const cli_fields *at, const char *key)
 {
     json_t *list = json_object_get(at->object, key);
     if (!json_is_array(list))
-        cli_refuse_field(at, key, "must be an array");
+        cli_refuse_field(at, key, list ? "must be an array" : "is missing");
     return json_array_size(list);
 }
 

@@ -1,6 +1,6 @@
 #include "launch.h"
 
-#include "options.h"
+#include "simulator.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -22,11 +22,6 @@ typedef struct runtime_memory {
 static bool starts_with(const char *text, const char *prefix)
 {
     return !strncmp(text, prefix, strlen(prefix));
-}
-
-static uint64_t buffer_address(size_t index)
-{
-    return (0x100 + (uint64_t)index) << 32;
 }
 
 static uint64_t round_up(uint64_t value, uint64_t granule)
@@ -77,7 +72,7 @@ static void put_argument(const cli_launch *launch, runtime_memory *memory, size_
     if (given->kind == CLI_ARGUMENT_VALUE) {
         memcpy(memory->arguments + slot->offset, given->bytes.data, slot->bytes);
     } else if (given->kind == CLI_ARGUMENT_BUFFER) {
-        put_number(memory, slot, buffer_address(index));
+        put_number(memory, slot, cli_buffer_address(index));
     } else {
         uint64_t start = round_up(memory->lds_bytes, slot->pointee_alignment);
         uint64_t end = start + given->bytes.size;
@@ -169,14 +164,6 @@ static cli_bytes fill_runtime_memory(const cli_launch *launch)
     return (cli_bytes){(char *)memory, sizeof *memory + round_up(size, 16)};
 }
 
-static void map(const cli_launch *launch, wavec_sim *device, uint64_t address, cli_bytes bytes,
-                uint32_t flags)
-{
-    if (bytes.size && wavec_sim_map(device, address, bytes.data, bytes.size, flags))
-        cli_fail(CLI_BAD_INPUT, "%s: the simulator cannot map memory at 0x%llx", launch->file,
-                 (unsigned long long)address);
-}
-
 wavec_sim_status cli_launch_kernel(const cli_launch *launch, wavec_sim_report *report)
 {
     const wavec_code_object *object = launch->object;
@@ -184,14 +171,12 @@ wavec_sim_status cli_launch_kernel(const cli_launch *launch, wavec_sim_report *r
     cli_bytes image = {cli_allocate(object->image_bytes, 1), object->image_bytes};
     memcpy(image.data, object->image, image.size);
 
-    wavec_sim *device;
-    if (wavec_sim_create(cli_target_name(object->target), &device))
-        cli_fail(CLI_BAD_INPUT, "cannot simulate %s", cli_target_name(object->target));
-    map(launch, device, RUNTIME_ADDRESS, runtime, WAVEC_SIM_MAP_READ_ONLY);
-    map(launch, device, CLI_OBJECT_ADDRESS, image, 0);
+    wavec_sim *device = cli_create_simulator(object->target);
+    cli_map(device, launch->file, RUNTIME_ADDRESS, runtime, WAVEC_SIM_MAP_READ_ONLY);
+    cli_map(device, launch->file, CLI_OBJECT_ADDRESS, image, 0);
     for (size_t i = 0; i < launch->argument_count; i++)
         if (launch->arguments[i].kind == CLI_ARGUMENT_BUFFER)
-            map(launch, device, buffer_address(i), launch->arguments[i].bytes, 0);
+            cli_map(device, launch->file, cli_buffer_address(i), launch->arguments[i].bytes, 0);
 
     wavec_sim_dispatch dispatch = launch->settings;
     dispatch.size = sizeof dispatch;

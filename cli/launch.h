@@ -11,7 +11,7 @@
 
 typedef enum cli_argument_kind {
     CLI_ARGUMENT_VALUE,
-    CLI_ARGUMENT_BUFFER, /* argument i lies at the address (0x100 + i) << 32 */
+    CLI_ARGUMENT_BUFFER, /* lies at the cli_buffer_address of its index */
     CLI_ARGUMENT_LDS     /* has a size and no data */
 } cli_argument_kind;
 

@@ -55,8 +55,13 @@ static json_t *parse_json(const char *path, const char *text, size_t size)
 
 void cli_parse_layout(const char *path, const char *text, size_t size, wavec_options *options)
 {
-    static const char *const keys[] = {"address_high", "bindings", "graphics", NULL};
+    static const char *const keys[] = {CLI_VERSION_KEY, "address_high", "bindings", "graphics",
+                                       NULL};
     cli_fields top = {.path = path, .object = parse_json(path, text, size)};
+    uint32_t version = cli_number_field(&top, CLI_VERSION_KEY, 1);
+    if (version != CLI_FORMAT_VERSION)
+        cli_fail(CLI_BAD_INPUT, "%s: its format has version %u, and this wavec reads version %d",
+                 path, version, CLI_FORMAT_VERSION);
     cli_check_fields(&top, keys);
     options->address_high = cli_number_field(&top, "address_high", 0);
 

@@ -69,8 +69,9 @@ const cli_command cli_opt_command = {
     .summary = "run single passes on a program in text form",
     .usage = "FILE --passes=PASS,... [OPTION]...\n--list",
     .details = "FILE is .ir, .mir or assembly, as --dump-after prints them, or a shader, whose\n"
-               "first pass is 'translate'. The target is gfx1100 by default.",
-    .options = {own_options, cli_target_options, cli_shader_options, cli_source_options,
-                cli_debug_options},
+               "first pass is 'translate'. The target is gfx1100 by default. The passes and the\n"
+               "text forms change from one version to the next.",
+    .options = {own_options, cli_target_options, cli_shader_options, cli_abi_options,
+                cli_source_options, cli_debug_options},
     .run = run,
 };

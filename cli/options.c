@@ -15,8 +15,12 @@ const cli_option cli_shader_options[] = {
     {"layout", "FILE.json",
      "where the descriptors lie, and the graphics state; inferred by default"},
     {"robust", NULL, "check every buffer access against its range, as robustBufferAccess does"},
-    {"abi", "vulkan|hsa", "how resources reach the shader; vulkan by default"},
     {"O", "0|2|3", "how much to optimise; 2 by default"},
+    {0},
+};
+
+const cli_option cli_abi_options[] = {
+    {"abi", "vulkan|hsa", "how resources reach the shader; vulkan by default"},
     {0},
 };
 

@@ -5,7 +5,8 @@
 #include "cli.h"
 
 extern const cli_option cli_target_options[]; /* --target, --wave */
-extern const cli_option cli_shader_options[]; /* --entry, --spec, --layout, --abi, -O */
+extern const cli_option cli_shader_options[]; /* --entry, --spec, --layout, --robust, -O */
+extern const cli_option cli_abi_options[];    /* --abi */
 extern const cli_option cli_debug_options[];  /* dumps and switches that help to find a fault */
 
 /* Fails on an unknown name. */
@@ -18,15 +19,14 @@ const char *cli_target_name(const wavec_target *target);
 /* 0 if --wave is absent. */
 uint32_t cli_wave_size(const cli_arguments *arguments);
 
-/* Whichever of the three tables the command has. Dumps go to the standard error. */
+/* Whichever of the tables the command has. Dumps go to the standard error. */
 wavec_options cli_compile_options(const cli_arguments *arguments, const wavec_target *target);
 void cli_free_compile_options(wavec_options *options);
 
 /* An after_pass function. */
 void cli_print_dump(void *user, const char *pass, const char *dump);
 
-/* layout.c: sets the bindings, the high half of addresses and the graphics state from a JSON file.
- */
+/* layout.c: sets the bindings, the addresses' high half and the graphics state from JSON. */
 void cli_read_layout(const char *path, wavec_options *options);
 void cli_parse_layout(const char *path, const char *text, size_t size, wavec_options *options);
 

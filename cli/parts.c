@@ -1,10 +1,7 @@
 /* wavec prolog and wavec epilog */
+#include "code_format.h"
 #include "modules.h"
 #include "options.h"
-
-#include <string.h>
-
-enum { FORMAT_RAW, FORMAT_ELF, FORMAT_ASM };
 
 static const cli_option own_options[] = {
     {"format", "elf|raw|asm", "by default what -o's extension says, else elf; asm without -o"},
@@ -22,18 +19,14 @@ typedef struct part_kind {
 static const part_kind prolog = {"prolog", "vertex", WAVEC_STAGE_VERTEX, WAVEC_WITH_PROLOG};
 static const part_kind epilog = {"epilog", "fragment", WAVEC_STAGE_FRAGMENT, WAVEC_WITH_EPILOG};
 
-static int choose_format(const cli_arguments *arguments, const char *output)
+static cli_code_format choose_format(const cli_arguments *arguments, const part_kind *kind)
 {
-    static const char *const names[] = {"raw", "elf", "asm", NULL};
-    int usual = FORMAT_ELF;
-    if (!strcmp(output, "-") || cli_has_extension(output, ".s") ||
-        cli_has_extension(output, ".asm"))
-        usual = FORMAT_ASM;
-    else if (cli_has_extension(output, ".bin"))
-        usual = FORMAT_RAW;
-    int format = cli_choice(arguments, "format", names, usual);
-    if (format != FORMAT_ASM && !cli_value(arguments, "o"))
-        cli_fail(CLI_USAGE, "--format %s needs -o", names[format]);
+    const char *output = cli_value(arguments, "o");
+    cli_code_format format = cli_choose_code_format(arguments, output, CLI_CODE_ELF);
+    if (format == CLI_CODE_HSACO)
+        cli_fail(CLI_USAGE, "the %s of a graphics shader cannot be an hsaco", kind->name);
+    if (format != CLI_CODE_ASM && !output)
+        cli_fail(CLI_USAGE, "--format %s needs -o", cli_code_format_name(format));
     return format;
 }
 
@@ -65,28 +58,18 @@ static const wavec_shader *build_part(wavec_context *context, const cli_modules 
     return part;
 }
 
-static void write_part(const wavec_shader *part, const char *output, int format)
-{
-    if (format == FORMAT_ASM)
-        cli_write_file(output, part->listing, strlen(part->listing));
-    else if (format == FORMAT_RAW)
-        cli_write_file(output, part->binary, part->binary_bytes);
-    else
-        cli_write_file(output, part->object, part->object_bytes);
-}
-
 static int run(const cli_arguments *arguments, const part_kind *kind)
 {
-    const char *output = cli_value(arguments, "o") ? cli_value(arguments, "o") : "-";
-    int format = choose_format(arguments, output);
-    cli_file_list files = cli_list_files(arguments, (const char *const[]){".spv", NULL});
+    const char *path = cli_value(arguments, "o") ? cli_value(arguments, "o") : "-";
+    cli_code_format format = choose_format(arguments, kind);
+    cli_file_list files = cli_list_files(arguments, cli_shader_extensions);
     wavec_options options = cli_compile_options(arguments, cli_target(arguments, true));
-    options.flags |= format == FORMAT_ASM ? WAVEC_WANT_LISTING : 0;
-    options.format = format == FORMAT_ELF ? WAVEC_FORMAT_ELF : WAVEC_FORMAT_RAW;
+    cli_ask_for_code(format, &options);
     cli_modules modules = cli_read_modules(files.items, files.count, arguments, false);
 
     wavec_context *context = cli_create_context();
-    write_part(build_part(context, &modules, options, kind), output, format);
+    cli_output output = cli_code_output(format, build_part(context, &modules, options, kind), path);
+    cli_write_files(&output, 1);
     wavec_destroy_context(context);
     cli_free_modules(&modules);
     cli_free_compile_options(&options);

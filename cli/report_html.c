@@ -29,12 +29,13 @@ static json_t *describe_figures(const cli_report *report)
 
 static json_t *describe_verdict(const cli_report *report)
 {
-    FILE *out = cli_open_temporary();
+    cli_bytes text;
+    FILE *out = cli_open_memory(&text);
     cli_print_verdict(out, report);
     const wavec_shader *shader = report->analysis->shader;
     for (uint32_t i = 0; shader && i < shader->warning_count; i++)
         fprintf(out, "Warning: %s.\n", shader->warnings[i].message);
-    cli_bytes text = cli_read_temporary(out);
+    cli_close_memory(out);
     json_t *verdict = cli_json_text(text.data);
     free(text.data);
     return verdict;

@@ -1,12 +1,10 @@
 /* wavec run */
-#include "run.h"
-
 #include "dispatch.h"
 #include "options.h"
+#include "run_kernel.h"
+#include "simulator.h"
 
-#include <inttypes.h>
 #include <stdlib.h>
-#include <string.h>
 
 static const cli_option own_options[] = {
     {"groups", "X,Y,Z", "how many workgroups to run"},
@@ -16,63 +14,6 @@ static const cli_option own_options[] = {
     {"verify", NULL, NULL}, /* always on */
     {0},
 };
-
-static const cli_option simulator_options[] = {
-    {"trace", NULL, "print each executed instruction, and the registers that it changed"},
-    {"count", NULL, "print how many instructions were executed"},
-    {"seed", "N", "shuffle the order of waves and of stores"},
-    {"budget", "N", "stop a workgroup after this many instructions; 200000000 by default"},
-    {"threads", "N", "simulate on this many threads; by default one to each processor"},
-    {"allow", "hazards|races|unaligned", "do not stop at this kind of fault"},
-    {0},
-};
-
-static void print_trace(void *user, const char *line)
-{
-    (void)user;
-    puts(line);
-}
-
-static uint32_t skipped_checks(const cli_arguments *arguments)
-{
-    uint32_t checks = 0;
-    const char *kind;
-    for (size_t cursor = 0; (kind = cli_next_value(arguments, "allow", &cursor));) {
-        if (!strcmp(kind, "hazards"))
-            checks |= WAVEC_SIM_SKIP_HAZARDS;
-        else if (!strcmp(kind, "races"))
-            checks |= WAVEC_SIM_SKIP_RACES;
-        else if (!strcmp(kind, "unaligned"))
-            checks |= WAVEC_SIM_SKIP_ALIGNMENT;
-        else
-            cli_fail(CLI_USAGE, "--allow takes hazards, races or unaligned, not '%s'", kind);
-    }
-    return checks;
-}
-
-wavec_sim_dispatch cli_simulator_settings(const cli_arguments *arguments)
-{
-    wavec_sim_dispatch settings = {
-        .size = sizeof settings,
-        .skipped_checks = skipped_checks(arguments),
-        .seed = cli_number(arguments, "seed", 0, UINT64_MAX, 0),
-        .instruction_budget = cli_number(arguments, "budget", 1, UINT64_MAX, 0),
-        .thread_count = (uint32_t)cli_number(arguments, "threads", 1, 1024, 0),
-        .trace = cli_value(arguments, "trace") ? print_trace : NULL,
-    };
-    cli_required_value(arguments, "groups");
-    cli_dimensions(arguments, "groups", settings.group_count);
-    return settings;
-}
-
-void cli_check_run(const cli_arguments *arguments, const char *file, wavec_sim_status status,
-                   const wavec_sim_report *report)
-{
-    if (status != WAVEC_SIM_OK)
-        cli_fail(CLI_BAD_INPUT, "%s: %s", file, report->message);
-    if (cli_value(arguments, "count"))
-        printf("%" PRIu64 " instructions executed\n", report->instructions);
-}
 
 /* Returns the file of SET:BINDING[:INDEX]=FILE. */
 static const char *parse_slot(const char *option, const char *text, cli_buffer *slot)
@@ -135,6 +76,10 @@ static void run_shader(const cli_arguments *arguments, cli_input *input)
         context,
         wavec_compile(context, input->bytes.data, input->bytes.size, &options, &dispatch.shader),
         input->path);
+    if (dispatch.shader->graphics)
+        cli_fail(CLI_BAD_INPUT,
+                 "%s is no compute shader: draw with it from a program, with 'wavec exec'",
+                 input->path);
     wavec_sim_report report;
     cli_check_run(arguments, input->path, cli_dispatch_shader(&dispatch, &report), &report);
     cli_write_files(saves, save_count);
@@ -171,7 +116,7 @@ const cli_command cli_run_command = {
         "--save then takes the argument's index, counted from 0.\n\n"
         "  wavec run scale.hsaco --groups 4 --block 64 --arg buffer=in.bin --arg f32=2.5 \\\n"
         "      --save 0=out.bin",
-    .options = {cli_target_options, own_options, cli_shader_options, cli_source_options,
-                cli_kernel_options, simulator_options, cli_debug_options},
+    .options = {cli_target_options, own_options, cli_shader_options, cli_abi_options,
+                cli_source_options, cli_kernel_options, cli_simulator_options, cli_debug_options},
     .run = run,
 };

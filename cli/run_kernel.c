@@ -1,7 +1,9 @@
 /* wavec run, for a kernel in a code object */
+#include "run_kernel.h"
+
 #include "launch.h"
 #include "options.h"
-#include "run.h"
+#include "simulator.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -125,7 +127,6 @@ void cli_run_kernel(const cli_arguments *arguments, const cli_input *input)
         .file = input->path,
         .arguments = given,
         .dynamic_lds_bytes = (uint32_t)cli_number(arguments, "lds", 0, 1 << 20, 0),
-
         .settings = cli_simulator_settings(arguments),
     };
     const char *text;

@@ -119,6 +119,7 @@ static void print_text(const cli_statistics *s)
 static void print_json(const cli_statistics *s)
 {
     json_t *object = json_object();
+    json_object_set_new(object, CLI_VERSION_KEY, json_integer(CLI_FORMAT_VERSION));
     json_object_set_new(object, "file", cli_json_text(s->file));
     if (s->kernel)
         json_object_set_new(object, "kernel", cli_json_text(s->kernel));
@@ -152,31 +153,31 @@ static void print_csv_text(const char *text)
     printf("%s,", quoted ? "\"" : "");
 }
 
-/* Mesa's scripts match rows by the first three columns. */
-static void print_csv(const cli_statistics *s, bool with_header)
-{
-    if (with_header) {
-        printf("Database,Pipeline hash,Executable name,Subgroup size");
-        for (uint32_t i = 0; i < s->count; i++)
-            printf(",%s", s->items[i].title);
-        putchar('\n');
-    }
-    print_csv_text(cli_target_name(s->target));
-    print_csv_text(s->file);
-    print_csv_text(s->kernel ? s->kernel : s->shader ? cli_name_stage(s->shader).title : "Shader");
-    printf("%u", s->wave_size);
-    for (uint32_t i = 0; i < s->count; i++)
-        printf(",%" PRIu64, s->items[i].value);
-    putchar('\n');
-}
-
-static void print_rga_statistic(const cli_statistics *s, const char *name, uint32_t divisor)
+static void print_cell(const cli_statistics *s, const char *name, uint32_t divisor)
 {
     const wavec_statistic *statistic = cli_find_statistic(s, name);
     if (statistic)
         printf(",%" PRIu64, statistic->value / divisor);
     else
         printf(",N/A");
+}
+
+/* Mesa's scripts match rows by the first three columns. */
+static void print_csv(const cli_statistics *s, const cli_statistics *columns, bool with_header)
+{
+    if (with_header) {
+        printf("Database,Pipeline hash,Executable name,Subgroup size");
+        for (uint32_t i = 0; i < columns->count; i++)
+            printf(",%s", columns->items[i].title);
+        puts("," CLI_VERSION_COLUMN);
+    }
+    print_csv_text(cli_target_name(s->target));
+    print_csv_text(s->file);
+    print_csv_text(s->kernel ? s->kernel : s->shader ? cli_name_stage(s->shader).title : "Shader");
+    printf("%u", s->wave_size);
+    for (uint32_t i = 0; i < columns->count; i++)
+        print_cell(s, columns->items[i].name, 1);
+    printf(",%d\n", CLI_FORMAT_VERSION);
 }
 
 static void print_rga_number(uint32_t number)
@@ -197,32 +198,37 @@ static void print_rga(const cli_statistics *s, bool with_header)
     wavec_target_info target = {.size = sizeof target};
     wavec_describe_target(s->target, &target);
     printf("%s", target.name);
-    print_rga_statistic(s, "scratch_bytes", s->wave_size);
+    print_cell(s, "scratch_bytes", s->wave_size);
     print_rga_number(s->workgroup_size[0] * s->workgroup_size[1] * s->workgroup_size[2]);
     print_rga_number(s->wave_size);
     print_rga_number(target.max_lds_bytes);
-    print_rga_statistic(s, "lds_bytes", 1);
+    print_cell(s, "lds_bytes", 1);
     print_rga_number(target.max_sgprs);
-    print_rga_statistic(s, "used_sgprs", 1);
-    print_rga_statistic(s, "spilled_sgprs", 1);
+    print_cell(s, "used_sgprs", 1);
+    print_cell(s, "spilled_sgprs", 1);
     print_rga_number(target.max_vgprs);
-    print_rga_statistic(s, "used_vgprs", 1);
-    print_rga_statistic(s, "spilled_vgprs", 1);
+    print_cell(s, "used_vgprs", 1);
+    print_cell(s, "spilled_vgprs", 1);
     for (unsigned axis = 0; axis < 3; axis++)
         print_rga_number(s->workgroup_size[axis]);
-    print_rga_statistic(s, "code_size", 1);
+    print_cell(s, "code_size", 1);
     putchar('\n');
 }
 
-void cli_print_statistics(const cli_statistics *statistics, cli_statistics_format format,
-                          bool with_header)
+void cli_print_statistics(const cli_statistics *rows, size_t count, cli_statistics_format format)
 {
-    switch (format) {
-    case CLI_STATS_TEXT: print_text(statistics); break;
-    case CLI_STATS_JSON: print_json(statistics); break;
-    case CLI_STATS_CSV: print_csv(statistics, with_header); break;
-    case CLI_STATS_RGA: print_rga(statistics, with_header); break;
-    case CLI_STATS_NONE: break;
+    /* Less is known of a plain function than of a kernel beside it. */
+    const cli_statistics *widest = rows;
+    for (const cli_statistics *row = rows; row < rows + count; row++)
+        widest = row->count > widest->count ? row : widest;
+    for (const cli_statistics *row = rows; row < rows + count; row++) {
+        switch (format) {
+        case CLI_STATS_TEXT: print_text(row); break;
+        case CLI_STATS_JSON: print_json(row); break;
+        case CLI_STATS_CSV: print_csv(row, widest, row == rows); break;
+        case CLI_STATS_RGA: print_rga(row, row == rows); break;
+        case CLI_STATS_NONE: break;
+        }
     }
 }
 

@@ -34,9 +34,8 @@ cli_statistics_format cli_read_statistics_format(const cli_arguments *arguments)
 /* One line that says which shader this is. */
 void cli_print_heading(FILE *out, const cli_statistics *s);
 
-/* The tables start with one line of column names, if `with_header`. */
-void cli_print_statistics(const cli_statistics *statistics, cli_statistics_format format,
-                          bool with_header);
+/* The tables start with one line of column names. */
+void cli_print_statistics(const cli_statistics *rows, size_t count, cli_statistics_format format);
 
 /* Reports each --fail-if that holds, and returns whether there was none. */
 bool cli_meets_budget(const cli_arguments *arguments, const cli_statistics *statistics);

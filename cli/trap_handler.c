@@ -1,32 +1,30 @@
 /* wavec trap-handler */
-#include "files.h"
+#include "code_format.h"
 #include "options.h"
 #include "wavec_trap.h"
 
-#include <string.h>
-
 static const cli_option trap_options[] = {
     {"target", "T", "a processor, chip or product of GFX8 or later"},
-    {"o", "FILE", "write the machine code there, instead of a listing to the standard output"},
+    {"o", "FILE",
+     "where the raw code goes, or the listing if it is named .s; else that is printed"},
     {0},
 };
 
 static int run_trap_handler(const cli_arguments *arguments)
 {
     const char *path = cli_value(arguments, "o");
-    wavec_options options = {.size = sizeof options,
-                             .target = cli_target(arguments, true),
-                             .flags = WAVEC_VERIFY | WAVEC_WANT_LISTING};
+    wavec_options options = {
+        .size = sizeof options, .target = cli_target(arguments, true), .flags = WAVEC_VERIFY};
     const wavec_shader *handler;
 
     if (arguments->file_count)
         cli_fail(CLI_USAGE, "trap-handler reads no file");
+    cli_code_format format = cli_choose_code_format(arguments, path, CLI_CODE_RAW);
+    cli_ask_for_code(format, &options);
     wavec_context *context = cli_create_context();
     cli_check(context, wavec_build_trap_handler(context, &options, &handler), "trap-handler");
-    if (path)
-        cli_write_file(path, handler->binary, handler->binary_bytes);
-    else
-        cli_write_file("-", handler->listing, strlen(handler->listing));
+    cli_output output = cli_code_output(format, handler, path ? path : "-");
+    cli_write_files(&output, 1);
     wavec_destroy_context(context);
     return CLI_SUCCESS;
 }

@@ -35,7 +35,9 @@ class Usage(ProgramTest):
                              ("0, 2 or 3", "-O1"), ("ID=VALUE", "--spec 3"), ("-j", "-j 0"),
                              ("needs -o", "--format elf"), ("no pass named", "--skip magic"),
                              ("hsa ABI", "--abi vulkan -o a.hsaco"), ("vgprs>64", "--fail-if x"),
-                             ("must name a folder", "histogram.comp -o out.s")]:
+                             ("must name a folder", "histogram.comp -o out.s"),
+                             ("unknown option --ver;", "--ver"), ("has --wave", "--wav 32"),
+                             ("option --wav;", "--wav=32")]:
             self.refuses(2, words, f"compile scale.comp --target gfx900 {extra}")
 
     def test_targets(self) -> None:
@@ -67,6 +69,17 @@ class Compile(ProgramTest):
         self.assertEqual(notes.stderr, "")
         for word in ("set0_binding0_size", "push_constants", "main.kd"):
             self.assertIn(word, notes.stdout)
+
+    def test_every_command_reads_an_extension_alike(self) -> None:
+        self.write("a.vert", "#version 450\nvoid main() {}\n")
+        for command in ("compile scale.comp", "prolog a.vert", "trap-handler"):
+            self.wavec(f"{command} --target gfx900 -o a.s")
+            self.wavec(f"{command} --target gfx900 -o a.bin")
+            self.wavec("asm a.s --target gfx900 -o again.bin")
+            self.assertEqual(self.read("again.bin"), self.read("a.bin"), command)
+        self.refuses(2, "not assembly", "asm a.s --target gfx900 -o a.s")
+        self.refuses(2, "cannot be an hsaco", "prolog a.vert --target gfx900 -o a.co")
+        self.refuses(2, "only as raw code", "trap-handler --target gfx900 -o a.o")
 
     def test_bad_input_leaves_no_output(self) -> None:
         self.write("empty.spv", b"")
@@ -165,6 +178,14 @@ class Run(ProgramTest):
         self.refuses(2, "has no --buffer to save", f"{line} --buffer 0:0=in --save 0:1=out")
         self.refuses(2, "SET:BINDING", f"{line} --buffer 0=in")
         self.refuses(2, "X,Y,Z", f"{line} --groups 1x1")
+        self.refuses(2, "not 'race'", f"{line} --allow hazards,race")
+        self.write("a.vert", "#version 450\nvoid main() {}\n")
+        self.refuses(1, "a.vert is no compute shader", "run a.vert --target gfx900 --groups 1")
+
+    def test_exec_hands_on_each_allowed_fault(self) -> None:
+        seen = self.wavec("exec --allow unaligned --allow races,hazards -- printenv WAVEC_ALLOW")
+        self.assertEqual(seen.stdout, "hazards,races,unaligned\n")
+        self.refuses(2, "not 'racing'", "exec --allow racing -- true")
 
     def test_nothing_is_saved_unless_all_goes_well(self) -> None:
         line = "run scale.comp --target gfx900 --groups 1 --push push --buffer 0:0=in --save 0:0=a"

@@ -84,7 +84,7 @@ class Graphics(ProgramTest):
                 ("graphics.sample is not a key", {"sample": 4}),
                 ("graphics.samples must be a power of two", {"samples": 3}),
                 ("graphics.no_ngg must be true or false", {"no_ngg": 1}),
-                ("graphics.color_targets must be an array", {"alpha_to_coverage": True}),
+                ("graphics.color_targets is missing", {"alpha_to_coverage": True}),
                 ("graphics.attributes[0].format must name", {"attributes": [{"location": 0}]}),
                 ("graphics.attributes[1].location is that", {"attributes": [attribute] * 2}),
                 ("graphics.color_targets[0].location must be from 0 to 7",

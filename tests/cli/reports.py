@@ -56,6 +56,16 @@ class Analyze(ProgramTest):
             self.assertEqual(seen[key], compiled[key], key)
         self.refuses(1, "no function named 'other'", "analyze a.hsaco --entry other")
 
+    def test_a_function_and_a_kernel_share_their_columns(self) -> None:
+        self.write("k.cl", "__attribute__((noinline)) int f(int x) { return 3 * x; }\n"
+                   "kernel void k(global int *p) { *p = f(*p); }\n")
+        self.tool("clang-22", "-target", "amdgcn-amd-amdhsa", "-mcpu=gfx900", "-nogpulib", "-O2",
+                  "k.cl", "-o", "k.hsaco")
+        table = self.wavec("analyze k.hsaco --stats=csv").stdout
+        rows = {row["Executable name"]: row for row in csv.DictReader(io.StringIO(table))}
+        self.assertEqual([rows[name]["LDS size"] for name in "fk"], ["N/A", "0"])
+        self.assertEqual([rows[name]["Format version"] for name in "fk"], ["1", "1"])
+
     def test_the_listing_ties_stalls_to_source_lines(self) -> None:
         text = self.wavec("analyze scale.comp --target gfx1100").stdout
         self.assertIn("; scale.comp:9: values[gl_GlobalInvocationID.x] *= factor;", text)
