@@ -13,7 +13,7 @@
 #include <stdlib.h>
 #include <time.h>
 
-enum { GROWTH = 10, ALLOWED = 15, MAX_PASSES = 96, TURNS = 8, TURN_MILLISECONDS = 25 };
+enum { GROWTH = 10, ALLOWED = 15, MAX_PASSES = 96, TURNS = 16, TURN_MILLISECONDS = 25 };
 
 typedef struct timing {
     double total, last_reading;

@@ -23,10 +23,12 @@ typedef struct repair {
     mir_program *program;
     const redefinition_array *redefinitions;
     const live_block *live;
-    uint32_t temp_count;     /* before the repair */
-    uint32_t *state_of;      /* by original or other name: an index into `states`, or 0 */
-    value_state *states;     /* of the values that are redefined */
-    uint32_t *originals;     /* by index into `states` */
+    uint32_t temp_count; /* before the repair */
+    uint32_t *state_of;  /* by original or other name: an index into `states`, or 0 */
+    value_state *states; /* of the values that are redefined */
+    uint32_t *originals; /* by index into `states` */
+    /* The block of a value's next redefinition, or UINT32_MAX: from here, and after each one. */
+    uint32_t *next_block, *later_block;
     u32_array renamed;       /* the states that have a name */
     renaming_array *at_exit; /* by block */
     mir_inst_array new_phis;
@@ -86,12 +88,13 @@ static void add_phi(repair *r, uint32_t original, mir_cfg cfg)
 
 static void add_loop_phis(repair *r, mir_cfg cfg, uint32_t latch)
 {
-    for (uint32_t i = r->next_redefinition; i < r->redefinitions->count; i++) {
-        const redefinition *next = &r->redefinitions->items[i];
-        if (next->block > latch)
-            break;
-        if (needs_name(r, next->original, cfg))
-            add_phi(r, next->original, cfg);
+    if (r->next_redefinition == r->redefinitions->count ||
+        r->redefinitions->items[r->next_redefinition].block > latch)
+        return;
+    TEMP_SET_EACH(id, r->live[r->block].in[cfg])
+    {
+        if (r->next_block[r->state_of[id]] <= latch && !state_of(r, id)->phi)
+            add_phi(r, id, cfg);
     }
 }
 
@@ -174,6 +177,17 @@ static void leave_block(repair *r)
     r->renamed.count = 0;
 }
 
+/* Returns whether the block has any. */
+static bool pass_redefinitions(repair *r)
+{
+    const redefinition *items = r->redefinitions->items;
+    uint32_t first = r->next_redefinition, i = first;
+    for (; i < r->redefinitions->count && items[i].block == r->block; i++)
+        r->next_block[r->state_of[items[i].original]] = r->later_block[i];
+    r->next_redefinition = i;
+    return i != first;
+}
+
 static void repair_block(repair *r, mir_block *block)
 {
     uint32_t phi_count = 0;
@@ -187,11 +201,7 @@ static void repair_block(repair *r, mir_block *block)
     for (mir_cfg cfg = 0; cfg < mir_cfg_count(block); cfg++)
         join_names(r, cfg);
 
-    uint32_t first_redefinition = r->next_redefinition;
-    while (r->next_redefinition < r->redefinitions->count &&
-           r->redefinitions->items[r->next_redefinition].block == r->block)
-        r->next_redefinition++;
-    if (!r->renamed.count && first_redefinition == r->next_redefinition)
+    if (!pass_redefinitions(r) && !r->renamed.count)
         return;
 
     rename_body(r, block, phi_count);
@@ -200,6 +210,23 @@ static void repair_block(repair *r, mir_block *block)
     for (mir_cfg cfg = 0; cfg < mir_cfg_count(block); cfg++)
         rename_successor_phis(r, block, cfg);
     leave_block(r);
+}
+
+static void list_redefined(repair *r)
+{
+    uint32_t state_count = 1;
+    r->next_block[0] = UINT32_MAX;
+    for (uint32_t i = r->redefinitions->count; i--;) {
+        const redefinition *entry = &r->redefinitions->items[i];
+        if (!r->state_of[entry->original]) {
+            r->originals[state_count] = entry->original;
+            r->next_block[state_count] = UINT32_MAX;
+            r->state_of[entry->original] = state_count++;
+        }
+        uint32_t state = r->state_of[entry->name] = r->state_of[entry->original];
+        r->later_block[i] = r->next_block[state];
+        r->next_block[state] = entry->block;
+    }
 }
 
 void backend_repair_ssa(mir_program *program, const redefinition_array *redefinitions,
@@ -216,16 +243,10 @@ void backend_repair_ssa(mir_program *program, const redefinition_array *redefini
                 .state_of = ARENA_ZEROED(scratch, uint32_t, program->temps.count),
                 .states = ARENA_ZEROED(scratch, value_state, redefinitions->count + 1),
                 .originals = ARENA_ZEROED(scratch, uint32_t, redefinitions->count + 1),
+                .next_block = ARENA_NEW(scratch, uint32_t, redefinitions->count + 1),
+                .later_block = ARENA_NEW(scratch, uint32_t, redefinitions->count),
                 .at_exit = ARENA_ZEROED(scratch, renaming_array, program->blocks.count)};
-
-    uint32_t state_count = 1;
-    ARRAY_EACH (const redefinition, entry, redefinitions) {
-        if (!r.state_of[entry->original]) {
-            r.originals[state_count] = entry->original;
-            r.state_of[entry->original] = state_count++;
-        }
-        r.state_of[entry->name] = r.state_of[entry->original];
-    }
+    list_redefined(&r);
     for (; r.block < program->blocks.count; r.block++)
         repair_block(&r, &program->blocks.items[r.block]);
     arena_restore(scratch, mark);

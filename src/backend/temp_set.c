@@ -9,6 +9,15 @@ temp_set_builder temp_set_begin(arena *scratch, uint32_t temp_count)
                               .buffer = ARENA_NEW(scratch, temp_chunk, words)};
 }
 
+void temp_set_add_all(temp_set_builder *builder, temp_set set)
+{
+    for (uint32_t i = 0; i < set.count; i++) {
+        builder->words[set.chunks[i].word] |= set.chunks[i].bits;
+        bitset_add(builder->summary, set.chunks[i].word);
+    }
+    builder->changed = true;
+}
+
 void temp_set_load(temp_set_builder *builder, temp_set set)
 {
     if (!builder->changed && temp_set_is(builder->frozen, set))
@@ -18,10 +27,7 @@ void temp_set_load(temp_set_builder *builder, temp_set set)
             builder->words[i * 64 + lowest_bit(rest)] = 0;
         builder->summary[i] = 0;
     }
-    for (uint32_t i = 0; i < set.count; i++) {
-        builder->words[set.chunks[i].word] = set.chunks[i].bits;
-        bitset_add(builder->summary, set.chunks[i].word);
-    }
+    temp_set_add_all(builder, set);
     builder->frozen = set;
     builder->changed = false;
 }

@@ -22,18 +22,23 @@ typedef struct temp_set {
              id##_rest && (id = (set).chunks[id##_chunk].word * 64 + lowest_bit(id##_rest), true); \
              id##_rest &= id##_rest - 1)
 
-static inline bool temp_set_has(temp_set set, uint32_t id)
+/* One word of the dense form. */
+static inline uint64_t temp_set_word(temp_set set, uint32_t word)
 {
     uint32_t low = 0, high = set.count;
     while (low < high) {
         uint32_t middle = (low + high) / 2;
-        if (set.chunks[middle].word < id / 64)
+        if (set.chunks[middle].word < word)
             low = middle + 1;
         else
             high = middle;
     }
-    return low < set.count && set.chunks[low].word == id / 64 &&
-           (set.chunks[low].bits >> (id % 64) & 1);
+    return low < set.count && set.chunks[low].word == word ? set.chunks[low].bits : 0;
+}
+
+static inline bool temp_set_has(temp_set set, uint32_t id)
+{
+    return temp_set_word(set, id / 64) >> id % 64 & 1;
 }
 
 /* Whether both are the very same set. Equal sets that were made apart are not. */
@@ -56,6 +61,8 @@ temp_set_builder temp_set_begin(arena *scratch, uint32_t temp_count);
 
 /* Makes the builder hold exactly this set. */
 void temp_set_load(temp_set_builder *builder, temp_set set);
+
+void temp_set_add_all(temp_set_builder *builder, temp_set set);
 
 /* What the builder holds, in memory from `lasting` unless it is the set last loaded or frozen. */
 temp_set temp_set_freeze(temp_set_builder *builder, arena *lasting);

@@ -28,8 +28,7 @@ typedef struct evictor {
 
 static int32_t size_of(const spiller *s, uint32_t id)
 {
-    mir_class class = s->program->temps.items[id];
-    return spill_share(s, backend_demand_of(s->chip, class.bank, class.bytes));
+    return s->temps[id].size;
 }
 
 static void admit(evictor *e, uint32_t id)
@@ -64,10 +63,8 @@ static uint64_t score_of(const evictor *e, uint32_t id, uint32_t position)
 static mir_inst *make_reload(spiller *s, uint32_t id, uint32_t block, uint32_t position)
 {
     spill_temp *temp = &s->temps[id];
-    for (const spill_loop *loop = &s->loops.items[s->blocks[block].loop];
-         loop->start > temp->def_position; loop = &s->loops.items[loop->parent])
-        position = loop->end;
-    temp->slot_until = MAX(temp->slot_until, position);
+    uint32_t loop = spill_loop_without(s, block, temp->def_position);
+    temp->slot_until = MAX(temp->slot_until, loop ? s->loops.items[loop].end : position);
     temp->stored = !temp->constant;
 
     mir_operand value = mir_temp(s->program, id);
@@ -80,46 +77,59 @@ static mir_inst *make_reload(spiller *s, uint32_t id, uint32_t block, uint32_t p
 
 /* The start of a block */
 
-static void propose(evictor *e, uint32_t id, bool is_phi)
+static uint64_t kept_by_all(const spiller *s, const u32_array *preds, temp_chunk chunk)
 {
-    ARRAY_PUSH(e->s->program->scratch, &e->candidates, (candidate){.id = id, .is_phi = is_phi});
+    for (uint32_t edge = 1; edge < preds->count && chunk.bits; edge++)
+        chunk.bits &= temp_set_word(s->blocks[preds->items[edge]].at_exit, chunk.word);
+    return chunk.bits;
 }
 
-static bool is_kept_by_all(const spiller *s, const u32_array *preds, uint32_t id)
+/* Makes the residents those that are live, and that all these predecessors kept. They differ little
+ * from those of the block before, so this goes by words. */
+static void inherit(evictor *e, const u32_array *preds, temp_set live_in)
 {
-    for (uint32_t edge = 1; edge < preds->count; edge++) {
-        if (!temp_set_has(s->blocks[preds->items[edge]].at_exit, id))
-            return false;
+    spiller *s = e->s;
+    temp_set first = preds->count ? s->blocks[preds->items[0]].at_exit : (temp_set){0};
+    temp_set before = temp_set_freeze(&e->resident_set, s->program->scratch);
+    for (uint32_t i = 0; i < before.count && !temp_set_is(before, first); i++) {
+        temp_chunk chunk = before.chunks[i];
+        for (chunk.bits &= ~temp_set_word(first, chunk.word); chunk.bits;
+             chunk.bits &= chunk.bits - 1)
+            dismiss(e, chunk.word * 64 + lowest_bit(chunk.bits));
     }
-    return true;
-}
-
-static void propose_at_join(evictor *e, const u32_array *preds, temp_set live_in)
-{
-    temp_set first = preds->count ? e->s->blocks[preds->items[0]].at_exit : (temp_set){0};
-    TEMP_SET_EACH(id, first)
-    {
-        if (temp_set_has(live_in, id) && is_kept_by_all(e->s, preds, id))
-            propose(e, id, false);
+    for (uint32_t i = 0; i < first.count; i++) {
+        temp_chunk chunk = first.chunks[i];
+        uint64_t kept = kept_by_all(s, preds, chunk) & temp_set_word(live_in, chunk.word);
+        for (uint64_t rest = kept ^ e->resident_set.words[chunk.word]; rest; rest &= rest - 1) {
+            unsigned bit = lowest_bit(rest);
+            (kept >> bit & 1 ? admit : dismiss)(e, chunk.word * 64 + bit);
+        }
     }
 }
 
-/* Returns the demand of the live values that are not proposed. */
-static int32_t propose_at_header(evictor *e, const u32_array *preds, temp_set live_in)
+/* Admits what the loop uses. Returns the demand of the live values that still are in no register.
+ */
+static int32_t admit_for_loop(evictor *e, const spill_loop *loop, temp_set live_in)
 {
     spiller *s = e->s;
     int32_t left_out = 0;
     TEMP_SET_EACH(id, live_in)
     {
-        if (s->program->temps.items[id].bank != s->bank)
+        if (!size_of(s, id) || s->temps[id].resident_index)
             continue;
-        if (temp_set_has(s->blocks[preds->items[0]].at_exit, id) ||
-            spill_distance(s, id, e->block, s->blocks[e->block].start) < SPILL_LEAVES_LOOP)
-            propose(e, id, false);
+        if (spill_next_use(s, id, loop->start) <= loop->end)
+            admit(e, id);
         else
             left_out += size_of(s, id);
     }
     return left_out;
+}
+
+static void propose(evictor *e, uint32_t id, bool is_phi)
+{
+    uint64_t score = score_of(e, id, e->s->blocks[e->block].start);
+    ARRAY_PUSH(e->s->program->scratch, &e->candidates,
+               (candidate){is_phi && score < SPILL_LEAVES_LOOP ? score / 4 : score, id, is_phi});
 }
 
 static int compare_candidates(const void *a, const void *b)
@@ -131,13 +141,15 @@ static int compare_candidates(const void *a, const void *b)
 }
 
 /* The sources of a phi in memory may pass through registers, so some are kept free for that. */
-static void drop_candidates(evictor *e, int32_t demand, int32_t loop_excess)
+static void drop_candidates(evictor *e, const mir_block *block, int32_t demand, int32_t loop_excess)
 {
     spiller *s = e->s;
-    ARRAY_EACH (candidate, c, &e->candidates) {
-        c->score = score_of(e, c->id, s->blocks[e->block].start);
-        if (c->is_phi && c->score < SPILL_LEAVES_LOOP)
-            c->score /= 4;
+    e->candidates.count = 0;
+    ARRAY_EACH (const uint32_t, id, &e->residents)
+        propose(e, *id, false);
+    for (mir_inst **phi = block->insts.items; mir_is_phi(*phi); phi++) {
+        if (spill_is_ours(s, mir_defs(*phi)))
+            propose(e, mir_defs(*phi)->value, true);
     }
     qsort(e->candidates.items, e->candidates.count, sizeof(candidate), compare_candidates);
     int32_t in_passing = 0;
@@ -148,8 +160,19 @@ static void drop_candidates(evictor *e, int32_t demand, int32_t loop_excess)
         if (last.is_phi) {
             s->temps[last.id].phi_in_memory = true;
             in_passing = MAX(in_passing, size_of(s, last.id));
+        } else {
+            dismiss(e, last.id);
         }
     }
+}
+
+/* Half of all blocks start just as the one before them ended. */
+static bool goes_straight_on(const evictor *e, const u32_array *preds, temp_set live_in)
+{
+    const spiller *s = e->s;
+    return preds->count == 1 &&
+           temp_set_is(s->blocks[preds->items[0]].at_exit, e->resident_set.frozen) &&
+           temp_set_is(s->program->liveness->blocks[preds->items[0]].out[s->cfg], live_in);
 }
 
 static void enter_block(evictor *e, const mir_block *block)
@@ -157,33 +180,26 @@ static void enter_block(evictor *e, const mir_block *block)
     spiller *s = e->s;
     const u32_array *preds = mir_preds(block, s->cfg);
     temp_set live_in = s->program->liveness->blocks[e->block].in[s->cfg];
-    int32_t loop_excess = 0, demand = 0;
-    e->candidates.count = 0;
-    if (mir_is_loop_header(block, e->block, s->cfg))
-        loop_excess = s->loops.items[s->blocks[e->block].loop].peak - s->limit -
-                      propose_at_header(e, preds, live_in);
-    else
-        propose_at_join(e, preds, live_in);
-    for (mir_inst **phi = block->insts.items; mir_is_phi(*phi); phi++) {
-        if (spill_is_ours(s, mir_defs(*phi)))
-            propose(e, mir_defs(*phi)->value, true);
+    int32_t loop_excess = 0;
+    if (mir_is_loop_header(block, e->block, s->cfg)) {
+        const spill_loop *loop = &s->loops.items[s->blocks[e->block].loop];
+        inherit(e, &(u32_array){preds->items, 1, 1}, live_in);
+        loop_excess = loop->peak - s->limit - admit_for_loop(e, loop, live_in);
+    } else if (!goes_straight_on(e, preds, live_in)) {
+        inherit(e, preds, live_in);
     }
 
-    ARRAY_EACH (const candidate, c, &e->candidates)
-        demand += size_of(s, c->id);
-    if (e->candidates.count && (loop_excess > 0 || demand + e->linear > s->limit))
-        drop_candidates(e, demand, loop_excess);
+    int32_t demand = e->used;
+    for (mir_inst **phi = block->insts.items; mir_is_phi(*phi); phi++)
+        demand += size_of(s, mir_defs(*phi)->value);
+    if (demand && (loop_excess > 0 || demand + e->linear > s->limit))
+        drop_candidates(e, block, demand, loop_excess);
 
-    while (e->residents.count)
-        dismiss(e, ARRAY_LAST(&e->residents));
-    ARRAY_EACH (const candidate, c, &e->candidates) {
-        if (!c->is_phi)
-            admit(e, c->id);
-    }
     s->resident[e->block].in[s->cfg] = temp_set_freeze(&e->resident_set, s->program->scratch);
-    ARRAY_EACH (const candidate, c, &e->candidates) {
-        if (c->is_phi)
-            admit(e, c->id);
+    for (mir_inst **phi = block->insts.items; mir_is_phi(*phi); phi++) {
+        const mir_operand *def = mir_defs(*phi);
+        if (spill_is_ours(s, def) && !def->kill && !s->temps[def->value].phi_in_memory)
+            admit(e, def->value);
     }
 }
 
@@ -256,7 +272,7 @@ static void visit_block(evictor *e, mir_block *block)
     e->out.count = 0;
     uint32_t position = s->blocks[e->block].start;
     ARRAY_EACH (mir_inst *, inst, &block->insts) {
-        if (!mir_is_phi(*inst))
+        if (!mir_is_phi(*inst) && (*inst)->def_count + (*inst)->src_count)
             visit(e, *inst, position);
         ARRAY_PUSH(s->program->scratch, &e->out, *inst);
         position += 2;
@@ -321,10 +337,13 @@ static void connect_edge(evictor *e, uint32_t index, uint32_t edge)
     spiller *s = e->s;
     const mir_block *block = &s->program->blocks.items[index];
     uint32_t pred = mir_preds(block, s->cfg)->items[edge];
+    bool is_header = mir_is_loop_header(block, index, s->cfg);
+    if (!is_header && !mir_is_phi(block->insts.items[0]))
+        return;
     store_phi_sources(s, block, pred, edge);
 
     temp_set_load(&e->resident_set, s->blocks[pred].at_exit);
-    if (mir_is_loop_header(block, index, s->cfg)) {
+    if (is_header) {
         TEMP_SET_EACH(id, s->resident[index].in[s->cfg])
         reload_on_edge(e, pred, (uint32_t)id);
     }

@@ -27,6 +27,16 @@ static void number_blocks(spiller *s)
     }
 }
 
+/* Two shortcuts of one length make the next, as in a skew binary number. */
+static uint32_t add_loop(spiller *s, uint32_t start, uint32_t end, uint32_t parent)
+{
+    const spill_loop *loops = s->loops.items, *near = &loops[parent], *far = &loops[near->shortcut];
+    bool are_equal = near->depth - far->depth == far->depth - loops[far->shortcut].depth;
+    spill_loop loop = {start, end, parent, near->depth + 1, are_equal ? far->shortcut : parent, 0};
+    ARRAY_PUSH(s->program->scratch, &s->loops, loop);
+    return s->loops.count - 1;
+}
+
 static void find_loops(spiller *s)
 {
     const mir_program *program = s->program;
@@ -37,9 +47,7 @@ static void find_loops(spiller *s)
             loop = s->loops.items[loop].parent;
         if (mir_is_loop_header(block, index, s->cfg)) {
             uint32_t end = s->blocks[ARRAY_LAST(mir_preds(block, s->cfg))].end;
-            ARRAY_PUSH(program->scratch, &s->loops,
-                       (spill_loop){s->blocks[index].start, end, loop, 0});
-            loop = s->loops.count - 1;
+            loop = add_loop(s, s->blocks[index].start, end, loop);
         }
         s->blocks[index].loop = loop;
         int32_t peak = spill_share(s, program->liveness->blocks[index].peak);
@@ -85,6 +93,8 @@ static void note_operands(spiller *s)
                     continue;
                 s->temps[def->value].def_position = s->temps[def->value].slot_from = position;
                 s->temps[def->value].def_block = index;
+                s->temps[def->value].size =
+                    (uint8_t)spill_share(s, backend_demand_of(s->chip, def->bank, def->bytes));
                 s->temps[def->value].constant = makes_constant(inst) ? inst : NULL;
             }
             position += 2;
@@ -129,21 +139,46 @@ bool spill_outlives_def(const spiller *s, uint32_t id, const spill_temp *other)
                s->blocks[other->def_block].end;
 }
 
+static bool lacks(const spill_loop *loop, uint32_t position)
+{
+    return position < loop->start || position > loop->end;
+}
+
+uint32_t spill_loop_without(const spiller *s, uint32_t block, uint32_t position)
+{
+    const spill_loop *loops = s->loops.items;
+    uint32_t loop = s->blocks[block].loop;
+    if (!lacks(&loops[loop], position))
+        return 0;
+    while (lacks(&loops[loops[loop].parent], position))
+        loop = lacks(&loops[loops[loop].shortcut], position) ? loops[loop].shortcut
+                                                             : loops[loop].parent;
+    return loop;
+}
+
+/* The innermost loop that has both the block and the position. */
+static const spill_loop *loop_with(const spiller *s, uint32_t block, uint32_t position)
+{
+    uint32_t inner = spill_loop_without(s, block, position);
+    return &s->loops.items[inner ? s->loops.items[inner].parent : s->blocks[block].loop];
+}
+
 uint64_t spill_distance(spiller *s, uint32_t id, uint32_t block, uint32_t position)
 {
-    spill_temp *temp = &s->temps[id];
-    while (temp->next_use < temp->end_of_uses && s->uses[temp->next_use] < position)
-        temp->next_use++;
-    uint32_t next = temp->next_use < temp->end_of_uses ? s->uses[temp->next_use] : UINT32_MAX;
-    uint32_t previous = temp->next_use > temp->first_use ? s->uses[temp->next_use - 1] : 0;
+    uint32_t next = spill_next_use(s, id, position);
+    const spill_loop *here = &s->loops.items[s->blocks[block].loop];
+    if (next <= here->end)
+        return next - position;
 
-    uint64_t penalty = 0;
-    const spill_loop *loop = &s->loops.items[s->blocks[block].loop];
-    for (; next > loop->end; loop = &s->loops.items[loop->parent]) {
-        if (temp->def_position < loop->start && previous >= loop->start)
-            return penalty + loop->end - position + first_use_from(s, temp, loop->start) -
-                   loop->start;
-        penalty += SPILL_LEAVES_LOOP;
+    const spill_temp *temp = &s->temps[id];
+    const spill_loop *loop = loop_with(s, block, next), *again = s->loops.items;
+    uint64_t distance = next - position;
+    if (temp->next_use > temp->first_use)
+        again = loop_with(s, block, s->uses[temp->next_use - 1]);
+    /* An earlier use may come round again before that. */
+    if (again->depth > loop->depth && temp->def_position < again->start) {
+        loop = again;
+        distance = loop->end - position + first_use_from(s, temp, loop->start) - loop->start;
     }
-    return penalty + next - position;
+    return distance + (uint64_t)(here->depth - loop->depth) * SPILL_LEAVES_LOOP;
 }

@@ -11,6 +11,7 @@ typedef struct spill_temp {
     const mir_inst *constant;                  /* its def, if that is cheaper than a reload */
 
     uint32_t resident_index; /* in spiller.residents, plus one; 0 while it is in no register */
+    uint8_t size;            /* its share of the demand; 0 if it is of another bank */
     bool in_use;             /* by the instruction in hand */
     bool stored;             /* it has a slot, which its def fills */
     bool phi_in_memory;      /* a phi whose sources are put in its slot by the predecessors */
@@ -23,6 +24,8 @@ typedef struct spill_temp {
 typedef struct spill_loop {
     uint32_t start, end; /* positions */
     uint32_t parent;     /* 0 for none */
+    uint32_t depth;
+    uint32_t shortcut; /* a loop further out, by which any is reached in logarithmic time */
     int32_t peak;
 } spill_loop;
 
@@ -72,8 +75,20 @@ void spill_survey(spiller *s);
 
 enum { SPILL_LEAVES_LOOP = 1 << 24 };
 
+/* The outermost loop that is around the block and lacks the position, or 0. */
+uint32_t spill_loop_without(const spiller *s, uint32_t block, uint32_t position);
+
+/* UINT32_MAX if there is none. The position must not be less than in any earlier call. */
+static inline uint32_t spill_next_use(spiller *s, uint32_t id, uint32_t position)
+{
+    spill_temp *temp = &s->temps[id];
+    while (temp->next_use < temp->end_of_uses && s->uses[temp->next_use] < position)
+        temp->next_use++;
+    return temp->next_use < temp->end_of_uses ? s->uses[temp->next_use] : UINT32_MAX;
+}
+
 /* How far it is to the temporary's next use, plus SPILL_LEAVES_LOOP for each loop that has to end
- * first. The position must not be less than in any earlier call. */
+ * first. The position is bound as above. */
 uint64_t spill_distance(spiller *s, uint32_t id, uint32_t block, uint32_t position);
 
 /* Whether one temporary is live just after the def of another. */
