@@ -223,23 +223,26 @@ static void make_phi_sources_live(analysis *a, mir_cfg cfg, uint32_t pred, uint3
     }
 }
 
-/* Starts from the set of a later successor, whose demand is known, and counts only the rest. */
+static void load_entry_set(analysis *a, uint32_t index, mir_cfg cfg)
+{
+    const live_block *block = &a->blocks[index];
+    int32_t linear_vgprs = a->linear_vgprs_at_entry[index];
+    temp_set_load(&a->live[cfg], block->in[cfg]);
+    if (cfg == MIR_LOGICAL)
+        count(a, MIR_VGPR, (mir_demand){0, block->at_entry.vgprs - linear_vgprs});
+    else
+        count(a, MIR_LINEAR_VGPR, (mir_demand){block->at_entry.sgprs, linear_vgprs});
+}
+
+/* Starts from the set of one successor, whose demand is known, and counts only the rest. */
 static void load_successor_sets(analysis *a, uint32_t index, mir_cfg cfg)
 {
     const u32_array *succs = mir_succs(&a->program->blocks.items[index], cfg);
-    uint32_t i = 0;
-    if (succs->count && succs->items[0] > index) {
-        const live_block *first = &a->blocks[succs->items[i++]];
-        int32_t linear_vgprs = a->linear_vgprs_at_entry[succs->items[0]];
-        temp_set_load(&a->live[cfg], first->in[cfg]);
-        if (cfg == MIR_LOGICAL)
-            count(a, MIR_VGPR, (mir_demand){0, first->at_entry.vgprs - linear_vgprs});
-        else
-            count(a, MIR_LINEAR_VGPR, (mir_demand){first->at_entry.sgprs, linear_vgprs});
-    } else {
+    if (succs->count)
+        load_entry_set(a, succs->items[0], cfg);
+    else
         temp_set_load(&a->live[cfg], (temp_set){0});
-    }
-    for (; i < succs->count; i++)
+    for (uint32_t i = 1; i < succs->count; i++)
         make_set_live(a, cfg, a->blocks[succs->items[i]].in[cfg]);
 }
 
@@ -318,7 +321,15 @@ static void analyse_block(analysis *a, uint32_t index)
 static void sketch_block(analysis *a, uint32_t index)
 {
     const mir_block *block = &a->program->blocks.items[index];
-    load_block_end(a, index, mir_cfg_count(block));
+    for (mir_cfg cfg = 0; cfg < mir_cfg_count(block); cfg++) {
+        const u32_array *succs = mir_succs(block, cfg);
+        temp_set_load(&a->live[cfg],
+                      succs->count ? a->blocks[succs->items[0]].in[cfg] : (temp_set){0});
+        for (uint32_t i = 1; i < succs->count; i++)
+            temp_set_add_all(&a->live[cfg], a->blocks[succs->items[i]].in[cfg]);
+        ARRAY_EACH (const uint32_t, succ, succs)
+            make_phi_sources_live(a, cfg, index, *succ);
+    }
     for (uint32_t i = block->insts.count; i--;) {
         const mir_inst *inst = block->insts.items[i];
         MIR_EACH_DEF (def, inst) {
@@ -336,6 +347,26 @@ static void sketch_block(analysis *a, uint32_t index)
         a->blocks[index].in[cfg] = temp_set_freeze(&a->live[cfg], a->program->arena);
 }
 
+/* Adds to a header's set that of the loop around it, if any, and finds the demand of the result. */
+static void complete_header(analysis *a, uint32_t index, const u32_array *open, mir_cfg cfg)
+{
+    live_block *header = &a->blocks[index];
+    a->demand = (mir_demand){0};
+    a->linear_vgprs = 0;
+    if (open->count)
+        load_entry_set(a, ARRAY_LAST(open), cfg);
+    else
+        temp_set_load(&a->live[cfg], (temp_set){0});
+    make_set_live(a, cfg, header->in[cfg]);
+    header->in[cfg] = temp_set_freeze(&a->live[cfg], a->program->arena);
+    if (cfg == MIR_LINEAR) {
+        header->at_entry = a->demand;
+        a->linear_vgprs_at_entry[index] = a->linear_vgprs;
+    } else {
+        header->at_entry.vgprs += a->demand.vgprs;
+    }
+}
+
 static void spread_to_inner_headers(analysis *a, uint32_t first, uint32_t last, mir_cfg cfg)
 {
     const mir_block *blocks = a->program->blocks.items;
@@ -345,11 +376,7 @@ static void spread_to_inner_headers(analysis *a, uint32_t first, uint32_t last, 
             continue;
         while (open.count && ARRAY_LAST(mir_preds(&blocks[ARRAY_LAST(&open)], cfg)) < index)
             open.count--;
-        if (open.count) {
-            temp_set_load(&a->live[cfg], a->blocks[ARRAY_LAST(&open)].in[cfg]);
-            make_set_live(a, cfg, a->blocks[index].in[cfg]);
-            a->blocks[index].in[cfg] = temp_set_freeze(&a->live[cfg], a->program->arena);
-        }
+        complete_header(a, index, &open, cfg);
         ARRAY_PUSH(a->program->scratch, &open, index);
     }
 }

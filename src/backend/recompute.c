@@ -113,7 +113,8 @@ static void measure_block(planner *p, uint32_t index)
             if (!mir_is_temp(*src))
                 continue;
             lifetime *life = &p->temps[src->value];
-            life->end = MAX(life->end, kept_until(p, life->block, index, position));
+            if (life->end < position) /* else it is kept for these very loops */
+                life->end = kept_until(p, life->block, index, position);
             life->cheap_readers += cheap && life->cheap_readers < UINT8_MAX;
             life->is_pinned |= is_phi; /* perhaps over a back edge, before its def */
             if (life->chain &&

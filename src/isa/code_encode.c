@@ -68,11 +68,12 @@ static layout emit_blocks(code_program *code)
 
     layout l = {.code = code};
     l.words = ARENA_NEW(code->scratch, uint32_t, (inst_count + 1) * ISA_MAX_DWORDS);
-    l.block_starts = ARENA_NEW(code->scratch, uint32_t, code->blocks.count);
+    l.block_starts = ARENA_NEW(code->scratch, uint32_t, code->blocks.count + 1);
     for (uint32_t index = 0, pc = 0; index < code->blocks.count; index++) {
         l.block_starts[index] = l.size;
         emit_block(&l, index, &pc);
     }
+    l.block_starts[code->blocks.count] = l.size;
     ARRAY_EACH (placed_branch, branch, &l.branches)
         branch->offset = (int32_t)(l.block_starts[branch->inst->mods.target] - branch->end);
     return l;
@@ -101,7 +102,7 @@ static layout lay_out(code_program *code)
     for (unsigned round = 0; round < MAX_LAYOUT_ROUNDS; round++) {
         arena_mark mark = arena_save(code->scratch);
         layout l = emit_blocks(code);
-        if (!code_relay_long_branches(code, &l.branches) &&
+        if (!code_relay_long_branches(code, &l.branches, l.block_starts) &&
             !(code->launch.chip->has_branch_0x3f_bug && avoid_faulty_offsets(&l)))
             return l;
         arena_restore(code->scratch, mark);

@@ -45,13 +45,15 @@ static unsigned bound_followers(const isa_inst *inst)
     }
 }
 
-static void find_islands(relaying *r)
+static void find_islands(relaying *r, const uint32_t *block_starts)
 {
     code_program *code = r->code;
-    uint32_t at = 0;
     for (uint32_t block = 0; block < code->blocks.count; block++) {
         const isa_inst_array *insts = &code->blocks.items[block].insts;
+        uint32_t at = block_starts[block];
         unsigned bound = 0;
+        if (block_starts[block + 1] <= r->islands.count * GRID_DWORDS)
+            continue;
         for (uint32_t i = 0; i < insts->count; i++) {
             /* A long run of bound instructions must not push an island out of reach. */
             uint32_t due = r->islands.count * GRID_DWORDS;
@@ -130,6 +132,7 @@ static void rebuild_blocks(relaying *r)
     const island *stop = r->islands.items, *end = stop + r->islands.count;
     r->new_index = ARENA_NEW(code->scratch, uint32_t, r->id_count + r->islands.count);
     memset(&code->blocks, 0, sizeof code->blocks);
+    ARRAY_RESERVE(code->arena, &code->blocks, r->id_count + r->islands.count);
 
     for (uint32_t block = 0; block < old_count; block++) {
         const isa_inst_array *insts = &old_blocks[block].insts;
@@ -149,14 +152,15 @@ static bool is_out_of_reach(const placed_branch *branch)
     return branch->offset < INT16_MIN || branch->offset > INT16_MAX;
 }
 
-bool code_relay_long_branches(code_program *code, const placed_branch_array *branches)
+bool code_relay_long_branches(code_program *code, const placed_branch_array *branches,
+                              const uint32_t *block_starts)
 {
     relaying r = {.code = code, .id_count = code->blocks.count};
     ARRAY_EACH (placed_branch, branch, branches) {
         if (!is_out_of_reach(branch))
             continue;
         if (!r.islands.count)
-            find_islands(&r);
+            find_islands(&r, block_starts);
         send_to_island(&r, branch);
     }
     if (!r.islands.count)

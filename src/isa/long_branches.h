@@ -13,7 +13,9 @@ typedef struct placed_branch {
 
 typedef ARRAY(placed_branch) placed_branch_array;
 
-/* Brings each one a hop nearer, which renumbers the blocks. False if none was out of reach. */
-bool code_relay_long_branches(code_program *code, const placed_branch_array *branches);
+/* Brings each one a hop nearer, which renumbers the blocks. False if none was out of reach.
+ * The starts are in dwords, and the end of the code follows them. */
+bool code_relay_long_branches(code_program *code, const placed_branch_array *branches,
+                              const uint32_t *block_starts);
 
 #endif

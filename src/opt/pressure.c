@@ -28,13 +28,15 @@ static void use_in_loops(opt_pressure *p, const u32_array *loops, ir_value at)
     bool is_loop_phi =
         inst->op == ir_op_phi && loops->count && inst->src_count == 2 && srcs[1] >= at;
     for (uint32_t i = 0; i < inst->src_count; i++) {
+        p->lives[srcs[i]].uses++;
+        if (srcs[i] < at && p->lives[srcs[i]].end > at)
+            continue; /* an earlier use has kept it for these loops */
         ir_value end =
             srcs[i] >= at && loops->count ? ir_def(f, ARRAY_LAST(loops))->imm.construct.end : at;
         uint32_t depth = loops->count - is_loop_phi;
         while (depth && loops->items[depth - 1] > srcs[i])
             end = ir_def(f, loops->items[--depth])->imm.construct.end;
         p->lives[srcs[i]].end = MAX(p->lives[srcs[i]].end, end);
-        p->lives[srcs[i]].uses++;
     }
 }
 

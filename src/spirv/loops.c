@@ -90,7 +90,20 @@ static void add_effects(spirv_translator *t, spirv_loop *loop, uint32_t first, u
     }
 }
 
-static void survey_blocks(spirv_translator *t, spirv_loop *loop)
+static void add_inner_loop(spirv_translator *t, spirv_loop *loop, const spirv_loop *inner)
+{
+    spirv_spend(t, inner->roots.count);
+    ARRAY_EACH (const uint32_t, root, &inner->roots) {
+        if (first_visit(t, *root, t->last_visit))
+            ARRAY_PUSH(t->arena, &loop->roots, *root);
+    }
+    loop->indexes_array |= inner->indexes_array;
+    loop->inner_loops += 1 + inner->inner_loops;
+    ARRAY_PUSH(t->arena, &t->worklist, inner->merge);
+}
+
+/* Lists the headers of the inner loops that have not been surveyed, each before those within it. */
+static void survey_blocks(spirv_translator *t, spirv_loop *loop, u32_array *unsurveyed)
 {
     uint32_t visit = ++t->last_visit;
 
@@ -102,16 +115,22 @@ static void survey_blocks(spirv_translator *t, spirv_loop *loop)
         const spirv_block *block = spirv_block_at(t, label);
         if (!first_visit(t, label, visit))
             continue;
+        if (block->loop) {
+            add_inner_loop(t, loop, block->loop);
+            continue;
+        }
         add_effects(t, loop, block->first_effect, block->end_effect, false);
         spirv_push_successors(t, block);
-        loop->inner_loops +=
-            label != loop->header && block->merge && spirv_opcode(block->merge) == SpvOpLoopMerge;
+        if (label != loop->header && block->merge && spirv_opcode(block->merge) == SpvOpLoopMerge) {
+            loop->inner_loops++;
+            ARRAY_PUSH(t->arena, unsurveyed, label);
+        }
         if (spirv_opcode(block->terminator) == SpvOpBranch && block->terminator[1] == loop->header)
             loop->may_test_last = false;
     }
 }
 
-static spirv_loop *survey_loop(spirv_translator *t, uint32_t header)
+static void survey_loop(spirv_translator *t, uint32_t header, u32_array *unsurveyed)
 {
     spirv_inst merge = t->ids[header].block->merge;
     spirv_loop *loop = ARENA_NEW(t->arena, spirv_loop, 1);
@@ -123,7 +142,7 @@ static spirv_loop *survey_loop(spirv_translator *t, uint32_t header)
     spirv_block_at(t, loop->continue_target);
     if (loop->merge == header || loop->merge == loop->continue_target)
         spirv_invalid(t, "the loop's merge block is inside it");
-    survey_blocks(t, loop);
+    survey_blocks(t, loop, unsurveyed);
     /* A test at the end shows only after a walk of the whole nest, at each of its levels. */
     loop->has_failed = loop->may_test_last && loop->inner_loops > MAX_LOOPS_BEFORE_TEST &&
                        !(merge[3] & SpvLoopControlUnrollMask);
@@ -132,7 +151,19 @@ static spirv_loop *survey_loop(spirv_translator *t, uint32_t header)
         if (info->kind == SPIRV_ID_FUNCTION)
             add_effects(t, loop, info->function->first_effect, info->function->end_effect, true);
     }
-    return loop;
+    t->ids[header].block->loop = loop;
+}
+
+/* The inner loops are taken from the inside out, so that each can sum up those within it. */
+static void survey_nest(spirv_translator *t, uint32_t header)
+{
+    u32_array unsurveyed = {0};
+    survey_loop(t, header, &unsurveyed);
+    while (unsurveyed.count) {
+        header = unsurveyed.items[--unsurveyed.count];
+        if (!t->ids[header].block->loop)
+            survey_loop(t, header, &unsurveyed);
+    }
 }
 
 static void walk_from_header(spirv_translator *t, const spirv_loop *loop, uint32_t until)
@@ -519,7 +550,7 @@ void spirv_walk_loop(spirv_translator *t, uint32_t header)
 {
     spirv_block *block = t->ids[header].block;
     if (!block->loop)
-        block->loop = survey_loop(t, header);
+        survey_nest(t, header);
 
     spirv_loop *loop = block->loop;
     spirv_block *merge = t->ids[loop->merge].block;
