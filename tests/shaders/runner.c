@@ -287,6 +287,9 @@ static char *simulate(const shader_test *test, const wavec_options *options,
                              .buffers = cli_allocate(test->buffer_count, sizeof(cli_buffer)),
                              .buffer_count = test->buffer_count,
                              .settings = {.thread_count = 1, .instruction_budget = 20000000}};
+    /* A seed holds stores back and shuffles the waves, which shows a wait that a fence lacks. */
+    dispatch.settings.seed =
+        options->level == WAVEC_O2 && !(options->flags & WAVEC_STARVE_REGISTERS);
     memcpy(dispatch.settings.group_count, test->groups, sizeof test->groups);
     for (size_t i = 0; i < test->buffer_count; i++) {
         dispatch.buffers[i] = test->buffers[i].slot;
