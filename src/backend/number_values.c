@@ -5,9 +5,12 @@
  * It serves a later block if it dominates that block on each CFG that its results depend on, and no
  * loop has ended in between. What looks at exec or at other lanes serves only its own block.
  *
+ * Float arithmetic and interpolation are selected one for one, so they can repeat only where they
+ * read a repeated load, such as that of an image. They are left out unless one turns up.
+ *
  * Requires: SSA, before the exec mask is inserted.
  * Ensures:  no instruction repeats the latest equal one where that would serve.
- * Cost:     one walk, with a probe for each instruction.
+ * Cost:     one walk, seldom two, with a probe for each instruction that is not left out.
  */
 #include "backend/backend.h"
 #include "backend/scope.h"
@@ -21,7 +24,9 @@ typedef struct entry {
 typedef struct numbering {
     backend_scopes scopes;
     uint32_t *renamed; /* by temporary, or 0 */
-    uint32_t *table;   /* indices into the entries, of which 0 is unused */
+    bool has_renamed, has_reused_load;
+    bool takes_floats;
+    uint32_t *table; /* indices into the entries, of which 0 is unused */
     entry *entries;
     uint32_t entry_count;
     unsigned shift; /* from a hash to its place in the table */
@@ -33,25 +38,39 @@ static inline uint64_t operand_word(mir_operand operand)
            (uint64_t)operand.bytes << 56;
 }
 
-static inline uint32_t rename_and_hash(const numbering *n, mir_inst *inst)
+static inline void rename_sources(const numbering *n, mir_inst *inst)
 {
-    const uint32_t *mods = inst->mods.words;
-    uint64_t hash = hash_add((uint64_t)mods[2] << 16 | inst->op, (uint64_t)mods[1] << 32 | mods[0]);
+    if (!n->has_renamed)
+        return;
     MIR_EACH_SRC (src, inst) {
         if (mir_is_temp(*src) && n->renamed[src->value])
             src->value = n->renamed[src->value];
-        hash = hash_add(hash, src->value);
     }
+}
+
+static uint32_t hash_of(const mir_inst *inst)
+{
+    const uint32_t *mods = inst->mods.words;
+    uint64_t hash = hash_add((uint64_t)mods[2] << 16 | inst->op, (uint64_t)mods[1] << 32 | mods[0]);
+    MIR_EACH_SRC (src, inst)
+        hash = hash_add(hash, src->value);
     return (uint32_t)(hash >> 32);
 }
 
-static bool can_be_numbered(const mir_inst *inst)
+static bool is_float_work(const isa_op_info *info)
+{
+    return (info->def_types[0] == ISA_F32 && info->src_types[0] == ISA_F32) ||
+           info->format == ISA_LDSDIR;
+}
+
+static bool may_repeat(const numbering *n, const mir_inst *inst)
 {
     enum { EFFECTS = ISA_STORE | ISA_ATOMIC | ISA_SIDE_EFFECT | ISA_WRITES_EXEC | ISA_READS_SCC };
-    unsigned properties = mir_info(inst->op)->properties;
-    if (properties & EFFECTS || !inst->def_count || mir_is_phi(inst) || inst->flags & MIR_VOLATILE)
+    const isa_op_info *info = mir_info(inst->op);
+    if ((is_float_work(info) && !n->takes_floats) || info->properties & EFFECTS ||
+        !inst->def_count || mir_is_phi(inst) || inst->flags & MIR_VOLATILE)
         return false;
-    return !(properties & ISA_LOAD) || inst->flags & MIR_READ_ONLY;
+    return !(info->properties & ISA_LOAD) || inst->flags & MIR_READ_ONLY;
 }
 
 static bool are_equal(const mir_inst *a, const mir_inst *b)
@@ -125,13 +144,16 @@ static void number_block(numbering *n, mir_block *block, uint32_t index)
     uint32_t kept = 0;
     for (uint32_t i = 0; i < block->insts.count; i++) {
         mir_inst *inst = block->insts.items[i];
-        uint32_t hash = rename_and_hash(n, inst);
-        if (can_be_numbered(inst)) {
+        rename_sources(n, inst);
+        if (may_repeat(n, inst)) {
+            uint32_t hash = hash_of(inst);
             entry *earlier = find_entry(n, inst, hash);
             if (earlier->inst && serves(n, earlier, block, index) &&
                 !scc_result_is_used(block, i)) {
                 for (unsigned d = 0; d < inst->def_count; d++)
                     n->renamed[mir_defs(inst)[d].value] = mir_defs(earlier->inst)[d].value;
+                n->has_renamed = true;
+                n->has_reused_load |= mir_has_property(inst, ISA_LOAD);
                 continue;
             }
             *earlier = (entry){inst, index, hash};
@@ -148,27 +170,36 @@ static void rename_across_back_edges(const numbering *n, const mir_program *prog
         if (!block->linear_preds.count || ARRAY_LAST(&block->linear_preds) < index)
             continue;
         for (uint32_t i = 0; mir_is_phi(block->insts.items[i]); i++)
-            rename_and_hash(n, block->insts.items[i]);
+            rename_sources(n, block->insts.items[i]);
     }
 }
 
-void backend_number_values(mir_program *program)
+/* Returns whether it has reused a load. */
+static bool number_program(mir_program *program, bool takes_floats)
 {
     arena *scratch = program->scratch;
     arena_mark mark = arena_save(scratch);
     uint32_t inst_count = 1;
     ARRAY_EACH (mir_block, block, &program->blocks)
         inst_count += block->insts.count;
-    unsigned table_bits = highest_bit(inst_count) + 3;
+    unsigned table_bits = highest_bit(inst_count) + 2;
     numbering n = {
         .scopes = backend_find_scopes(program),
         .renamed = ARENA_ZEROED(scratch, uint32_t, program->temps.count),
         .table = ARENA_ZEROED(scratch, uint32_t, (size_t)1 << table_bits),
         .entries = ARENA_NEW(scratch, entry, inst_count),
         .shift = 32 - table_bits,
+        .takes_floats = takes_floats,
     };
     for (uint32_t index = 0; index < program->blocks.count; index++)
         number_block(&n, &program->blocks.items[index], index);
     rename_across_back_edges(&n, program);
     arena_restore(scratch, mark);
+    return n.has_reused_load;
+}
+
+void backend_number_values(mir_program *program)
+{
+    if (number_program(program, false))
+        number_program(program, true);
 }

@@ -118,6 +118,19 @@ static ir_value find_or_append(ir_builder *b, const ir_expr *e, const ir_value *
     return value;
 }
 
+ir_value ir_read_argument(ir_builder *b, uint32_t index)
+{
+    bool is_cached = index < COUNT_OF(b->arguments);
+    if (is_cached && b->arguments[index])
+        return b->arguments[index];
+    ir_expr e = {ir_op_argument, b->function->arguments.items[index].size, 0, {0}, {0}};
+    e.imm.index = index;
+    ir_value value = find_or_append(b, &e, e.src);
+    if (is_cached && !b->open.count)
+        b->arguments[index] = value;
+    return value;
+}
+
 static ir_value fold_constants(ir_builder *b, const ir_expr *e)
 {
     const ir_function *f = b->function;

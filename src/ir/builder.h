@@ -18,6 +18,7 @@ typedef struct ir_builder {
     u32_array open; /* the openers of the constructs not yet ended */
     ir_value last_control;
     ir_value_table values, constants;
+    ir_value arguments[32]; /* the first ones, once they have been read outside all constructs */
     unsigned rule_depth;
     const ir_inst *settled; /* what a rewrite is copying, if the rules can tell nothing new of it */
     const ir_value *settled_srcs;
@@ -39,6 +40,9 @@ ir_value ir_u32(ir_builder *b, uint32_t value);
 ir_value ir_bool(ir_builder *b, bool value);
 ir_value ir_float(ir_builder *b, unsigned size, double value);
 ir_value ir_undef(ir_builder *b, unsigned size);
+
+/* Not between ir_save and ir_roll_back. */
+ir_value ir_read_argument(ir_builder *b, uint32_t index);
 
 static inline bool ir_match_const(const ir_function *f, ir_value value, uint64_t *bits)
 {

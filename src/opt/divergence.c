@@ -180,8 +180,27 @@ static void find_holders(analysis *a)
     }
 }
 
+/* Without constructs or shuffles, it is enough to know whether any source diverges. */
+static void analyze_straight_code(ir_function *f)
+{
+    ARRAY_EACH (ir_inst, inst, &f->insts) {
+        const ir_value *srcs = ir_srcs(f, inst);
+        unsigned flags = ir_flags_of_sources(f, srcs);
+        for (uint32_t i = IR_USUAL_SOURCES; i < inst->src_count; i++)
+            flags |= ir_def(f, srcs[i])->flags;
+        bool diverges = flags & IR_DIVERGENT;
+        if (!ir_is_calculation(inst))
+            diverges = result_diverges(f, inst, diverges);
+        inst->flags = (inst->flags & ~(IR_DIVERGENT | IR_ESCAPES)) | (diverges ? IR_DIVERGENT : 0);
+    }
+}
+
 void opt_analyze_divergence(ir_function *f)
 {
+    if (!ir_may_have_constructs(f) && !f->may_have[ir_op_shuffle]) {
+        analyze_straight_code(f);
+        return;
+    }
     arena_mark mark = arena_save(f->scratch);
     analysis a = {f, ARENA_NEW(f->scratch, ir_value, f->insts.count),
                   ARENA_NEW(f->scratch, ir_value, f->insts.count),

@@ -105,7 +105,7 @@ static bool has_changing_load(const ir_function *f)
 
 void opt_forward_loads(ir_function *f)
 {
-    if (!has_changing_load(f))
+    if (!f->may_have[ir_op_load] || !has_changing_load(f))
         return;
     forwarder w = {.f = f};
     for (ir_value at = 1; at < f->insts.count; at++) {

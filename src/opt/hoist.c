@@ -99,6 +99,8 @@ static void replace(opt_hoister *h, ir_value later, ir_value earlier)
             h->replacement[at] = at;
     }
     h->replacement[later] = earlier;
+    ir_def(h->f, earlier)->flags |= ir_def(h->f, later)->flags & IR_FLOAT_FLAGS;
+    opt_remove(h->f, later);
 }
 
 /* A load that has left a branch is not waited for until the loads still in it have started. */
@@ -136,9 +138,7 @@ static bool try_to_share(opt_hoister *h, ir_value earlier, ir_value later)
         opt_set_lifetime(&h->pressure, earlier, life->start, MAX(life->end, end));
         release_sources(h, earlier);
     }
-    ir_def(h->f, earlier)->flags |= inst->flags & IR_FLOAT_FLAGS;
     replace(h, later, earlier);
-    opt_remove(h->f, later);
     return true;
 }
 
@@ -176,17 +176,22 @@ static void try_to_hoist(opt_hoister *h, ir_value value)
         opt_hoist_before(h, value, target, opt_end_of(h, target));
 }
 
-static void visit_value(opt_hoister *h, ir_value at)
+static inline ir_key key_of(const ir_function *f, const ir_inst *inst)
 {
-    const ir_inst *inst = ir_def(h->f, at);
-    ir_value *srcs = ir_srcs(h->f, inst);
+    ir_value *srcs = ir_srcs(f, inst);
     if (ir_has_property(inst, IR_IS_COMMUTATIVE) && srcs[0] > srcs[1] &&
-        !ir_is_placeless(ir_def(h->f, srcs[1]))) {
+        !ir_is_placeless(ir_def(f, srcs[1]))) {
         ir_value first = srcs[0];
         srcs[0] = srcs[1];
         srcs[1] = first;
     }
-    ir_key key = {inst->op, inst->size, inst->src_count, inst->imm, srcs};
+    return (ir_key){inst->op, inst->size, inst->src_count, inst->imm, srcs};
+}
+
+static void visit_value(opt_hoister *h, ir_value at)
+{
+    const ir_inst *inst = ir_def(h->f, at);
+    ir_key key = key_of(h->f, inst);
     uint32_t hash = ir_hash_key(key);
     ir_value earlier = ir_table_find(&h->seen, h->f, hash, key);
     if (earlier && try_to_share(h, earlier, at))
@@ -239,37 +244,70 @@ static bool can_move(const ir_function *f, const ir_inst *inst)
     return !ir_is_placeless(inst) && ir_has_property(inst, IR_IS_PURE);
 }
 
-void opt_hoist(ir_function *f)
+/* Straight code has nowhere to move anything to. */
+static void share_equals(opt_hoister *h)
 {
-    if (!ir_may_have_constructs(f) && !f->may_have[ir_op_set_lanes] && !f->may_have_equals)
-        return;
-    arena_mark mark = arena_save(f->scratch);
-    uint32_t count = f->insts.count;
-    opt_hoister h = {.f = f, .editor = {.f = f}};
-    h.holder = ARENA_NEW(f->scratch, ir_value, count);
-    opt_measure_pressure(&h.pressure, f);
-    ir_table_init(&h.seen, f->scratch, count);
-
-    for (ir_value at = 1; at < count; at++) {
+    ir_function *f = h->f;
+    for (ir_value at = 1; at < f->insts.count; at++) {
         const ir_inst *inst = ir_def(f, at);
-        h.holder[at] = h.inside;
-        replace_sources(&h, inst);
+        replace_sources(h, inst);
+        if (!can_move(f, inst))
+            continue;
+        ir_key key = key_of(f, inst);
+        uint32_t hash = ir_hash_key(key);
+        ir_value earlier = ir_table_find(&h->seen, f, hash, key);
+        if (earlier)
+            replace(h, at, earlier);
+        else
+            ir_table_add(&h->seen, f->scratch, hash, at);
+    }
+}
+
+static void move_up(opt_hoister *h)
+{
+    ir_function *f = h->f;
+    for (ir_value at = 1, count = f->insts.count; at < count; at++) {
+        const ir_inst *inst = ir_def(f, at);
+        h->holder[at] = h->inside;
+        replace_sources(h, inst);
         if (inst->op == ir_op_end && ir_is(f, inst->imm.opener, ir_op_loop)) {
             IR_EACH_PHI (phi, f, inst->imm.opener)
-                replace_sources(&h, ir_def(f, phi));
+                replace_sources(h, ir_def(f, phi));
         }
         if (ir_is_control(inst))
-            visit_control(&h, at);
+            visit_control(h, at);
         else if (inst->op == ir_op_set_lanes) /* which no load passes later */
-            note_boundary(&h, at);
+            note_boundary(h, at);
         else if (can_move(f, inst))
-            visit_value(&h, at);
+            visit_value(h, at);
     }
+}
+
+static void move_all(opt_hoister *h)
+{
+    ir_function *f = h->f;
+    h->holder = ARENA_NEW(f->scratch, ir_value, f->insts.count);
+    opt_measure_pressure(&h->pressure, f);
+    move_up(h);
     if (f->may_have[ir_op_if])
-        opt_sink_values(&h);
-    bool has_moved = h.editor.links.count;
-    opt_finish_edit(&h.editor);
+        opt_sink_values(h);
+    bool has_moved = h->editor.links.count;
+    opt_finish_edit(&h->editor);
     if (has_moved)
         opt_convert_empty_ifs(f);
+}
+
+void opt_hoist(ir_function *f)
+{
+    bool is_straight = !ir_may_have_constructs(f) && !f->may_have[ir_op_set_lanes];
+    if (is_straight && !f->may_have_equals)
+        return;
+    arena_mark mark = arena_save(f->scratch);
+    opt_hoister h = {.f = f, .editor = {.f = f}};
+    ir_table_init(&h.seen, f->scratch, f->insts.count);
+    if (is_straight)
+        share_equals(&h);
+    else
+        move_all(&h);
     arena_restore(f->scratch, mark);
 }

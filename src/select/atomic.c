@@ -98,7 +98,7 @@ mir_operand sel_atomic(selector *s, ir_value value)
     if (access.path > SEL_LDS || inst->size < 4)
         sel_fail(s, value);
 
-    bool returns = sel_used_bytes(s, value), in_lds = access.path == SEL_LDS;
+    bool returns = sel_usage_of(s, value).bytes, in_lds = access.path == SEL_LDS;
     mir_inst *atomic =
         (in_lds ? new_lds_atomic : new_vector_atomic)(s, &access, inst, ops, returns);
     if (!isa_has_op(s->chip, atomic->op))

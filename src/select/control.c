@@ -188,13 +188,21 @@ static mir_operand copy_for_each_lane(selector *s, ir_value value)
     return sel_vector(s, value);
 }
 
+/* Descriptors are only ever needed whole. */
+static bool stays_whole(selector *s, ir_value value, mir_operand operand)
+{
+    if (ir_size(s->f, value) == IR_BOOL)
+        return true;
+    return operand.bytes >= 16 && sel_is_scalar(operand) && !sel_usage_of(s, value).is_cut;
+}
+
 void sel_define(selector *s, ir_value value, mir_operand operand)
 {
     sel_value *known = &s->values[value];
     known->operand = operand;
     known->divergent = ir_def(s->f, value)->flags & IR_DIVERGENT;
     /* Split at once, so that each dword can die, or stay, without the others. */
-    if (operand.bytes > 4 && !known->dwords && ir_size(s->f, value) != IR_BOOL)
+    if (operand.bytes > 4 && !known->dwords && !stays_whole(s, value, operand))
         known->dwords = sel_split(s, operand);
     if (ir_def(s->f, value)->flags & IR_ESCAPES) {
         sel_escape escape = {value, copy_for_each_lane(s, value)};

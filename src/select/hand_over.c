@@ -130,7 +130,7 @@ mir_operand sel_load_element(selector *s, ir_value value)
     const ir_inst *inst = ir_def(s->f, value);
     unsigned bytes = inst->size;
     if (bytes > 4)
-        bytes = MIN(bytes, align_up(highest_bit(sel_used_bytes(s, value) | 1) + 1, 4));
+        bytes = MIN(bytes, align_up(highest_bit(sel_usage_of(s, value).bytes | 1) + 1, 4));
     unsigned first_bytes = first_piece_bytes(s, inst, bytes);
     mir_operand first = load_piece(s, inst, 0, first_bytes);
     if (first_bytes == inst->size)

@@ -197,7 +197,7 @@ static unsigned channels_moved(selector *s, const image_access *a, ir_value valu
         return 0xf;
     for (unsigned i = 0; i < count; i++) {
         uint64_t bytes = low_bits(a->channel_bytes) << i * a->channel_bytes;
-        channels |= (unsigned)((sel_used_bytes(s, value) & bytes) != 0) << i;
+        channels |= (unsigned)((sel_usage_of(s, value).bytes & bytes) != 0) << i;
     }
     return MAX(channels, 1);
 }
@@ -258,7 +258,8 @@ mir_operand sel_image(selector *s, ir_value value)
         ask_for_residency(s, &a, inst);
     sel_append(s, inst);
 
-    if (form.kind == IR_IMAGE_STORE || (form.kind == IR_IMAGE_ATOMIC && !sel_used_bytes(s, value)))
+    if (form.kind == IR_IMAGE_STORE ||
+        (form.kind == IR_IMAGE_ATOMIC && !sel_usage_of(s, value).bytes))
         return mir_undef(MIR_VGPR, a.image.size);
     unsigned bytes = align_up(count_ones(a.channels) * a.channel_bytes, 4);
     if (form.kind == IR_IMAGE_ATOMIC) {

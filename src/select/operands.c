@@ -189,23 +189,28 @@ mir_operand sel_vector(selector *s, ir_value value)
     return mir_is_vgpr(operand) ? operand : sel_copy(s, MIR_VGPR, operand, size);
 }
 
-static const uint16_t *find_used_bytes(const ir_function *f, arena *scratch)
+static const sel_usage *find_usages(const ir_function *f, arena *scratch)
 {
-    uint16_t *used = ARENA_ZEROED(scratch, uint16_t, f->insts.count);
+    sel_usage *usages = ARENA_ZEROED(scratch, sel_usage, f->insts.count);
     ARRAY_EACH (const ir_inst, inst, &f->insts) {
-        uint64_t bytes =
-            inst->op == ir_op_extract ? low_bits(inst->size) << inst->imm.index : UINT64_MAX;
-        for (uint32_t i = 0; i < inst->src_count; i++)
-            used[ir_srcs(f, inst)[i]] |= (uint16_t)bytes;
+        const ir_value *srcs = ir_srcs(f, inst);
+        if (inst->op == ir_op_extract) {
+            usages[srcs[0]].bytes |= (uint16_t)(low_bits(inst->size) << inst->imm.index);
+            usages[srcs[0]].is_cut = true;
+            continue;
+        }
+        usages[srcs[0]].bytes = usages[srcs[1]].bytes = usages[srcs[2]].bytes = UINT16_MAX;
+        for (uint32_t i = IR_USUAL_SOURCES; i < inst->src_count; i++)
+            usages[srcs[i]].bytes = UINT16_MAX;
     }
-    return used;
+    return usages;
 }
 
-unsigned sel_used_bytes(selector *s, ir_value value)
+sel_usage sel_usage_of(selector *s, ir_value value)
 {
-    if (!s->used_bytes)
-        s->used_bytes = find_used_bytes(s->f, s->program->scratch);
-    return s->used_bytes[value];
+    if (!s->usages)
+        s->usages = find_usages(s->f, s->program->scratch);
+    return s->usages[value];
 }
 
 static bool expects_vgprs(const selector *s, ir_value value, unsigned depth)

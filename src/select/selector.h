@@ -17,6 +17,11 @@ typedef struct sel_value {
     bool all_or_none; /* a uniform boolean whose mask is 0 or -1, whatever exec holds */
 } sel_value;
 
+typedef struct sel_usage {
+    uint16_t bytes; /* a bit for each of the value's first 16 that has a use */
+    bool is_cut;    /* by an extract */
+} sel_usage;
+
 typedef struct sel_escape {
     ir_value value;
     mir_operand copy;
@@ -29,7 +34,7 @@ typedef struct selector {
     mir_program *program;
     const isa_chip *chip;
     sel_value *values;
-    const uint16_t *used_bytes; /* found on demand */
+    const sel_usage *usages; /* found on demand */
     uint32_t line;
 
     uint32_t block;        /* the one being filled */
@@ -134,8 +139,7 @@ mir_operand sel_piece(selector *s, ir_value value, unsigned byte, unsigned size)
 /* Gives a value its dwords, and returns them joined. */
 mir_operand sel_from_dwords(selector *s, ir_value value, mir_list dwords);
 
-/* A bit for each of the value's first 16 bytes that has a use. */
-unsigned sel_used_bytes(selector *s, ir_value value);
+sel_usage sel_usage_of(selector *s, ir_value value);
 
 /* Whether a uniform value, which may not be selected yet, is likely to be made in VGPRs. */
 bool sel_expects_vgprs(const selector *s, ir_value value);

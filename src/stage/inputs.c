@@ -16,10 +16,7 @@ stage_argument stage_add_argument(stage_lowering *s, unsigned reg, unsigned size
 
 ir_value stage_read_argument(ir_builder *b, stage_argument argument)
 {
-    uint32_t index = argument - 1u;
-    ir_imm imm = {0};
-    imm.index = index;
-    return ir_build(b, ir_op_argument, b->function->arguments.items[index].size, NULL, 0, imm);
+    return ir_read_argument(b, argument - 1u);
 }
 
 ir_value stage_read_bits(ir_builder *b, stage_argument argument, unsigned first, unsigned count)

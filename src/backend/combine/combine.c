@@ -147,6 +147,23 @@ static void simplify_phis(combiner *c, const mir_block *block)
     }
 }
 
+/* Whether a reader might get the same by SDWA or opsel. */
+static inline bool rearranges_bytes(const mir_inst *inst)
+{
+    switch (inst->op) {
+    case p_concat: return mir_defs(inst)[0].bytes <= 4;
+    case p_extract:
+    case p_zext:
+    case p_sext:
+    case v_and_b32:
+    case v_lshrrev_b32:
+    case v_ashrrev_i32:
+    case v_bfe_u32:
+    case v_bfe_i32: return true;
+    default: return false;
+    }
+}
+
 static void choose_encoding(combiner *c)
 {
     const isa_op_info *info = mir_info(c->inst->op);
@@ -159,20 +176,24 @@ static void choose_encoding(combiner *c)
     if (c->converts_halves && info->properties & ISA_SRC_MODS)
         combine_mixed_precision(c);
     for (unsigned slot = 0; slot < c->inst->src_count; slot++) {
-        switch (combine_op_of(c, combine_src(c, slot))) {
-        case v_mov_b32: combine_dpp(c, slot); break;
-        case p_extract:
-        case p_concat:
-        case p_zext:
-        case p_sext:
-        case v_and_b32:
-        case v_lshrrev_b32:
-        case v_ashrrev_i32:
-        case v_bfe_u32:
-        case v_bfe_i32: combine_subdword_source(c, slot); break;
-        default: break;
-        }
+        mir_operand src = combine_src(c, slot);
+        if (combine_op_of(c, src) == v_mov_b32)
+            combine_dpp(c, slot);
+        else if (mir_is_temp(src) && rearranges_bytes(facts_of(c, src)->def))
+            combine_subdword_source(c, slot);
     }
+}
+
+/* Shaders that only compute with whole floats give the backward walk nothing to look for. */
+static bool may_gain_encodings(const combiner *c)
+{
+    if (c->converts_halves || c->followers.count)
+        return true;
+    ARRAY_EACH (mir_inst *const, inst, &c->stream) {
+        if ((*inst)->op == v_mov_b32 || rearranges_bytes(*inst))
+            return true;
+    }
+    return false;
 }
 
 /* The pieces that follow a def get smaller, so this does not go deep. */
@@ -218,6 +239,20 @@ static void walk_backward(combiner *c, mir_block *block, uint32_t start, mir_ins
     block->insts.count = (uint32_t)(out - block->insts.items);
 }
 
+/* The same, with nothing to add. */
+static void take_from_stream(combiner *c, mir_block *block, uint32_t start)
+{
+    block->insts.count = 0;
+    ARRAY_RESERVE(c->program->arena, &block->insts, c->stream.count - start);
+    mir_inst **out = block->insts.items, **end = c->stream.items + c->stream.count;
+    for (mir_inst **at = c->stream.items + start; at != end; at++) {
+        *out = *at;
+        out += (*at)->op != isa_no_op;
+    }
+    block->insts.count = (uint32_t)(out - block->insts.items);
+    c->stream.count = start;
+}
+
 static combiner start_combiner(mir_program *program)
 {
     arena *scratch = program->scratch;
@@ -254,7 +289,11 @@ void backend_combine(mir_program *program)
     for (c.block = 0; c.block < program->blocks.count; c.block++)
         simplify_phis(&c, &blocks[c.block]);
     mir_inst_array reversed = {0};
-    while (c.block--)
-        walk_backward(&c, &blocks[c.block], starts[c.block], &reversed);
+    for (bool may_gain = may_gain_encodings(&c); c.block--;) {
+        if (may_gain)
+            walk_backward(&c, &blocks[c.block], starts[c.block], &reversed);
+        else
+            take_from_stream(&c, &blocks[c.block], starts[c.block]);
+    }
     arena_restore(program->scratch, mark);
 }

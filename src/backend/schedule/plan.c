@@ -171,8 +171,8 @@ static void visit_block(walk *w, uint32_t index)
     bool scc_is_live = false;
     w->weight = !block->loop_depth ? 1 : 4u << MIN(block->loop_depth, 16);
     s->issued += (uint64_t)w->weight * block->insts.count;
-    for (uint32_t i = 0, position = s->blocks[index].start; i < block->insts.count;
-         i++, position++) {
+    uint32_t position = s->blocks[index].start, end = MIN(s->blocks[index + 1].start, s->end);
+    for (uint32_t i = 0; position < end; i++, position++) {
         mir_inst *inst = block->insts.items[i];
         const isa_op_info *info = mir_info(inst->op);
         node *n = &s->nodes[position];
@@ -219,6 +219,24 @@ static bool has_vector_load(const mir_program *program)
     return false;
 }
 
+/* The plan ends with the last instruction that may climb. */
+static void find_end(scheduler *s)
+{
+    s->end = 1;
+    for (uint32_t index = s->program->blocks.count; index--;) {
+        const mir_inst_array *insts = &s->program->blocks.items[index].insts;
+        uint32_t count = insts->count;
+        while (count && !schedule_kind_of(s, mir_info(insts->items[count - 1]->op)))
+            count--;
+        if (!count)
+            continue;
+        size_t bytes = (insts->count - count) * sizeof *s->rest;
+        s->end = s->blocks[index].start + count;
+        s->rest = memcpy(arena_alloc(s->program->scratch, bytes), insts->items + count, bytes);
+        return;
+    }
+}
+
 scheduler schedule_plan(mir_program *program, mir_demand limit, bool climbs_far)
 {
     arena *scratch = program->scratch;
@@ -237,6 +255,7 @@ scheduler schedule_plan(mir_program *program, mir_demand limit, bool climbs_far)
         .nodes = ARENA_NEW(scratch, node, blocks[block_count].start),
         .changed = bitset_new(scratch, block_count),
     };
+    find_end(&s);
     s.nodes[0] = (node){.slot = STAYS, .region = NO_REGION};
     walk w = {.scheduler = &s, .first_in_flight = 1, .awaited_at = 1};
     for (uint32_t index = 0; index < block_count; index++)

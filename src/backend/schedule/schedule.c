@@ -41,27 +41,35 @@ static void link_slots(node *nodes, uint32_t count, uint32_t *first, uint32_t *n
     }
 }
 
+/* `first` and `next` list the nodes of each slot. */
+static void rebuild_block(const scheduler *s, uint32_t index, const uint32_t *first,
+                          const uint32_t *next)
+{
+    arena *lasting = s->program->arena;
+    mir_inst_array *insts = &s->program->blocks.items[index].insts;
+    uint32_t end = MIN(s->blocks[index + 1].start, s->end), rest = s->blocks[index + 1].start - end;
+    insts->count = 0;
+    for (uint32_t at = s->blocks[index].start; at < end; at++) {
+        for (uint32_t climbed = first[at]; climbed; climbed = next[climbed]) {
+            ARRAY_PUSH(lasting, insts, s->nodes[climbed].inst);
+            if (climbed != at)
+                bitset_add(s->changed, index);
+        }
+        if (s->nodes[at].slot == STAYS)
+            ARRAY_PUSH(lasting, insts, s->nodes[at].inst);
+    }
+    ARRAY_RESERVE(lasting, insts, rest);
+    memcpy(insts->items + insts->count, s->rest, rest * sizeof *s->rest);
+    insts->count += rest;
+}
+
 static void rebuild_blocks(const scheduler *s)
 {
-    mir_program *program = s->program;
-    node *nodes = s->nodes;
-    uint32_t count = s->blocks[program->blocks.count].start;
-    uint32_t *first = ARENA_ZEROED(program->scratch, uint32_t, count);
-    uint32_t *next = ARENA_NEW(program->scratch, uint32_t, count);
-    link_slots(nodes, count, first, next);
-    for (uint32_t index = 0; index < program->blocks.count; index++) {
-        mir_inst_array *insts = &program->blocks.items[index].insts;
-        insts->count = 0;
-        for (uint32_t at = s->blocks[index].start; at < s->blocks[index + 1].start; at++) {
-            for (uint32_t climbed = first[at]; climbed; climbed = next[climbed]) {
-                ARRAY_PUSH(program->arena, insts, nodes[climbed].inst);
-                if (climbed != at)
-                    bitset_add(s->changed, index);
-            }
-            if (nodes[at].slot == STAYS)
-                ARRAY_PUSH(program->arena, insts, nodes[at].inst);
-        }
-    }
+    uint32_t *first = ARENA_ZEROED(s->program->scratch, uint32_t, s->end);
+    uint32_t *next = ARENA_NEW(s->program->scratch, uint32_t, s->end);
+    link_slots(s->nodes, s->end, first, next);
+    for (uint32_t index = 0; s->blocks[index].start < s->end; index++)
+        rebuild_block(s, index, first, next);
 }
 
 static void update_liveness(const scheduler *s)
@@ -75,8 +83,7 @@ static void update_liveness(const scheduler *s)
 /* The order within a slot is not accounted for, so the demand may be more than was foreseen. */
 static void undo(const scheduler *s)
 {
-    uint32_t count = s->blocks[s->program->blocks.count].start;
-    for (uint32_t position = 1; position < count; position++)
+    for (uint32_t position = 1; position < s->end; position++)
         s->nodes[position].slot = STAYS;
     rebuild_blocks(s);
     update_liveness(s);

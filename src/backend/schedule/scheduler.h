@@ -63,6 +63,8 @@ typedef struct scheduler {
     block_facts *blocks; /* and one past the last */
     temp_positions *temps;
     node *nodes;
+    uint32_t end;    /* nothing moves from this position on, and there are no more nodes */
+    mir_inst **rest; /* what follows that in its block */
 
     uint64_t *changed; /* blocks */
     bool crosses_blocks;

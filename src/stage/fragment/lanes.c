@@ -24,6 +24,7 @@ typedef struct arranger {
     ir_function *f;
     ir_value end;           /* of the instructions that it came with */
     ir_value last_quad_use; /* or the end of the outermost construct around it */
+    ir_value last_minding;  /* that is better off without helpers */
     bool must_move;
 
     u32_array order;
@@ -51,18 +52,27 @@ static bool reads_neighbours(const ir_inst *inst, const ir_value *srcs)
     return image.slots[IR_SLOT_SAMPLER] && !image.slots[IR_SLOT_LOD] && !image.slots[IR_SLOT_DDX];
 }
 
+/* Helpers skip an atomic, so they could spin on it for ever; and votes are better without them. */
+static bool minds_helpers(const ir_inst *inst)
+{
+    return stage_writes_memory(inst) || ir_has_property(inst, IR_IS_CONVERGENT);
+}
+
 static void survey(arranger *a)
 {
     fragment_lowering *l = a->l;
     ir_value outermost = IR_NONE, construct_end = IR_NONE;
     for (ir_value at = 1; at < a->end; at++) {
         const ir_inst *inst = ir_def(a->f, at);
+        if (ir_is_calculation(inst))
+            continue;
         bool is_nested = at < construct_end;
         if (is_opener(inst) && !is_nested) {
             outermost = at;
             construct_end = inst->imm.construct.end;
         }
         l->writes_memory |= stage_writes_memory(inst);
+        a->last_minding = minds_helpers(inst) ? at : a->last_minding;
         if (reads_neighbours(inst, ir_srcs(a->f, inst))) {
             a->last_quad_use = MAX(at, construct_end);
         } else if (reads_parameter(a, inst) || fragment_is_at_own_point(inst)) {
@@ -117,11 +127,10 @@ static void note_deaths(arranger *a, ir_value at)
         shrink(a, at < a->last_quad_use);
 }
 
-/* Helpers skip an atomic, so they could spin on it for ever; and votes are better without them. */
-static bool minds_helpers(const arranger *a, ir_value first, ir_value last)
+static bool any_minds_helpers(const arranger *a, ir_value first, ir_value last)
 {
-    for (const ir_inst *inst = ir_def(a->f, first); inst <= ir_def(a->f, last); inst++) {
-        if (stage_writes_memory(inst) || ir_has_property(inst, IR_IS_CONVERGENT))
+    for (ir_value at = first; at <= MIN(last, a->last_minding); at++) {
+        if (minds_helpers(ir_def(a->f, at)))
             return true;
     }
     return false;
@@ -161,7 +170,7 @@ static ir_value place_statement(arranger *a, ir_value first)
         if (moves_out(a, ir_def(a->f, at)))
             place(a, at);
     }
-    if (!a->is_exact && first > a->last_quad_use && minds_helpers(a, first, last))
+    if (!a->is_exact && first > a->last_quad_use && any_minds_helpers(a, first, last))
         shrink(a, false);
     for (ir_value at = first; at <= last; at++) {
         if (a->is_exact)
@@ -220,8 +229,7 @@ void stage_arrange_lanes(fragment_lowering *l)
         a.last_quad_use = a.end;
     l->needs_quads = a.last_quad_use != IR_NONE;
     if (l->shader->linkage.outputs.kills || a.must_move ||
-        (l->needs_quads && a.last_quad_use + 1 < a.end &&
-         minds_helpers(&a, a.last_quad_use + 1, a.end - 1)))
+        (l->needs_quads && a.last_minding > a.last_quad_use))
         rearrange(&a);
     if (a.must_move)
         list_nested_offsets(l);
