@@ -13,10 +13,11 @@ typedef enum api_choice {
     API_KEEP_BREAKS = 1 << 3,
     API_KEEP_IFS = 1 << 4,
     API_KEEP_IN_LOOPS = 1 << 5,
-    API_JOIN_LONG_IFS = 1 << 6,
-    API_CLIMB_FAR = 1 << 7,
-    API_FEWER_WAVES = 1 << 8,
-    API_FAR_FEWER_WAVES = 1 << 9,
+    API_KEEP_ORDER = 1 << 6,
+    API_JOIN_LONG_IFS = 1 << 7,
+    API_CLIMB_FAR = 1 << 8,
+    API_FEWER_WAVES = 1 << 9,
+    API_FAR_FEWER_WAVES = 1 << 10,
     API_LAST_CHOICE = API_FAR_FEWER_WAVES
 } api_choice;
 

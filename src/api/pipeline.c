@@ -16,12 +16,13 @@ static void offer(const compilation *c, uint32_t choices, bool is_open)
     c->context->trial.open_choices |= is_open ? choices : 0;
 }
 
-static void offer_control_choices(const compilation *c)
+static void offer_ir_choices(const compilation *c)
 {
     ARRAY_EACH (const ir_inst, inst, &c->function.insts) {
         offer(c, API_KEEP_BREAKS, inst->op == ir_op_break);
         offer(c, API_KEEP_IFS, inst->op == ir_op_if);
         offer(c, API_KEEP_IN_LOOPS, inst->op == ir_op_loop);
+        offer(c, API_KEEP_ORDER, inst->op == ir_op_fadd || inst->op == ir_op_ffma);
     }
 }
 
@@ -56,7 +57,7 @@ static void translate(compilation *c)
     offer(c, API_WAVE32,
           module.wave32_if_small && c->function.target.wave_size == 64 &&
               c->reflection.hides_wave_size);
-    offer_control_choices(c);
+    offer_ir_choices(c);
 }
 
 static stage_options describe_resources(const compilation *c, const spirv_reflection *reflection)
@@ -119,7 +120,8 @@ static void schedule(compilation *c)
     };
     backend_schedule_limits met = backend_schedule(&c->program, options);
     offer(c, API_CLIMB_FAR, met.reach);
-    offer(c, API_FEWER_WAVES | API_FAR_FEWER_WAVES, met.registers);
+    /* A draw needs its waves to hide textures that take far longer than the model has it. */
+    offer(c, API_FEWER_WAVES | API_FAR_FEWER_WAVES, met.registers && !c->shader);
 }
 
 static void lower_to_code(compilation *c)
@@ -150,7 +152,7 @@ const api_pass api_passes[] = {
     {"fold", .on_ir = opt_fold},
     {"join-ifs", .on_compilation = join_ifs, .takes = WAVEC_FORM_IR, .optional = true},
     {"simplify-uniform", .on_ir = opt_simplify_uniform_operations, .optional = true},
-    {"reassociate", .on_ir = opt_reassociate, .optional = true},
+    {"reassociate", .on_ir = opt_reassociate, .optional = true, .skipped_by = API_KEEP_ORDER},
     {"hoist", .on_ir = opt_hoist, .optional = true, .skipped_by = API_KEEP_IN_LOOPS},
     {"merge-accesses", .on_ir = opt_merge_accesses, .optional = true},
     {"remove-dead-code", .on_ir = opt_remove_dead_code},

@@ -406,6 +406,8 @@ static void measure_heights(window *w)
             for (const uint32_t *end = source + inst->srcs[slot].dwords; source != end; source++)
                 *source = MAX(*source, height);
         }
+        if (isa_info(inst->op)->properties & ISA_READS_M0)
+            needed[ISA_M0] = MAX(needed[ISA_M0], height);
         w->heights[inst - w->start] = height;
         w->greatest_height = MAX(w->greatest_height, height);
     }

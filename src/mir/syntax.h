@@ -75,6 +75,7 @@ typedef enum mir_attribute_group {
 /* X(name, member of mir_program). A directive whose member is zero does not print. */
 #define MIR_DIRECTIVES(X)                                                                          \
     X(lds_bytes, launch.lds_bytes)                                                                 \
+    X(pixel_shader, launch.is_pixel_shader)                                                        \
     X(round32, float_mode.round32)                                                                 \
     X(round16_64, float_mode.round16_64)                                                           \
     X(keep_denormals32, float_mode.keep_denormals32)                                               \

@@ -33,9 +33,11 @@ typedef struct combiner {
 
     mir_inst *inst, *draft;
     uint32_t block;
-    bool has_aliases;     /* so far */
-    bool converts_halves; /* the program does, somewhere */
-    uint32_t in_scc;      /* the temporary that SCC holds in the forward walk, if any */
+    bool has_aliases;          /* so far */
+    bool converts_halves;      /* the program does, somewhere */
+    bool has_weighed_rounding; /* whether halves may round toward zero has been decided */
+    bool may_truncate;
+    uint32_t in_scc; /* the temporary that SCC holds in the forward walk, if any */
 
     /* Of this block. The accesses are all loads or all stores, with nothing between to heed. */
     struct {
@@ -183,6 +185,7 @@ void combine_propagate(combiner *c, unsigned slot);
 void combine_extension(combiner *c);
 void combine_sign_change(combiner *c, unsigned slot);
 void combine_float(combiner *c);
+void combine_packed_narrowing(combiner *c);
 bool combine_negated_product(combiner *c);
 void combine_integer(combiner *c);
 void combine_narrow_product(combiner *c);

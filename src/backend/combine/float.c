@@ -236,6 +236,31 @@ static bool fold_clamp(combiner *c)
     return producer && modify_output(c, producer, 0, true);
 }
 
+/* The output modifier that multiplies by a constant, or 0. */
+static unsigned omod_for(const precision *p, uint64_t bits)
+{
+    uint64_t step = (uint64_t)1 << p->mantissa_bits;
+    return bits == p->one + step       ? 1
+           : bits == p->one + 2 * step ? 2
+           : bits == p->one - step     ? 3
+                                       : 0;
+}
+
+/* (x * 2) * y  =>  x * y omod, for either sign of the constant */
+static bool fold_inner_scale(combiner *c, const precision *p, unsigned slot)
+{
+    const mir_inst *inner = combine_plain_producer(c, combine_src(c, slot), p->mul);
+    if (!inner || inner->flags & (MIR_EXACT | MIR_KEEP_SPECIAL) ||
+        !mir_is_const(mir_srcs(inner)[0]))
+        return false;
+    uint64_t bits = mir_const_bits(mir_srcs(inner)[0]);
+    signed_term scaled = {mir_srcs(inner)[1], bits & p->sign, false};
+    mir_inst *draft = combine_edit(c);
+    set_term(draft, slot, term_through(term_at(c->inst, slot), scaled));
+    draft->mods.valu.omod = omod_for(p, bits & ~p->sign);
+    return draft->mods.valu.omod && combine_commit(c);
+}
+
 /* x * 2, x * 4, x / 2  =>  x omod.  The hardware ignores omod while it keeps denormals, and omod
  * loses the sign of a zero. */
 static void fold_scale(combiner *c, const precision *p)
@@ -247,16 +272,16 @@ static void fold_scale(combiner *c, const precision *p)
         signed_term factor = term_at(c->inst, slot);
         if (!mir_is_const(factor.operand) || factor.neg)
             continue;
-        uint64_t bits = mir_const_bits(factor.operand), step = (uint64_t)1 << p->mantissa_bits;
-        unsigned omod = bits == p->one + step       ? 1
-                        : bits == p->one + 2 * step ? 2
-                        : bits == p->one - step     ? 3
-                                                    : 0;
+        unsigned omod = omod_for(p, mir_const_bits(factor.operand));
         mir_inst *producer = omod ? modifiable_producer(c, !slot, 1, ISA_OMOD) : NULL;
         if (producer && has_only_sign_modifiers(producer) && !(producer->flags & MIR_KEEP_SPECIAL))
             modify_output(c, producer, omod, c->inst->mods.valu.clamp);
         return;
     }
+    /* A product that only sums read is better fused into them. */
+    if (mir_is_temp(mir_defs(c->inst)[0]) && facts_of(c, mir_defs(c->inst)[0])->not_only_added &&
+        !fold_inner_scale(c, p, 0))
+        fold_inner_scale(c, p, 1);
 }
 
 /* A constant's place among the floats. False for anything else, or for a NaN. */
@@ -326,6 +351,8 @@ static void unfuse_for_short_form(combiner *c, const precision *p)
 void combine_float(combiner *c)
 {
     mir_op op = c->inst->op;
+    if (op == v_cvt_pk_rtz_f16_f32)
+        combine_packed_narrowing(c);
     if (op == v_pk_add_f16)
         fuse_packed_sum(c);
     if (op == v_pk_max_f16 && !c->inst->mods.valu.opsel && (c->inst->mods.valu.opsel_hi & 3) == 3)

@@ -1,5 +1,6 @@
 /* Combiner rules that fold conversions between halves and floats into v_fma_mix*. */
 #include "backend/combine/combiner.h"
+#include "mir/wave_op.h"
 
 typedef struct multiply_add {
     signed_term terms[3];
@@ -98,6 +99,92 @@ static void fold_narrowing(combiner *c)
         return;
     draft_mix(c, has_fused_mix(c) ? v_fma_mixlo_f16 : v_mad_mixlo_f16, &sum);
     combine_commit(c);
+}
+
+/* Conversions toward zero, which is how colours are exported */
+
+static bool heeds_rounding_of_halves(const mir_inst *inst)
+{
+    enum { ROUNDED = 1 << ISA_F16 | 1 << ISA_PK_F16 | 1 << ISA_F64 };
+    const isa_op_info *info = mir_info(inst->op);
+    unsigned types = 1u << info->def_types[0] | 1u << info->src_types[0];
+    if (mir_is_wave_op(inst))
+        return true;
+    return types & ROUNDED && inst->op != v_cvt_pk_rtz_f16_f32 && inst->op != v_cvt_f32_f16 &&
+           inst->op != s_cvt_pk_rtz_f16_f32;
+}
+
+/* Most pixel shaders have no other use for that part of the float mode. */
+static bool may_truncate_halves(combiner *c)
+{
+    if (c->has_weighed_rounding)
+        return c->may_truncate;
+    c->has_weighed_rounding = true;
+    ARRAY_EACH (const mir_block, block, &c->program->blocks) {
+        ARRAY_EACH (mir_inst *const, inst, &block->insts) {
+            if (heeds_rounding_of_halves(*inst))
+                return false;
+        }
+    }
+    return c->may_truncate = true;
+}
+
+/* What gives a source of the conversion as a half. It is not yet in the program, and has no def. */
+static mir_inst *draft_half(combiner *c, unsigned slot)
+{
+    signed_term term = term_at(c->inst, slot);
+    const mir_inst *producer = combine_sole_producer(c, term.operand);
+    multiply_add sum;
+    if (!producer || term.neg || term.abs || !as_multiply_add(c, producer, &sum) ||
+        sum.flags & MIR_EXACT)
+        return NULL;
+    const mir_inst *draft = draft_mix(c, v_fma_mixlo_f16, &sum);
+    mir_defs(draft)[0] = mir_undef(MIR_VGPR, 2);
+    if (!mir_sources_are_legal(c->chip, draft))
+        return NULL;
+    mir_inst *mix = mir_make(c->program, draft->op, (mir_list){mir_defs(draft), 1},
+                             (mir_list){mir_srcs(draft), 3});
+    *mix = *draft;
+    return mix;
+}
+
+/* pack_rtz(a * b + x, c * d + y)  =>  mixlo(a, b, x), mixhi(c, d, y), with halves rounding toward
+ * zero. That takes a step out of the chain that every export waits for. */
+static bool fold_packed_narrowing(combiner *c)
+{
+    mir_program *program = c->program;
+    unsigned count = mir_defs(c->inst)->bytes / 2;
+    mir_inst *mixes[2] = {0};
+    mir_operand halves[2];
+    if (!program->launch.is_pixel_shader || c->chip->generation < GFX10_1 ||
+        program->float_mode.round32 || c->inst->flags & MIR_EXACT ||
+        !has_only_sign_modifiers(c->inst))
+        return false;
+    for (unsigned i = 0; i < count; i++) {
+        mixes[i] = draft_half(c, i);
+        if (!mixes[i])
+            return false;
+    }
+    if (!may_truncate_halves(c))
+        return false;
+
+    program->float_mode.round16_64 = ROUND_TO_ZERO;
+    for (unsigned i = 0; i < count; i++) {
+        halves[i] = mir_defs(mixes[i])[0] = combine_new_temp(c, MIR_VGPR, 2);
+        combine_insert(c, mixes[i]);
+    }
+    combine_begin(c, count == 1 ? p_copy : p_concat, (mir_list){halves, count})->flags = 0;
+    return combine_commit(c);
+}
+
+/* Where only the low half is wanted, a second source that is a VGPR allows the short form. */
+void combine_packed_narrowing(combiner *c)
+{
+    if (!fold_packed_narrowing(c) && mir_defs(c->inst)->bytes == 2 &&
+        mir_is_vgpr(combine_src(c, 0))) {
+        mir_srcs(combine_edit(c))[1] = combine_src(c, 0);
+        combine_commit(c);
+    }
 }
 
 void combine_mixed_precision(combiner *c)

@@ -85,14 +85,21 @@ static void count_wait(walk *w, uint32_t position, uint32_t slot, bool starved)
     w->scheduler->starving += starved ? (uint64_t)w->weight * CYCLES : 0;
 }
 
+/* Loads keep their order within a class. A descriptor need not queue behind the loads that wait for
+ * one. */
+static unsigned depth_class(const node *load)
+{
+    unsigned vector_loads = load->depth / VECTOR_LOAD_DEPTH;
+    return (vector_loads + (load->load == SCALAR_LOAD && load->depth)) % DEPTH_CLASSES;
+}
+
 static void hoist(walk *w, uint32_t position, uint32_t block)
 {
     node *load = &w->scheduler->nodes[position];
     const isa_op_info *info = mir_info(load->inst->op);
     load->load = schedule_kind_of(w->scheduler, info);
     block_facts *region = &w->scheduler->blocks[load->region];
-    uint32_t *latest =
-        &region->latest_slots[load->load][load->depth / VECTOR_LOAD_DEPTH % DEPTH_CLASSES];
+    uint32_t *latest = &region->latest_slots[load->load][depth_class(load)];
     uint32_t fence = w->fences[load->inst->flags & MIR_READ_ONLY ? UNWRITTEN : space_of(info)];
     uint32_t window = windows[load->load] * (w->scheduler->climbs_far ? 4u : 1u);
     uint32_t floor =

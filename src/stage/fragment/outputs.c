@@ -66,6 +66,8 @@ static ir_value pack_channels(const fragment_lowering *l, ir_builder *b, const f
     if (e->format == ISA_EXPORT_FP16) {
         ir_value low = as_half(b, l->outputs[outputs[0]]),
                  high = as_half(b, l->outputs[outputs[1]]);
+        if (!low && !l->outputs[outputs[1]])
+            low = ir_unary(b, ir_op_f2f16_rtz, l->outputs[outputs[0]]);
         if (low && high)
             return ir_pair(b, low, high);
     }
