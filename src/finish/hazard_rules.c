@@ -17,9 +17,11 @@ enum {
     G11_0 = 1 << GFX11,
     G11_5 = 1 << GFX11_5,
     G12 = 1 << GFX12,
-    G90A = G12 << 1,
-    G942 = G12 << 2,
-    CDNA = G90A | G942,
+    G908 = G12 << 1,
+    G90A = G12 << 2,
+    G942 = G12 << 3,
+    FROM_90A = G90A | G942,
+    CDNA = G908 | FROM_90A,
     G9 = VEGA | CDNA,
     GCN = G6 | G7 | G8 | G9,
     G10 = G10_1 | G10_3,
@@ -30,7 +32,7 @@ unsigned finish_hazard_chip_bit(const isa_chip *chip)
 {
     if (!chip->has_agprs)
         return 1u << chip->generation;
-    return chip->family >= ISA_GFX942 ? G942 : G90A;
+    return chip->family >= ISA_GFX942 ? G942 : chip->family == ISA_GFX90A ? G90A : G908;
 }
 
 /* Tests that traits do not express */
@@ -133,6 +135,42 @@ static bool accumulates_shifted(const open_hazard *open, const isa_inst *inst)
 static bool accumulates_shifted_f64(const open_hazard *open, const isa_inst *inst)
 {
     return !accumulates_in_place(open, inst) && finish_is_f64_mfma(inst->op);
+}
+
+/* On gfx908 the two moves of AGPRs go through the matrix unit. */
+
+static unsigned if_writes_vgpr(const isa_chip *chip, const isa_inst *inst)
+{
+    (void)chip;
+    return inst->defs[0].reg < ISA_AGPR0 ? 2 : 0;
+}
+
+static unsigned if_agpr_write_to_sum(const isa_chip *chip, const isa_inst *inst)
+{
+    (void)chip;
+    return inst->op == v_accvgpr_write_b32;
+}
+
+static unsigned if_agpr_write(const isa_chip *chip, const isa_inst *inst)
+{
+    return 3 * if_agpr_write_to_sum(chip, inst);
+}
+
+static unsigned if_agpr_read(const isa_chip *chip, const isa_inst *inst)
+{
+    (void)chip;
+    return inst->op == v_accvgpr_read_b32 ? 2 : 0;
+}
+
+static unsigned if_agpr_move(const isa_chip *chip, const isa_inst *inst)
+{
+    return if_agpr_read(chip, inst) | if_agpr_write_to_sum(chip, inst);
+}
+
+static bool feeds_matrix_unit(const open_hazard *open, const isa_inst *inst)
+{
+    (void)open;
+    return inst->op == v_accvgpr_write_b32 || isa_info(inst->op)->cycle_class == ISA_CLASS_MFMA;
 }
 
 /* Whether the pair fetches the open VGPR and another of the same parity through one port. */

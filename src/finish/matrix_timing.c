@@ -48,7 +48,12 @@ unsigned finish_states_until_result(const isa_chip *chip, const isa_inst *mfma)
     if (finish_is_f64_mfma(mfma->op))
         return is_small_f64(mfma) ? 6 : 11;
     return finish_mfma_passes(chip, mfma) + 2 +
-           (chip->family < ISA_GFX942 ? 1 : xdl_lag(chip, mfma));
+           (chip->family == ISA_GFX90A ? 1 : xdl_lag(chip, mfma));
+}
+
+unsigned finish_states_until_agpr_write(const isa_chip *chip, const isa_inst *mfma)
+{
+    return finish_mfma_passes(chip, mfma) - 1;
 }
 
 unsigned finish_states_until_stored(const isa_chip *chip, const isa_inst *mfma)
@@ -83,7 +88,8 @@ unsigned finish_states_while_reading_accumulator(const isa_chip *chip, const isa
 {
     if (finish_is_f64_mfma(mfma->op) || (chip->family >= ISA_GFX942 && !uses_xdl(chip, mfma)))
         return 0;
-    return finish_mfma_passes(chip, mfma) - 1;
+    unsigned passes = finish_mfma_passes(chip, mfma), early = chip->family == ISA_GFX908 ? 3 : 1;
+    return passes > early ? passes - early : 0;
 }
 
 unsigned finish_states_after_f64_mfma(const isa_chip *chip, const isa_inst *mfma)

@@ -13,6 +13,9 @@ unsigned finish_mfma_passes(const isa_chip *chip, const isa_inst *mfma);
 unsigned finish_states_until_result(const isa_chip *chip, const isa_inst *mfma);
 unsigned finish_states_until_stored(const isa_chip *chip, const isa_inst *mfma);
 
+/* On gfx908, before a move may overwrite the result. */
+unsigned finish_states_until_agpr_write(const isa_chip *chip, const isa_inst *mfma);
+
 /* Before the next MFMA may accumulate onto just the result, onto registers that overlap it, and
  * onto such registers if it is an f64 one. */
 unsigned finish_states_until_same_accumulator(const isa_chip *chip, const isa_inst *mfma);

@@ -148,9 +148,9 @@ static void run_build(void **state)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        BUILD("gfx90a", CDNA, 64, 27),         BUILD("gfx942", CDNA, 64, 22),
-        BUILD("gfx950", CDNA, 64, 28),         BUILD("gfx1100", RDNA3, 32, 5),
-        BUILD("gfx1100-wave64", RDNA3, 64, 5), BUILD("gfx1201", RDNA4, 32, 5),
-        BUILD("gfx1201-wave64", RDNA4, 64, 5)};
+        BUILD("gfx908", CDNA, 64, 20),  BUILD("gfx90a", CDNA, 64, 27),
+        BUILD("gfx942", CDNA, 64, 22),  BUILD("gfx950", CDNA, 64, 28),
+        BUILD("gfx1100", RDNA3, 32, 5), BUILD("gfx1100-wave64", RDNA3, 64, 5),
+        BUILD("gfx1201", RDNA4, 32, 5), BUILD("gfx1201-wave64", RDNA4, 64, 5)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
