@@ -18,8 +18,9 @@ typedef struct holding {
 
     mir_inst_array held;
     mir_demand before_held, peak_of_held;
+    mir_demand peak; /* of all that has changed places */
     mir_inst **out;
-    bool has_changed;
+    bool has_moved_kill; /* in this block, whose liveness must then be found again */
 } holding;
 
 static void let_go(holding *h)
@@ -92,7 +93,9 @@ static bool try_to_pass(holding *h, const mir_inst *inst)
         return false;
     h->before_held = demand_add(h->before_held, rise);
     h->peak_of_held = demand_add(h->peak_of_held, rise);
-    return h->has_changed = true;
+    h->peak = demand_max(h->peak, peak);
+    h->has_moved_kill |= kept.sgprs || kept.vgprs;
+    return true;
 }
 
 static void visit(holding *h, mir_inst *inst, mir_demand demand)
@@ -134,14 +137,15 @@ void schedule_defer_readers(mir_program *program, mir_demand limit)
         const mir_inst_array *insts = &program->blocks.items[index].insts;
         const mir_demand *demand = program->liveness->blocks[index].demand;
         h.out = insts->items;
-        h.has_changed = false;
+        h.has_moved_kill = false;
         let_go(&h);
         for (uint32_t i = 0; i < insts->count; i++)
             visit(&h, insts->items[i], demand[i]);
-        if (h.has_changed)
+        if (h.has_moved_kill)
             bitset_add(changed, index);
-        any_changed |= h.has_changed;
+        any_changed |= h.has_moved_kill;
     }
     if (any_changed)
         backend_update_block_liveness(program, changed);
+    program->liveness->peak = demand_max(program->liveness->peak, h.peak);
 }

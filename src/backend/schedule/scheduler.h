@@ -82,7 +82,7 @@ scheduler schedule_plan(mir_program *program, mir_demand limit, bool climbs_far)
  * It has starved if it stopped for lack of registers. */
 uint32_t schedule_climb(scheduler *s, uint32_t load, uint32_t floor, bool *starved);
 
-/* Reorders each block within the limit, and brings liveness up to date. */
+/* Reorders each block within the limit, and mends as much of liveness as allocation reads. */
 void schedule_defer_readers(mir_program *program, mir_demand limit);
 
 /* As what an instruction climbs. */
