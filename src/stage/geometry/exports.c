@@ -115,7 +115,7 @@ static void export_positions(stage_geometry *g, bool must_finish_stores)
     }
 }
 
-stage_ring_element stage_locate_parameters(stage_geometry *g)
+stage_ring_element stage_locate_parameters(stage_geometry *g, ir_value vertex)
 {
     ir_builder *b = g->builder;
     ir_value descriptor =
@@ -124,17 +124,16 @@ stage_ring_element stage_locate_parameters(stage_geometry *g)
         stage_read_bits(b, g->sgprs[STAGE_ATTRIBUTE_RING_OFFSET], 0, ATTRIBUTE_OFFSET_BITS);
     return (stage_ring_element){
         .descriptor = descriptor,
+        .index = vertex,
         .wave_offset = ir_binary_imm(b, ir_op_imul, block, ATTRIBUTE_OFFSET_UNIT),
     };
 }
 
 /* All 16 bytes, because memory is fastest when whole lines are written. */
-void stage_store_parameter(stage_geometry *g, unsigned slot, ir_value vertex,
+void stage_store_parameter(stage_geometry *g, stage_ring_element at, unsigned slot,
                            const ir_value channels[4])
 {
     ir_builder *b = g->builder;
-    stage_ring_element at = stage_locate_parameters(g);
-    at.index = vertex;
     at.offset = (g->plan->outputs.parameters[slot] - 1u) * STAGE_SLOT_BYTES;
     ir_value words[4];
     for (unsigned i = 0; i < 4; i++)
@@ -144,13 +143,16 @@ void stage_store_parameter(stage_geometry *g, unsigned slot, ir_value vertex,
 
 static void pass_parameters(stage_geometry *g)
 {
+    stage_ring_element at = {0};
     for (unsigned slot = 0; slot < IR_IO_COUNT; slot++) {
         unsigned parameter = g->plan->outputs.parameters[slot];
         const ir_value *channels = g->outputs[slot];
         if (!parameter || !(channels[0] | channels[1] | channels[2] | channels[3]))
             continue;
-        if (stage_has_attribute_ring(g->chip))
-            stage_store_parameter(g, slot, stage_read_thread_index(g), channels);
+        if (stage_has_attribute_ring(g->chip) && !at.descriptor)
+            at = stage_locate_parameters(g, stage_read_thread_index(g));
+        if (at.descriptor)
+            stage_store_parameter(g, at, slot, channels);
         else
             stage_export(g->builder,
                          (ir_export){.target = (uint8_t)(STAGE_EXPORT_PARAMETER + parameter - 1)},

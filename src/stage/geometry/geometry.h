@@ -133,8 +133,8 @@ enum { STAGE_EXPORT_POSITION = 12, STAGE_EXPORT_PRIMITIVE = 20, STAGE_EXPORT_PAR
 
 void stage_export(ir_builder *b, ir_export how, const ir_value channels[4]);
 bool stage_has_stores_for_pixels(const stage_geometry *g);
-stage_ring_element stage_locate_parameters(stage_geometry *g);
-void stage_store_parameter(stage_geometry *g, unsigned slot, ir_value vertex,
+stage_ring_element stage_locate_parameters(stage_geometry *g, ir_value vertex);
+void stage_store_parameter(stage_geometry *g, stage_ring_element at, unsigned slot,
                            const ir_value channels[4]);
 /* Hands g->outputs to the rasteriser. */
 void stage_export_vertex(stage_geometry *g);

@@ -72,7 +72,8 @@ static void pass_primitive_id(stage_geometry *g)
     ir_value vertex = read_provoking_vertex(g);
     ir_value id = stage_read_primitive_id(g);
     if (stage_has_attribute_ring(g->chip))
-        stage_store_parameter(g, IR_IO_PRIMITIVE_ID, vertex, (ir_value[4]){id});
+        stage_store_parameter(g, stage_locate_parameters(g, vertex), IR_IO_PRIMITIVE_ID,
+                              (ir_value[4]){id});
     else
         stage_store_lds(b, locate_word(b, 0, vertex), id);
 }
@@ -88,7 +89,7 @@ void stage_build_passthrough(stage_geometry *g)
     if (!has_ring)
         allocate_for_wave(g);
     else if (plan->parameter_count)
-        stage_locate_parameters(g); /* once, for both halves */
+        stage_locate_parameters(g, IR_NONE); /* once, for both halves */
 
     stage_begin_half(g, 1, true);
     if (passes_id)
