@@ -17,6 +17,42 @@ static mir_operand constant_data_address(selector *s)
     return address;
 }
 
+static bool is_zero(mir_operand operand)
+{
+    return mir_is_const(operand) && operand.value == 0;
+}
+
+static bool cannot_wrap(const sel_access *a)
+{
+    return a->memory.access & IR_ACCESS_NO_WRAP;
+}
+
+static mir_operand add_to_base(selector *s, const sel_access *a, mir_operand offset)
+{
+    if (is_zero(offset))
+        return a->base;
+    bool has_dwords = a->base_value && s->values[a->base_value].dwords;
+    const mir_operand *base = has_dwords ? s->values[a->base_value].dwords : sel_split(s, a->base);
+    mir_operand sum[2];
+    return sel_add64(s, base, (mir_operand[]){offset, mir_u32(0)}, false, sum);
+}
+
+/* A scalar load ignores the two low bits of each part of its address, and only their sum is
+ * promised to be aligned. Every base but a pointer is aligned by itself. */
+static void sum_unaligned_parts(selector *s, sel_access *a, ir_value offset)
+{
+    bool is_pointer = a->memory.space == IR_SPACE_GLOBAL;
+    if ((a->memory.offset | (is_pointer ? ir_def(s->f, offset)->bounds.mask : 0)) % 4 == 0)
+        return;
+    mir_operand sum = sel_add(s, a->offset, mir_u32(a->memory.offset), cannot_wrap(a));
+    a->memory.offset = 0;
+    a->offset = is_pointer ? mir_u32(0) : sel_to_sgprs(s, sum);
+    if (is_pointer) {
+        a->base = sel_to_sgprs(s, add_to_base(s, a, sum));
+        a->base_value = IR_NONE;
+    }
+}
+
 sel_access sel_begin_access(selector *s, const ir_inst *inst, bool scalar)
 {
     sel_access a = {.memory = inst->imm.memory, .base_value = ir_srcs(s->f, inst)[0]};
@@ -48,12 +84,9 @@ sel_access sel_begin_access(selector *s, const ir_inst *inst, bool scalar)
         break;
     default: a.path = SEL_LDS; break;
     }
+    if (scalar)
+        sum_unaligned_parts(s, &a, offset);
     return a;
-}
-
-static bool cannot_wrap(const sel_access *a)
-{
-    return a->memory.access & IR_ACCESS_NO_WRAP;
 }
 
 /* An offset as a register part and an immediate. */
@@ -73,11 +106,6 @@ static split_offset split(selector *s, const sel_access *a, unsigned byte, uint3
         immediate = byte <= limit ? byte : 0; /* an access that is in range does not itself wrap */
     mir_operand rest = mir_u32(constant - immediate);
     return (split_offset){sel_add(s, a->offset, rest, cannot_wrap(a)), immediate};
-}
-
-static bool is_zero(mir_operand operand)
-{
-    return mir_is_const(operand) && operand.value == 0;
 }
 
 static void address_scalar(selector *s, const sel_access *a, mir_inst *inst, unsigned byte)
@@ -119,16 +147,6 @@ static void address_buffer(selector *s, const sel_access *a, mir_inst *inst, uns
         src[1] = sel_to_vgprs(s, offset.variable);
         inst->mods.memory.offen = true;
     }
-}
-
-static mir_operand add_to_base(selector *s, const sel_access *a, mir_operand offset)
-{
-    if (is_zero(offset))
-        return a->base;
-    bool has_dwords = a->base_value && s->values[a->base_value].dwords;
-    const mir_operand *base = has_dwords ? s->values[a->base_value].dwords : sel_split(s, a->base);
-    mir_operand sum[2];
-    return sel_add64(s, base, (mir_operand[]){offset, mir_u32(0)}, false, sum);
 }
 
 /* GFX6 reaches a pointer through a buffer that starts at address 0 and has no end. */
