@@ -220,6 +220,8 @@ static void list_carried(spirv_translator *t, const spirv_loop *loop)
             continue;
         spirv_type *type = spirv_result_type(t);
         uint32_t first = spirv_slots_of(t, spirv_word(t, 2), type, t->function);
+        if (!first_visit(t, t->inst[2], visit))
+            spirv_invalid(t, "%%%u is defined twice", t->inst[2]);
         list_slots(t, first, type->leaves);
     }
     if (t->alive_slot && t->has_demotion)

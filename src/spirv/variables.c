@@ -62,6 +62,8 @@ void spirv_read_variable(spirv_translator *t, uint32_t function)
 static uint32_t allocate(spirv_translator *t, uint32_t *used, const spirv_type *type)
 {
     uint32_t address = align_up(*used, type->bytes >= MAX_ALIGN ? MAX_ALIGN : MAX(type->align, 4));
+    if (!type->bytes && type->leaves)
+        spirv_invalid(t, "the variable has no size");
     if ((uint64_t)address + type->bytes > SPIRV_MAX_MEMORY)
         spirv_unsupported(t, "variables of more than %d bytes in all", SPIRV_MAX_MEMORY);
     *used = align_up(address + type->bytes, 4);
