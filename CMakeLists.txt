@@ -29,7 +29,8 @@ if(WAVEC_SANITIZE)
   add_link_options(-fsanitize=address,undefined)
 endif()
 if(WAVEC_FUZZ)
-  add_compile_options(-fsanitize=fuzzer-no-link)
+  # Tracing every comparison would take two thirds of the time. Dictionaries do that job.
+  add_compile_options(-fsanitize=fuzzer-no-link -fno-sanitize-coverage=trace-cmp)
 endif()
 
 # The whole library with its internal names, for the simulator, the tests and the benchmarks.
