@@ -225,8 +225,9 @@ static void count_linear_vgprs(evictor *e, const mir_inst *inst)
 {
     for (unsigned i = 0; i < inst->def_count + inst->src_count; i++) {
         const mir_operand *operand = &inst->operands[i];
+        mir_demand size = backend_demand_of(e->s->chip, operand->bank, operand->bytes);
         if (mir_is_temp(*operand) && (inst->op == p_linear_end || !operand->kill))
-            e->linear += (inst->op == p_linear_end ? -1 : 1) * size_of(e->s, operand->value);
+            e->linear += (inst->op == p_linear_end ? -1 : 1) * spill_share(e->s, size);
     }
 }
 
