@@ -4,10 +4,10 @@
  * with advice. The times are the thread's CPU time, the best of three. */
 #include "files.h"
 #include "isa/code.h"
+#include "timing.h"
 #include "wavec_check.h"
 
 #include <stdlib.h>
-#include <time.h>
 
 typedef struct shape {
     const char *name;
@@ -70,13 +70,6 @@ static void write_deep_nests(FILE *out, unsigned units)
     write_nests(out, units, 500);
 }
 
-static double seconds(void)
-{
-    struct timespec now;
-    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
-    return (double)now.tv_sec + (double)now.tv_nsec * 1e-9;
-}
-
 /* Instructions a second, in millions. */
 static double rate(wavec_context *context, const void *input, size_t size,
                    const wavec_check_options *options, uint32_t *instructions)
@@ -84,9 +77,9 @@ static double rate(wavec_context *context, const void *input, size_t size,
     double best = 1e9;
     for (int run = 0; run < 3; run++) {
         const wavec_check_report *report;
-        double start = seconds();
+        double start = cli_microseconds();
         cli_check(context, wavec_check(context, input, size, options, &report), "generated code");
-        double time = seconds() - start;
+        double time = (cli_microseconds() - start) / 1e6;
         best = time < best ? time : best;
         *instructions = report->instruction_count;
         for (uint32_t i = 0; i < report->finding_count; i++)

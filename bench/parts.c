@@ -4,10 +4,10 @@
  *
  * Each figure is the thread's CPU time for one build, from the best of several batches. */
 #include "input.h"
+#include "timing.h"
 #include "wavec_graphics.h"
 
 #include <stdlib.h>
-#include <time.h>
 
 enum { BATCHES = 7, BUILDS = 500 };
 enum { RGBA8 = 37, BGRA8 = 44, RGB10A2_SNORM = 65, RGB10A2 = 64, RG16F = 83, RGBA16F = 97 };
@@ -36,13 +36,6 @@ static const workload workloads[] = {
 
 static const char *const targets[] = {"gfx601",  "gfx803",  "gfx900",
                                       "gfx1030", "gfx1100", "gfx1201"};
-
-static double microseconds(void)
-{
-    struct timespec now;
-    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
-    return (double)now.tv_sec * 1e6 + (double)now.tv_nsec / 1e3;
-}
 
 /* Four attributes to a binding. All but the first go by instance, each with another divisor. */
 static void make_keys(const workload *w, wavec_vertex_key *vertex, wavec_color_key *color)
@@ -82,14 +75,14 @@ static double measure(wavec_context *context, const workload *w, const cli_input
     double best = 0;
     for (unsigned batch = 0; batch < BATCHES; batch++) {
         const wavec_shader *part;
-        double start = microseconds();
+        double start = cli_microseconds();
         for (unsigned i = 0; i < BUILDS; i++)
             cli_check(context,
                       w->is_epilog
                           ? wavec_build_epilog(context, &linkage, &color, &options, &part)
                           : wavec_build_prolog(context, &linkage, &vertex, &options, &part),
                       w->name);
-        double each = (microseconds() - start) / BUILDS;
+        double each = (cli_microseconds() - start) / BUILDS;
         best = batch && best < each ? best : each;
     }
     return best;

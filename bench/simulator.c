@@ -1,9 +1,9 @@
 /* How many instructions a second the simulator runs on one core, with every check on. */
 #include "isa/code.h"
+#include "timing.h"
 #include "wavec_sim.h"
 
 #include <stdio.h>
-#include <time.h>
 
 enum { CODE = 0x10000, MEMORY = 0x100000, GROUPS = 40, LDS_BYTES = 4096 };
 
@@ -49,13 +49,6 @@ static byte_array assemble(const char *body, arena *a, arena *scratch)
     return code_encode(&code).bytes;
 }
 
-static double thread_seconds(void)
-{
-    struct timespec now;
-    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
-    return (double)now.tv_sec + (double)now.tv_nsec * 1e-9;
-}
-
 static void measure(const char *name, byte_array code, failure *on_failure)
 {
     static uint64_t memory[64];
@@ -70,14 +63,14 @@ static void measure(const char *name, byte_array code, failure *on_failure)
                                          .thread_count = 1};
     wavec_sim_report report = {.size = sizeof report};
     wavec_sim *device;
-    double start = thread_seconds();
+    double start = cli_microseconds();
     if (wavec_sim_create("gfx1100", &device) ||
         wavec_sim_map(device, CODE, code.items, code.count, 0) ||
         wavec_sim_map(device, MEMORY, memory, sizeof memory, 0) ||
         wavec_sim_run(device, &dispatch, &report))
         fail_with(on_failure, WAVEC_INTERNAL_ERROR, "%s: %s", name, report.message);
     printf("%-14s %6.1f million wave32 instructions a second\n", name,
-           (double)report.instructions * 1e-6 / (thread_seconds() - start));
+           (double)report.instructions / (cli_microseconds() - start));
     wavec_sim_destroy(device);
 }
 

@@ -75,7 +75,7 @@ static void read_specializations(const cli_arguments *arguments, wavec_options *
     options->specializations = constants;
 }
 
-void cli_print_dump(void *user, const char *pass, const char *dump)
+static void print_dump(void *user, const char *pass, const char *dump)
 {
     (void)user;
     if (dump)
@@ -103,7 +103,7 @@ wavec_options cli_compile_options(const cli_arguments *arguments, const wavec_ta
         .dumped_passes = cli_value(arguments, "dump-after"),
     };
     if (options.dumped_passes)
-        options.after_pass = cli_print_dump;
+        options.after_pass = print_dump;
     read_specializations(arguments, &options);
     if (cli_value(arguments, "layout"))
         cli_read_layout(cli_value(arguments, "layout"), &options);

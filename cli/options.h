@@ -23,9 +23,6 @@ uint32_t cli_wave_size(const cli_arguments *arguments);
 wavec_options cli_compile_options(const cli_arguments *arguments, const wavec_target *target);
 void cli_free_compile_options(wavec_options *options);
 
-/* An after_pass function. */
-void cli_print_dump(void *user, const char *pass, const char *dump);
-
 /* layout.c: sets the bindings, the addresses' high half and the graphics state from JSON. */
 void cli_read_layout(const char *path, wavec_options *options);
 void cli_parse_layout(const char *path, const char *text, size_t size, wavec_options *options);

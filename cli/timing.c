@@ -11,7 +11,7 @@ typedef struct pass_times {
     double start;
 } pass_times;
 
-static double microseconds(void)
+double cli_microseconds(void)
 {
     struct timespec now;
     clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
@@ -31,9 +31,9 @@ double cli_time_compile(wavec_context *context, const cli_modules *modules, wave
     leave_out_extras(&options);
     double fastest = 0;
     for (uint32_t i = 0; i < repeats; i++) {
-        double start = microseconds();
+        double start = cli_microseconds();
         cli_compile_modules(context, modules, &options);
-        double spent = microseconds() - start;
+        double spent = cli_microseconds() - start;
         fastest = !i || spent < fastest ? spent : fastest;
     }
     return fastest;
@@ -43,14 +43,14 @@ static void note_pass(void *user, const char *pass, const char *dump)
 {
     (void)dump;
     pass_times *times = user;
-    double spent = microseconds() - times->start;
+    double spent = cli_microseconds() - times->start;
     size_t i = times->count;
     if (i == MAX_PASSES)
         return;
     if (!times->names[i] || spent < times->fastest[i])
         times->fastest[i] = spent;
     times->names[times->count++] = pass;
-    times->start = microseconds();
+    times->start = cli_microseconds();
 }
 
 void cli_time_passes(wavec_context *context, const cli_modules *modules, wavec_options options,
@@ -62,7 +62,7 @@ void cli_time_passes(wavec_context *context, const cli_modules *modules, wavec_o
     options.user = &times;
     for (uint32_t i = 0; i < repeats; i++) {
         times.count = 0;
-        times.start = microseconds();
+        times.start = cli_microseconds();
         cli_compile_modules(context, modules, &options);
     }
 

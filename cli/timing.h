@@ -4,6 +4,9 @@
 
 #include "modules.h"
 
+/* What the thread has used so far. */
+double cli_microseconds(void);
+
 /* The fastest of several compiles, in microseconds, with no checks, listing or statistics. */
 double cli_time_compile(wavec_context *context, const cli_modules *modules, wavec_options options,
                         uint32_t repeats);

@@ -60,7 +60,7 @@ typedef struct wavec_sim_draw {
     wavec_sim_range es_ring, gs_ring, tess_factor_ring, patch_ring, attribute_ring;
 
     /* Indices count from 0, as do instances: a shader adds the first of each itself. */
-    uint32_t topology;
+    uint32_t topology; /* or 17, the hardware's list of rectangles */
     uint32_t vertex_count, instance_count;
     uint64_t index_address;
     uint32_t index_bytes; /* 1, 2 or 4; 0 if the draw has no indices */
@@ -70,9 +70,10 @@ typedef struct wavec_sim_draw {
     uint32_t viewport_count;
     bool discards_primitives, clamps_depth, front_is_clockwise;
     uint32_t cull_mode, polygon_mode;
-    float line_width;
+    float line_width; /* 0 for 1 */
     float depth_bias, depth_bias_slope, depth_bias_clamp;
-    uint32_t samples, sample_mask;
+    uint32_t samples;     /* 0 for 1 */
+    uint32_t sample_mask; /* only the samples whose bit is set are drawn, so 0 draws nothing */
     bool alpha_to_coverage;
     bool shades_samples;      /* each by itself, even without PS_ITER_SAMPLE */
     uint32_t shading_rate;    /* as the built-in has it */

@@ -1,10 +1,12 @@
-#include "finish/check/check.h"
+/* The entry points of wavec_check.h. */
 #include "api/check.h"
 
 #include "api/context.h"
+#include "finish/check/check.h"
 #include "finish/check/rewrite.h"
 #include "isa/syntax/syntax.h"
 #include "object/load.h"
+#include "stage/stage.h"
 #include "wavec_check.h"
 
 typedef ARRAY(const wavec_finding *) public_findings;
@@ -39,7 +41,6 @@ static object_programs load(wavec_context *context, check_call *call, span input
 finish_options api_check_options(const object_programs *loaded, const object_program *program,
                                  uint32_t flags)
 {
-    enum { RSRC1_WGP_MODE = 1 << 29 };
     const isa_chip *chip = program->code.launch.chip;
     const object_file *file = &loaded->file;
     bool may_replay = flags & WAVEC_CHECK_XNACK || file->xnack == OBJECT_FEATURE_ON ||
@@ -49,7 +50,8 @@ finish_options api_check_options(const object_programs *loaded, const object_pro
         .xnack = may_replay && chip->has_xnack,
         .is_callee = !program->function.is_kernel,
         .callee_waits = file->metadata.count,
-        .spans_two_cus = chip->has_wgp_mode && program->function.descriptor.rsrc1 & RSRC1_WGP_MODE,
+        .spans_two_cus =
+            chip->has_wgp_mode && program->function.descriptor.rsrc1 & STAGE_RSRC1_WGP_MODE,
     };
 }
 

@@ -4,11 +4,8 @@
 
 enum { COLUMN_COUNT = 6, NA = -1 };
 
-static const struct {
-    const char *name;
-    int32_t addresses[COLUMN_COUNT];
-} registers[] = {
-#define REGISTER(name, ...) {#name, {__VA_ARGS__}},
+static const int32_t addresses[][COLUMN_COUNT] = {
+#define REGISTER(name, ...) {__VA_ARGS__},
 #define FIELD(...)
 #include "isa/table/geometry_registers.def"
 #include "isa/table/pixel_registers.def"
@@ -38,16 +35,8 @@ static unsigned column(const isa_chip *chip)
 
 uint32_t isa_register_address(const isa_chip *chip, isa_register reg)
 {
-    int32_t address = registers[reg].addresses[column(chip)];
+    int32_t address = addresses[reg][column(chip)];
     return address == NA ? 0 : (uint32_t)address;
-}
-
-const char *isa_register_name(const isa_chip *chip, uint32_t address)
-{
-    for (unsigned reg = 0; address && reg < ISA_LAUNCH_REGISTER_COUNT; reg++)
-        if (isa_register_address(chip, reg) == address)
-            return registers[reg].name;
-    return NULL;
 }
 
 isa_register isa_field_register(isa_register_field field)

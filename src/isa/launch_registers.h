@@ -100,9 +100,6 @@ static inline unsigned isa_empty_export_target(const isa_chip *chip, bool has_on
 /* In bytes; 0 if the chip lacks the register. */
 uint32_t isa_register_address(const isa_chip *chip, isa_register reg);
 
-/* Null if the chip has no such register in the tables. */
-const char *isa_register_name(const isa_chip *chip, uint32_t address);
-
 isa_register isa_field_register(isa_register_field field);
 
 /* A value moved to its place in a register, and taken from there. Both give 0 if the chip lacks

@@ -1,5 +1,5 @@
 /* Every struct that has a `size`, as callers with older and newer headers would pass it. */
-#include "input.h"
+#include "tools/modules.h"
 #include "wavec_analyze.h"
 #include "wavec_asm.h"
 #include "wavec_check.h"
@@ -240,13 +240,6 @@ static void results_are_written_as_far_as_the_size(void **state)
     check_write(report_draw, sizeof(wavec_sim_report), offsetof(wavec_sim_report, message));
 }
 
-static cli_bytes build(const char *path)
-{
-    cli_input input = cli_read_input(path);
-    cli_need_spirv(&input, &(cli_arguments){0}, false);
-    return input.bytes;
-}
-
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -255,8 +248,8 @@ int main(void)
         cmocka_unit_test(what_a_descriptor_cannot_hold_is_refused),
         cmocka_unit_test(results_are_written_as_far_as_the_size),
     };
-    vertex = build(TESTS_DIR "/../examples/lit.vert");
-    fragment = build(TESTS_DIR "/../examples/lit.frag");
+    vertex = spirv_from_file(TESTS_DIR "/../examples/lit.vert");
+    fragment = spirv_from_file(TESTS_DIR "/../examples/lit.frag");
     options = (wavec_options){.size = sizeof options, .target = wavec_find_target("gfx1100")};
     context = cli_create_context();
     return wavec_sim_create("gfx1100", &device) || cmocka_run_group_tests(tests, NULL, NULL);

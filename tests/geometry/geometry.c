@@ -1,7 +1,7 @@
 /* The hardware shaders that the stages before the rasteriser become, and their workgroups, at more
  * sizes than the scenes can draw. */
-#include "input.h"
 #include "isa/launch_registers.h"
+#include "tools/modules.h"
 #include "wavec_graphics.h"
 
 #include <setjmp.h>
@@ -222,11 +222,8 @@ static int set_up(void **state)
     static const char *const paths[] = {
         TESTS_DIR "/geometry/corner.vert", TESTS_DIR "/geometry/exchange.tesc",
         TESTS_DIR "/geometry/line.tese", TESTS_DIR "/geometry/scatter.geom"};
-    for (unsigned i = 0; i < STAGES; i++) {
-        cli_input input = cli_read_input(paths[i]);
-        cli_need_spirv(&input, &(cli_arguments){0}, false);
-        modules[i] = input.bytes;
-    }
+    for (unsigned i = 0; i < STAGES; i++)
+        modules[i] = spirv_from_file(paths[i]);
     context = wavec_create_context(NULL);
     return !context;
 }

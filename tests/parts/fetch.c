@@ -2,8 +2,8 @@
  * what the shader saw with the buffers. */
 #include "base/array.h"
 #include "base/bits.h"
-#include "input.h"
 #include "reference.h"
+#include "tools/modules.h"
 #include "wavec_graphics.h"
 #include "wavec_sim_draw.h"
 
@@ -315,9 +315,7 @@ static void wrong_keys_and_linkages_are_refused(void **state)
 static int set_up(void **state)
 {
     (void)state;
-    cli_input input = cli_read_input(TESTS_DIR "/parts/attributes.vert");
-    cli_need_spirv(&input, &(cli_arguments){0}, false);
-    spirv = input.bytes;
+    spirv = spirv_from_file(TESTS_DIR "/parts/attributes.vert");
     context = cli_create_context();
     gpu = cli_allocate(1, sizeof *gpu);
     for (unsigned i = 0; i < BINDINGS * BUFFER_BYTES; i++)

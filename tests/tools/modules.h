@@ -5,13 +5,19 @@
 #include "input.h"
 #include "wavec_graphics.h"
 
-/* From SPIR-V, GLSL or HLSL. The module's `spirv` is from malloc. */
-static inline wavec_module module_from_file(const char *path)
+/* From SPIR-V, GLSL or HLSL. The bytes are from malloc. */
+static inline cli_bytes spirv_from_file(const char *path)
 {
     cli_input input = cli_read_input(path);
     cli_need_spirv(&input, &(cli_arguments){0}, false);
+    return input.bytes;
+}
+
+static inline wavec_module module_from_file(const char *path)
+{
+    cli_bytes spirv = spirv_from_file(path);
     return (wavec_module){
-        .size = sizeof(wavec_module), .spirv = input.bytes.data, .spirv_bytes = input.bytes.size};
+        .size = sizeof(wavec_module), .spirv = spirv.data, .spirv_bytes = spirv.size};
 }
 
 #endif

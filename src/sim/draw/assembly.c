@@ -1,5 +1,4 @@
-/* Input assembly: from indices to primitives, with their vertices in the order that Vulkan gives.
- */
+/* Input assembly: from indices to primitives, with their vertices in Vulkan's order. */
 #include "sim/draw/geometry.h"
 
 typedef enum topology {
@@ -13,8 +12,7 @@ typedef enum topology {
     LINE_STRIP_WITH_ADJACENCY,
     TRIANGLE_LIST_WITH_ADJACENCY,
     TRIANGLE_STRIP_WITH_ADJACENCY,
-    PATCH_LIST,
-    RECTANGLE_LIST = 17
+    PATCH_LIST
 } topology;
 
 /* The vertices of a primitive, and how far the next one starts from it. */
@@ -35,7 +33,7 @@ typedef struct assembler {
 
 static uint32_t topology_of(const wavec_sim_draw *state)
 {
-    return state->topology == RECTANGLE_LIST ? TRIANGLE_LIST : state->topology;
+    return state->topology == SIM_RECTANGLE_LIST ? TRIANGLE_LIST : state->topology;
 }
 
 unsigned sim_count_corners(const sim_geometry *g)

@@ -17,6 +17,9 @@ typedef enum sim_stage_id {
     SIM_STAGE_COUNT
 } sim_stage_id;
 
+/* The hardware's topology for clears and blits, which Vulkan lacks. */
+enum { SIM_RECTANGLE_LIST = 17 };
+
 typedef struct sim_draw {
     const wavec_sim *device;
     const isa_chip *chip;

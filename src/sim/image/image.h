@@ -16,6 +16,22 @@ static inline bool sim_format_is_integer(wavec_sim_format format)
     return format.number == WAVEC_SIM_UINT || format.number == WAVEC_SIM_SINT;
 }
 
+/* A field of a descriptor, which may lie across two of its words. */
+static inline uint64_t sim_get_field(const uint32_t *words, isa_bit_field field)
+{
+    unsigned shift = field.first % 32;
+    const uint32_t *word = words + field.first / 32;
+    return sim_join(word[0], shift + field.bits > 32 ? word[1] : 0) >> shift & low_bits(field.bits);
+}
+
+static inline void sim_put_field(uint32_t *words, isa_bit_field field, uint64_t value)
+{
+    uint64_t placed = (value & low_bits(field.bits)) << field.first % 32;
+    words[field.first / 32] |= (uint32_t)placed;
+    if (placed >> 32)
+        words[field.first / 32 + 1] |= (uint32_t)(placed >> 32);
+}
+
 /* format.c. These leave the channels in the order of memory. */
 sim_texel sim_decode_texel(wavec_sim_format format, const void *memory);
 sim_texel sim_select_channels(wavec_sim_format format, sim_texel texel);
@@ -26,8 +42,6 @@ wavec_sim_format sim_buffer_format(const isa_chip *chip, const uint32_t words[4]
 
 /* A null descriptor gives an image of no size. */
 wavec_sim_image sim_decode_image(const isa_chip *chip, const uint32_t words[8]);
-uint64_t sim_subresource_offset(const isa_chip *chip, const wavec_sim_image *image, uint32_t level,
-                                uint32_t layer);
 
 static inline uint32_t sim_level_extent(uint32_t full, uint32_t level)
 {

@@ -12,7 +12,7 @@
 
 enum {
     SIM_SUBPIXELS = 256,
-    SIM_MAX_CORNERS = 3 + 6 + 8, /* each clipping plane may add one */
+    SIM_MAX_POLYGON_CORNERS = 3 + 6 + 8, /* each clipping plane may add one */
     SIM_MAX_QUADS = SIM_MAX_LANES / 4,
     SIM_COLOR_EXPORTS = 8,
     SIM_DEPTH_EXPORT = 8
@@ -50,7 +50,7 @@ typedef struct sim_shape {
     sim_face face;
     const sim_primitive *primitive;
     const sim_vertex *vertices[3], *provoking;
-    sim_point corners[SIM_MAX_CORNERS];
+    sim_point corners[SIM_MAX_POLYGON_CORNERS];
     unsigned corner_count;
 } sim_shape;
 

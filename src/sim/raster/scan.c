@@ -17,7 +17,7 @@ typedef struct edge {
 typedef struct scan {
     sim_raster *raster;
     const sim_shape *shape;
-    edge triangles[SIM_MAX_CORNERS - 2][3]; /* a fan, as snapping may dent the polygon */
+    edge triangles[SIM_MAX_POLYGON_CORNERS - 2][3]; /* a fan, as snapping may dent the polygon */
     unsigned triangle_count;
     int32_t left, top, right, bottom;
 } scan;

@@ -7,7 +7,7 @@
 #include <math.h>
 
 enum { X, Y, Z, W };
-enum { CULL_FRONT = 1, CULL_BACK = 2, POLYGON_FILL = 0, POLYGON_LINE = 1, RECTANGLE_LIST = 17 };
+enum { CULL_FRONT = 1, CULL_BACK = 2, POLYGON_FILL = 0, POLYGON_LINE = 1 };
 enum { FIRST_DEPTH_PLANE = 4, FIRST_USER_PLANE = 6, PLANE_COUNT = 14 };
 enum { FARTHEST_PIXEL = 1 << 20, WIDEST = 8192 };
 
@@ -49,7 +49,8 @@ static clip_vertex intersect(const clip_vertex *inside, const clip_vertex *outsi
     return v;
 }
 
-static unsigned clip_polygon(clip_vertex polygon[SIM_MAX_CORNERS], unsigned count, unsigned plane)
+static unsigned clip_polygon(clip_vertex polygon[SIM_MAX_POLYGON_CORNERS], unsigned count,
+                             unsigned plane)
 {
     unsigned inside_count = 0, kept_count = 0;
     for (unsigned i = 0; i < count; i++)
@@ -57,7 +58,7 @@ static unsigned clip_polygon(clip_vertex polygon[SIM_MAX_CORNERS], unsigned coun
     if (inside_count == count)
         return count;
 
-    clip_vertex kept[2 * SIM_MAX_CORNERS];
+    clip_vertex kept[2 * SIM_MAX_POLYGON_CORNERS];
     for (unsigned i = 0; i < count; i++) {
         const clip_vertex *from = &polygon[i], *to = &polygon[(i + 1) % count];
         bool starts_inside = from->distances[plane] >= 0;
@@ -67,7 +68,7 @@ static unsigned clip_polygon(clip_vertex polygon[SIM_MAX_CORNERS], unsigned coun
             kept[kept_count++] =
                 starts_inside ? intersect(from, to, plane) : intersect(to, from, plane);
     }
-    kept_count = MIN(kept_count, SIM_MAX_CORNERS); /* rounding may make a sliver concave */
+    kept_count = MIN(kept_count, SIM_MAX_POLYGON_CORNERS); /* rounding may make a sliver concave */
     memcpy(polygon, kept, kept_count * sizeof *kept);
     return kept_count;
 }
@@ -253,7 +254,7 @@ static double depth_bias(const sim_raster *r, const sim_plane *depth, float grea
 static bool outline_triangle(const sim_raster *r, sim_shape *shape, bool clips,
                              float *greatest_depth)
 {
-    clip_vertex polygon[SIM_MAX_CORNERS];
+    clip_vertex polygon[SIM_MAX_POLYGON_CORNERS];
     unsigned count = 3;
     for (unsigned i = 0; i < count; i++)
         polygon[i] = measure(r, shape->primitive->vertices[i], 3);
@@ -372,7 +373,7 @@ void sim_rasterise(sim_draw *draw, const sim_primitive *primitive)
         draw_point(r, shape, v[0], 0);
     else if (primitive->vertex_count == 2)
         draw_line(r, shape, v[0], v[1], 0);
-    else if (state->topology == RECTANGLE_LIST)
+    else if (state->topology == SIM_RECTANGLE_LIST)
         draw_rectangle(r, shape);
     else
         draw_triangle(r, shape);
