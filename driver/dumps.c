@@ -49,7 +49,8 @@ void drv_dump_module(VkDevice device, VkPipeline pipeline, const wavec_module *m
 static void print_summary(FILE *file, const char *target, const wavec_shader *shader,
                           const wavec_module *module)
 {
-    fprintf(file, "{\"target\": \"%s\", \"wave_size\": %u, \"specializations\": {", target,
+    fputs("{\"format_version\": 1, ", file);
+    fprintf(file, "\"target\": \"%s\", \"wave_size\": %u, \"specializations\": {", target,
             shader->wave_size);
     for (uint32_t i = 0; module && i < module->specialization_count; i++)
         fprintf(file, "%s\"%u\": %" PRIu64, i ? ", " : "", module->specializations[i].id,

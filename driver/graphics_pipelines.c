@@ -178,7 +178,7 @@ VkResult drv_CreateGraphicsPipelines(VkDevice device, VkPipelineCache cache, uin
         pipelines[i] = calloc(1, sizeof *pipelines[i]);
         VkResult result =
             pipelines[i] ? build(device, &infos[i], pipelines[i]) : VK_ERROR_OUT_OF_HOST_MEMORY;
-        if (drv_finish_pipeline(result, &pipelines[i]) != VK_SUCCESS)
+        if (drv_finish_pipeline(result, infos[i].pNext, &pipelines[i]) != VK_SUCCESS)
             all = result;
     }
     return all;

@@ -26,10 +26,36 @@ static uint64_t set_bytes_of(const VkDescriptorSetLayoutCreateInfo *info)
     return bytes;
 }
 
+static VkDescriptorBindingFlags flags_of(const VkDescriptorSetLayoutCreateInfo *info,
+                                         uint32_t index)
+{
+    const VkDescriptorSetLayoutBindingFlagsCreateInfo *flags =
+        drv_find_in_chain(info->pNext, STYPE(DESCRIPTOR_SET_LAYOUT_BINDING_FLAGS_CREATE_INFO));
+    return flags && flags->bindingCount ? flags->pBindingFlags[index] : 0;
+}
+
+/* How many descriptors the binding of variable size could have, or 0 if there is none. */
+static uint32_t most_variable_descriptors(const VkDescriptorSetLayoutCreateInfo *info)
+{
+    for (uint32_t i = 0; i < info->bindingCount; i++) {
+        const VkDescriptorSetLayoutBinding *binding = &info->pBindings[i];
+        if (!(flags_of(info, i) & VK_DESCRIPTOR_BINDING_VARIABLE_DESCRIPTOR_COUNT_BIT))
+            continue;
+        uint64_t stride = wavec_descriptor_bytes(type_of(binding->descriptorType));
+        uint64_t others = set_bytes_of(info) - binding->descriptorCount * stride;
+        return (uint32_t)((MAX_SET_BYTES - MIN(others, MAX_SET_BYTES)) / stride);
+    }
+    return 0;
+}
+
 void drv_GetDescriptorSetLayoutSupport(VkDevice device, const VkDescriptorSetLayoutCreateInfo *info,
                                        VkDescriptorSetLayoutSupport *out)
 {
     out->supported = set_bytes_of(info) <= MAX_SET_BYTES;
+    VkDescriptorSetVariableDescriptorCountLayoutSupport *variable = drv_find_in_chain(
+        out->pNext, STYPE(DESCRIPTOR_SET_VARIABLE_DESCRIPTOR_COUNT_LAYOUT_SUPPORT));
+    if (variable)
+        variable->maxVariableDescriptorCount = most_variable_descriptors(info);
 }
 
 static int compare_bindings(const void *left, const void *right)
@@ -65,12 +91,9 @@ VkResult drv_CreateDescriptorSetLayout(VkDevice device, const VkDescriptorSetLay
     CREATE_OR_RETURN(out, info->bindingCount * sizeof(struct set_binding) + set_bytes_of(info));
     VkDescriptorSetLayout layout = *out;
     layout->binding_count = info->bindingCount;
-    const VkDescriptorSetLayoutBindingFlagsCreateInfo *flags = drv_find_in_chain(
-        info->pNext, VK_STRUCTURE_TYPE_DESCRIPTOR_SET_LAYOUT_BINDING_FLAGS_CREATE_INFO);
     for (uint32_t i = 0; i < info->bindingCount; i++) {
         add_binding(layout, &layout->bindings[i], &info->pBindings[i]);
-        if (flags && flags->bindingCount &&
-            flags->pBindingFlags[i] & VK_DESCRIPTOR_BINDING_PARTIALLY_BOUND_BIT)
+        if (flags_of(info, i) & VK_DESCRIPTOR_BINDING_PARTIALLY_BOUND_BIT)
             layout->bindings[i].place.flags = WAVEC_PARTIALLY_BOUND;
     }
     qsort(layout->bindings, layout->binding_count, sizeof *layout->bindings, compare_bindings);

@@ -37,8 +37,21 @@ VkResult drv_MergePipelineCaches(VkDevice device, VkPipelineCache into, uint32_t
     return VK_SUCCESS;
 }
 
-VkResult drv_finish_pipeline(VkResult result, VkPipeline *pipeline)
+/* The program reads these whether or not a driver has anything to say. */
+static void give_no_feedback(const void *chain)
 {
+    const VkPipelineCreationFeedbackCreateInfo *wanted =
+        drv_find_in_chain(chain, STYPE(PIPELINE_CREATION_FEEDBACK_CREATE_INFO));
+    if (!wanted)
+        return;
+    *wanted->pPipelineCreationFeedback = (VkPipelineCreationFeedback){0};
+    for (uint32_t i = 0; i < wanted->pipelineStageCreationFeedbackCount; i++)
+        wanted->pPipelineStageCreationFeedbacks[i] = (VkPipelineCreationFeedback){0};
+}
+
+VkResult drv_finish_pipeline(VkResult result, const void *chain, VkPipeline *pipeline)
+{
+    give_no_feedback(chain);
     if (result != VK_SUCCESS) {
         drv_DestroyPipeline(NULL, *pipeline, NULL);
         *pipeline = VK_NULL_HANDLE;
@@ -51,7 +64,8 @@ static VkResult create_pipeline(VkDevice device, const VkComputePipelineCreateIn
 {
     CREATE_OR_RETURN(pipeline, 0);
     wavec_options options = drv_options(device, info->flags, info->layout);
-    return drv_finish_pipeline(drv_compile(device, *pipeline, &options, &info->stage, 1), pipeline);
+    return drv_finish_pipeline(drv_compile(device, *pipeline, &options, &info->stage, 1),
+                               info->pNext, pipeline);
 }
 
 VkResult drv_CreateComputePipelines(VkDevice device, VkPipelineCache cache, uint32_t count,

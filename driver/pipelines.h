@@ -39,8 +39,9 @@ VkResult drv_compile(VkDevice device, VkPipeline pipeline, const wavec_options *
 VkResult drv_check_compilation(VkPipeline pipeline, const wavec_context *context,
                                wavec_status status);
 
-/* Destroys the pipeline if the result is a failure, and returns the result. */
-VkResult drv_finish_pipeline(VkResult result, VkPipeline *pipeline);
+/* Destroys the pipeline if the result is a failure, and returns the result. The chain is that of
+ * its create info. */
+VkResult drv_finish_pipeline(VkResult result, const void *chain, VkPipeline *pipeline);
 
 /* These do nothing without WAVEC_DUMP. The label tells the files of one pipeline apart, and may be
  * null, as may the module. */

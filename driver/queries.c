@@ -8,8 +8,7 @@ struct VkEvent_T {
     atomic_uint_fast64_t is_set;
 };
 
-/* Each holds one more than its result, and zero until it has one. A timestamp is the host's time.
- */
+/* Each holds one more than its result, and zero until it has one. Timestamps are the host's. */
 struct VkQueryPool_T {
     uint32_t count;
     atomic_uint_fast64_t queries[];
@@ -164,9 +163,9 @@ static VkResult read_results(const reading *r)
     VkResult result = VK_SUCCESS;
     for (uint32_t i = 0; i < r->count; i++) {
         uint64_t value = r->first[i] - 1, is_available = value != UINT64_MAX;
-        if (is_available)
-            memcpy(r->to + i * r->stride, &value, bytes);
-        else
+        if (is_available || r->flags & VK_QUERY_RESULT_PARTIAL_BIT)
+            memcpy(r->to + i * r->stride, &(uint64_t){is_available ? value : 0}, bytes);
+        if (!is_available)
             result = VK_NOT_READY;
         if (r->flags & VK_QUERY_RESULT_WITH_AVAILABILITY_BIT)
             memcpy(r->to + i * r->stride + bytes, &is_available, bytes);
