@@ -175,6 +175,10 @@ static mir_inst *new_texel_buffer_inst(selector *s, image_access *a)
                                              : formats[form.kind == IR_IMAGE_STORE][last];
     if (!isa_has_op(s->chip, op) || !isa_has_op(s->chip, buffer_load_format_x))
         refuse(s, isa_info(op)->name);
+    if (form.kind == IR_IMAGE_ATOMIC &&
+        !(sel_native_atomic_spaces(s->chip, form.atomic_op, a->image.size == 8) >> IR_SPACE_BUFFER &
+          1))
+        refuse(s, "float addition on a texel buffer that returns the old value");
 
     mir_inst *inst = mir_new_inst(s->program, op, isa_info(op)->def_count,
                                   isa_info(op)->src_count + form.is_sparse);

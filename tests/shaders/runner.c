@@ -27,6 +27,7 @@ static const configuration spread[] = {
     {"gfx803", .wave_size = 64, .abi = WAVEC_ABI_HSA},
     {"gfx900", .wave_size = 64},
     {"gfx906", .wave_size = 64, .level = WAVEC_O0},
+    {"gfx908", .wave_size = 64},
     {"gfx90a", .wave_size = 64, .abi = WAVEC_ABI_HSA},
     {"gfx942", .wave_size = 64, .flags = WAVEC_STARVE_REGISTERS},
     {"gfx1010", .wave_size = 32},
