@@ -11,8 +11,9 @@ const char *const analysis_unit_names[ISA_UNIT_COUNT] = {
 analysis_cost analysis_find_cost(const isa_launch *launch, const isa_inst *inst)
 {
     const isa_op_info *info = isa_info(inst->op);
-    isa_timing timing = isa_timing_of(launch->chip, inst->op);
-    analysis_cost cost = {timing.latency, (uint8_t)isa_pass_count(launch, inst),
+    isa_timer timer = isa_timer_for(launch);
+    isa_timing timing = *isa_timing_of(&timer, inst->op);
+    analysis_cost cost = {timing.latency, (uint8_t)isa_pass_count(&timer, inst),
                           .uses = {{timing.unit, timing.cost}}};
     if (timing.complex_cost)
         cost.uses[1] = (analysis_use){ISA_UNIT_COMPLEX, timing.complex_cost};

@@ -332,6 +332,19 @@ static void lower_exit(const lowering *l)
     emit(l, s_endpgm);
 }
 
+/* Interpolation waits for M0, so that is best set while the helper lanes wake. */
+static void set_m0_early(isa_inst_array *insts)
+{
+    for (uint32_t i = 1; i < MIN(insts->count, 3); i++) {
+        isa_inst move = insts->items[i], *widen = &insts->items[i - 1];
+        if (move.op == s_mov_b32 && move.defs[0].reg == ISA_M0 && move.srcs[0].reg < ISA_VCC &&
+            (widen->op == s_wqm_b32 || widen->op == s_wqm_b64) && widen->defs[0].reg == ISA_EXEC) {
+            insts->items[i] = *widen;
+            *widen = move;
+        }
+    }
+}
+
 static void lower_pseudo(lowering *l, const mir_inst *inst)
 {
     switch (inst->op) {
@@ -370,7 +383,8 @@ static void lower_pseudo(lowering *l, const mir_inst *inst)
 
 static void lower_block(lowering *l, const mir_block *block)
 {
-    ARRAY_RESERVE(l->program->arena, l->out, block->insts.count + 1);
+    /* With room for the waits and the like, which are put in without moving to a new array. */
+    ARRAY_RESERVE(l->program->arena, l->out, block->insts.count + block->insts.count / 2 + 1);
     l->may_exit = NULL;
     ARRAY_EACH (mir_inst *const, entry, &block->insts) {
         const mir_inst *inst = *entry;
@@ -411,6 +425,7 @@ void backend_lower_to_code(const mir_program *program, code_program *code)
         l.out = &code->blocks.items[index].insts;
         lower_block(&l, &program->blocks.items[index]);
     }
+    set_m0_early(&code->blocks.items[0].insts);
     if (l.any_exit) {
         l.out = &code->blocks.items[code->blocks.count++].insts;
         lower_exit(&l);

@@ -24,11 +24,12 @@ typedef struct result {
 } result;
 
 typedef struct alu_clock {
-    const code_program *code;
+    arena *scratch;
+    isa_timer timer;
     uint32_t now;
     uint32_t issued[ALU_COUNT];
     uint32_t vectors_ready, scalars_ready; /* when all results of the kind are */
-    result results[ISA_AGPR0];
+    result *results;                       /* by register */
 
     finish_edits *edits;
     bool half_free; /* of the last edit */
@@ -47,8 +48,10 @@ static const struct {
     uint8_t first_code, farthest;
 } conditions[ALU_COUNT] = {[BY_VALU] = {1, 4}, [BY_TRANS] = {5, 3}, [BY_SALU] = {9, 3}};
 
-static void await_result(const alu_clock *c, result r, stall *s)
+static inline void await_result(const alu_clock *c, result r, stall *s)
 {
+    if (r.ready <= c->now)
+        return;
     uint32_t distance = r.unit == BY_SALU ? MIN(r.ready - c->now, conditions[BY_SALU].farthest)
                                           : (uint16_t)(c->issued[r.unit] - r.number) + 1u;
     if (distance > conditions[r.unit].farthest)
@@ -58,7 +61,7 @@ static void await_result(const alu_clock *c, result r, stall *s)
     s->until = MAX(s->until, r.ready);
 }
 
-static inline void await_sources(const alu_clock *c, const isa_inst *inst, stall *s)
+static void await_sources(const alu_clock *c, const isa_inst *inst, stall *s)
 {
     const isa_op_info *info = isa_info(inst->op);
     for (unsigned slot = 0; slot < info->src_count; slot++) {
@@ -67,7 +70,7 @@ static inline void await_sources(const alu_clock *c, const isa_inst *inst, stall
             continue;
         const result *r = &c->results[source.reg], *end = r + source.dwords;
         for (; r < end; r++)
-            if (r->ready > c->now && !(r->is_mask && info->src_types[slot] == ISA_LANE_MASK))
+            if (!r->is_mask || info->src_types[slot] != ISA_LANE_MASK)
                 await_result(c, *r, s);
     }
 }
@@ -81,7 +84,7 @@ static void add_condition(alu_clock *c, uint32_t index, unsigned condition,
         c->half_free = false;
     } else if (worth_an_instruction) {
         finish_edit edit = {.index = index, .inst = finish_new_sopp(s_delay_alu, condition)};
-        ARRAY_PUSH(c->code->scratch, c->edits, edit);
+        ARRAY_PUSH(c->scratch, c->edits, edit);
         c->half_free = true;
         c->since_last_delay = 0;
     }
@@ -102,7 +105,7 @@ static void announce_stall(alu_clock *c, uint32_t index, alu_unit waiter, const 
     c->now = s->until;
 }
 
-static inline void note_results(alu_clock *c, const isa_inst *inst, alu_unit unit, uint32_t ready)
+static void note_results(alu_clock *c, const isa_inst *inst, alu_unit unit, uint32_t ready)
 {
     const isa_op_info *info = isa_info(inst->op);
 
@@ -135,6 +138,24 @@ static void issue_alu(alu_clock *c, const isa_inst *inst, uint32_t index, alu_un
         note_results(c, inst + 1, unit, c->now + latency);
 }
 
+/* The same for a plain opcode, whose sources are mostly there. */
+static inline void issue_plain(alu_clock *c, const isa_inst *inst, uint32_t index, alu_unit unit,
+                               unsigned latency)
+{
+    const result *x = &c->results[inst->srcs[0].reg], *y = &c->results[inst->srcs[1].reg],
+                 *z = &c->results[inst->srcs[2].reg];
+    if (MAX(MAX(x->ready, y->ready), z->ready) > c->now) {
+        stall s = {0};
+        await_result(c, *x, &s);
+        await_result(c, *y, &s);
+        await_result(c, *z, &s);
+        if (s.until)
+            announce_stall(c, index, unit, &s);
+    }
+    c->results[inst->defs[0].reg] = (result){c->now + latency, ++c->issued[unit], unit, false};
+    c->vectors_ready = MAX(c->vectors_ready, c->now + latency);
+}
+
 /* Memory instructions, and waits, let the ALUs run dry. */
 static void issue_other(alu_clock *c, const isa_inst *inst)
 {
@@ -153,26 +174,32 @@ static void issue_other(alu_clock *c, const isa_inst *inst)
         c->half_free = false;
 }
 
-static void visit_block(alu_clock *c, const isa_inst_array *insts)
+static alu_unit unit_of(isa_class cycle_class, const isa_timing *timing)
 {
-    const isa_launch *launch = &c->code->launch;
-    c->half_free = false;
-    for (uint32_t index = 0; index < insts->count;) {
-        const isa_inst *inst = &insts->items[index];
-        isa_class cycle_class = isa_info(inst->op)->cycle_class;
-        isa_timing timing = isa_timing_of(launch->chip, inst->op);
-        bool is_trans = cycle_class == ISA_CLASS_TRANS || cycle_class == ISA_CLASS_SCALAR_TRANS;
-        alu_unit unit = is_trans ? BY_TRANS : timing.unit == ISA_UNIT_SCALAR ? BY_SALU : BY_VALU;
+    if (cycle_class == ISA_CLASS_TRANS || cycle_class == ISA_CLASS_SCALAR_TRANS)
+        return BY_TRANS;
+    return timing->unit == ISA_UNIT_SCALAR ? BY_SALU : BY_VALU;
+}
 
-        if (timing.latency)
-            issue_alu(c, inst, index, unit, timing.latency);
-        else
+static void visit_block(alu_clock *c, isa_inst_array insts)
+{
+    c->half_free = false;
+    for (uint32_t index = 0; index < insts.count; index++) {
+        const isa_inst *inst = &insts.items[index];
+        const isa_op_info *info = isa_info(inst->op);
+        const isa_timing *timing = isa_timing_of(&c->timer, inst->op);
+
+        if (info->is_plain && inst->encoding != ISA_AS_VOPD_X) {
+            issue_plain(c, inst, index, info->cycle_class == ISA_CLASS_TRANS ? BY_TRANS : BY_VALU,
+                        timing->latency);
+        } else if (timing->latency) {
+            issue_alu(c, inst, index, unit_of(info->cycle_class, timing), timing->latency);
+            index += finish_issue_length(inst) - 1;
+        } else {
             issue_other(c, inst);
-        c->now += timing.cost * (launch->wave_size == 64 && timing.unit >= ISA_UNIT_VALU
-                                     ? isa_pass_count(launch, inst)
-                                     : 1);
+        }
+        c->now += timing->cost * isa_pass_count(&c->timer, inst);
         c->since_last_delay++;
-        index += finish_issue_length(inst);
     }
 }
 
@@ -182,11 +209,13 @@ void finish_insert_delays(code_program *code)
         return;
     arena_mark mark = arena_save(code->scratch);
     finish_edits *edits = ARENA_ZEROED(code->scratch, finish_edits, code->blocks.count);
-    alu_clock clock = {.code = code};
+    alu_clock clock = {.scratch = code->scratch,
+                       .timer = isa_timer_for(&code->launch),
+                       .results = code_new_register_table(code, sizeof(result))};
 
     for (uint32_t block = 0; block < code->blocks.count; block++) {
         clock.edits = &edits[block];
-        visit_block(&clock, &code->blocks.items[block].insts);
+        visit_block(&clock, code->blocks.items[block].insts);
     }
     finish_apply_edits(code, edits);
     arena_restore(code->scratch, mark);

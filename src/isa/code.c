@@ -31,6 +31,17 @@ void code_link_blocks(code_program *code)
     }
 }
 
+void *code_new_register_table(const code_program *code, size_t entry_size)
+{
+    char *table = arena_alloc(code->scratch, entry_size * (ISA_NONE + 1));
+    unsigned named =
+        code->launch.chip->has_agprs ? ISA_FLAT_SCRATCH : ISA_VGPR0 + MAX(code->registers.vgprs, 1);
+    memset(table, 0, entry_size * named);
+    memset(table + entry_size * ISA_FLAT_SCRATCH, 0, entry_size * (ISA_TMA + 2 - ISA_FLAT_SCRATCH));
+    memset(table + entry_size * ISA_NONE, 0, entry_size);
+    return table;
+}
+
 uint32_t code_start_block(code_program *code)
 {
     ARRAY_PUSH(code->arena, &code->blocks, (code_block){0});

@@ -33,6 +33,10 @@ typedef struct code_program {
 /* Derives every block's predecessors and successors from the branches. */
 void code_link_blocks(code_program *code);
 
+/* In the scratch arena, with an entry for each register number up to ISA_NONE. Those that the
+ * program can name are zero, and so are those of the constants. */
+void *code_new_register_table(const code_program *code, size_t entry_size);
+
 typedef struct code_binary {
     byte_array bytes;   /* the code, then padding, then the constant data */
     uint32_t code_size; /* executable bytes */

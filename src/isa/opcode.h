@@ -166,6 +166,9 @@ typedef struct isa_op_info {
     uint8_t def_count, src_count; /* slots */
     uint8_t def_types[2], src_types[4];
     uint16_t traits;
+    /* Like most: a VALU opcode that makes one VGPR from at most three dwords. Besides those it only
+     * reads EXEC, and if it is VINTRP, M0. */
+    bool is_plain;
 } isa_op_info;
 
 extern const isa_op_info isa_op_table[ISA_OP_COUNT];

@@ -119,6 +119,21 @@ enum { ISA_NO = ISA_NO_TYPE, NO_OP = isa_no_op, SELF = ISA_OP_COUNT };
 #define FIRST_IS_EMPTY(a, ...) ((int)ISA_##a == (int)ISA_NO_TYPE)
 #define SLOT_COUNT(...) FIFTH(__VA_ARGS__, 4, 3, 2, !FIRST_IS_EMPTY(__VA_ARGS__, NO), 0)
 
+enum {
+    DWORD_TYPES = 1 << ISA_NO | 1 << ISA_B16 | 1 << ISA_B32 | 1 << ISA_F16 | 1 << ISA_F32 |
+                  1 << ISA_PK_B16 | 1 << ISA_PK_F16,
+    NOT_PLAIN = READS_SCC | WRITES_SCC | WRITES_EXEC | IGNORES_EXEC | SIDE_EFFECT | SCALAR_RESULT |
+                PERMLANE | DOT
+};
+
+#define TYPE_SET_4(a, b, c, d, ...) (1 << ISA_##a | 1 << ISA_##b | 1 << ISA_##c | 1 << ISA_##d)
+#define TYPE_SET(...) TYPE_SET_4(__VA_ARGS__, NO, NO, NO, NO)
+#define IS_PLAIN(format, defs, srcs, class, properties)                                            \
+    (format >= ISA_VOP1 && format <= ISA_VINTERP && class <= ISA_CLASS_TRANS &&                    \
+     (SLOT_COUNT defs) == 1 && (SLOT_COUNT srcs) <= 3 &&                                           \
+     !((TYPE_SET defs | TYPE_SET srcs) & ~DWORD_TYPES) &&                                          \
+     !((properties) & (NOT_PLAIN | (format == ISA_VINTRP ? 0 : READS_M0))))
+
 const isa_op_info isa_op_table[ISA_OP_COUNT] = {
     [isa_no_op] = {.name = "no_op"},
     [p_drain] = {.name = "p_drain", .properties = SIDE_EFFECT, .cycle_class = ISA_CLASS_WAIT},
@@ -135,7 +150,8 @@ const isa_op_info isa_op_table[ISA_OP_COUNT] = {
      SLOT_COUNT srcs,                                                                              \
      DEF_TYPES defs,                                                                               \
      SRC_TYPES srcs,                                                                               \
-     (uint16_t)((uint64_t)(properties) >> 32)},
+     (uint16_t)((uint64_t)(properties) >> 32),                                                     \
+     IS_PLAIN(ISA_##format, defs, srcs, ISA_CLASS_##class, properties)},
 #include "isa/table/all.def"
 #undef OP
 };

@@ -1,6 +1,6 @@
 /* Which two vector instructions can issue as one VOPD pair. */
-#ifndef WAVEC_BACKEND_DUAL_ISSUE_H
-#define WAVEC_BACKEND_DUAL_ISSUE_H
+#ifndef WAVEC_BACKEND_INTERLEAVE_DUAL_ISSUE_H
+#define WAVEC_BACKEND_INTERLEAVE_DUAL_ISSUE_H
 
 #include "isa/inst.h"
 

@@ -1,4 +1,4 @@
-#include "backend/dual_issue.h"
+#include "backend/interleave/dual_issue.h"
 
 bool backend_may_pair(const isa_chip *chip, const isa_inst *inst)
 {
