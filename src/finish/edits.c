@@ -1,30 +1,39 @@
 #include "finish/edits.h"
 
-static void copy_range(isa_inst_array *to, const isa_inst_array *from, uint32_t begin, uint32_t end)
+static void close_gaps(isa_inst_array *insts)
 {
-    if (begin == end)
-        return;
-    memcpy(to->items + to->count, from->items + begin, (end - begin) * sizeof(isa_inst));
-    to->count += end - begin;
+    uint32_t kept = 0;
+    ARRAY_EACH (const isa_inst, inst, insts) {
+        if (inst->op != isa_no_op)
+            insts->items[kept++] = *inst;
+    }
+    insts->count = kept;
 }
 
+/* In place, from the back. */
 static void apply_to_block(arena *a, isa_inst_array *insts, const finish_edits *edits)
 {
-    uint32_t capacity = insts->count + edits->count;
-    isa_inst_array out = {ARENA_NEW(a, isa_inst, capacity), 0, capacity};
-    uint32_t copied = 0;
+    uint32_t added = 0, unmoved = insts->count, line = 0;
+    bool removes = false;
+    ARRAY_EACH (const finish_edit, edit, edits)
+        added += edit->kind == EDIT_INSERT;
+    ARRAY_RESERVE(a, insts, added);
+    insts->count += added;
 
-    ARRAY_EACH (const finish_edit, edit, edits) {
-        copy_range(&out, insts, copied, edit->index);
-        copied = edit->index + (edit->kind != EDIT_INSERT);
-        if (edit->kind == EDIT_REMOVE)
-            continue;
-        out.items[out.count] = edit->inst;
-        out.items[out.count++].line =
-            edit->index < insts->count ? insts->items[edit->index].line : 0;
+    for (const finish_edit *edit = edits->items + edits->count; edit-- != edits->items;) {
+        isa_inst *at = &insts->items[edit->index];
+        line = edit->index < unmoved ? at->line : line;
+        if (edit->kind == EDIT_INSERT) {
+            memmove(at + added, at, (unmoved - edit->index) * sizeof *at);
+            unmoved = edit->index;
+            at += --added;
+        }
+        *at = edit->kind == EDIT_REMOVE ? isa_new_inst(isa_no_op) : edit->inst;
+        at->line = line;
+        removes |= edit->kind == EDIT_REMOVE;
     }
-    copy_range(&out, insts, copied, insts->count);
-    *insts = out;
+    if (removes)
+        close_gaps(insts);
 }
 
 void finish_apply_edits(code_program *code, const finish_edits *by_block)

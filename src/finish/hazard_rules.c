@@ -91,12 +91,6 @@ static bool is_store(const open_hazard *open, const isa_inst *inst)
     return finish_has(inst, ISA_STORE | ISA_ATOMIC);
 }
 
-static unsigned if_store(const isa_chip *chip, const isa_inst *inst)
-{
-    (void)chip;
-    return finish_has(inst, ISA_STORE | ISA_ATOMIC);
-}
-
 static bool has_descriptor(const open_hazard *open, const isa_inst *inst)
 {
     (void)open;

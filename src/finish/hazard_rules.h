@@ -82,14 +82,14 @@ typedef struct hazard_side {
 } hazard_side;
 
 typedef struct hazard_rule {
-    const finish_rule *about; /* null for a mark */
+    hazard_side first, then;
+    uint64_t needs; /* traits without which a program is exempt */
     uint8_t conditions, flags;
     uint32_t after; /* a bit for the row of each mark that it may follow */
     hazard_registers registers;
-    hazard_side first, then;
-    uint64_t unless;  /* traits that excuse the second instruction */
-    uint64_t needs;   /* traits without which a program is exempt */
-    uint8_t distance; /* how many units must lie between the two */
+    const finish_rule *about; /* null for a mark */
+    uint64_t unless;          /* traits that excuse the second instruction */
+    uint8_t distance;         /* how many units must lie between the two */
     hazard_unit unit;
     uint64_t ended_by, leniently_ended_by;
     uint64_t kept_by; /* if any, every other instruction ends it */

@@ -1,9 +1,9 @@
 /* Cure the hazards that the hardware does not interlock.
  *
- * The rules are the rows of hazard_rules.def. A first walk gives each instruction its traits, and
- * only the rules whose traits occur take part in the second, which for most programs leaves few or
- * none. That walk carries the open hazards along every edge. As with waits, a visit to a block
- * assumes its own cures, and entry states only grow.
+ * The rules are the rows of hazard_rules.def. A first walk gives each instruction its traits
+ * (outlook.c), and only the rules whose traits occur take part in the second, which for most
+ * programs leaves few or none. That walk carries the open hazards along every edge. As with waits,
+ * a visit to a block assumes its own cures, and entry states only grow.
  *
  * Requires: waits in place, since they end hazards and count as wait states.
  * Ensures:  no row is broken, and none is open at a jump to unknown code.
@@ -13,13 +13,16 @@
 #include "finish/finish.h"
 #include "finish/kinds.h"
 #include "finish/open_hazards.h"
+#include "finish/outlook.h"
 #include "finish/worklist.h"
 
 typedef struct hazard_solver {
     const code_program *code;
     const finish_options *options;
     hazard_state state;
-    uint64_t openers;    /* of the rules that follow no mark */
+    /* Of the rules that follow no mark: the openers but for TRAIT_VALU, and the targets of those
+     * that it opens, by whether they reach further than OUTLOOK_SOON. */
+    uint64_t openers, near_targets, far_targets;
     uint8_t always_open; /* the row of the rule with no first instruction, or 0 */
     finish_edits *edits; /* of the block being visited */
     finish_site site;
@@ -208,34 +211,38 @@ static void return_from_call(hazard_state *state)
     state->open.count = kept;
 }
 
-/* What may come after an instruction: see hazard_step. */
-typedef struct outlook {
-    uint64_t traits, loaded_vgprs;
-} outlook;
+/* Several rules open at any VALU instruction, but few of those have anything ahead to meet. */
+static inline bool valu_may_open(const hazard_solver *s, const isa_inst *inst, const outlook *later)
+{
+    uint64_t met = (later->traits & s->far_targets) | (later->soon & s->near_targets);
+    if (met != TRAIT(LDS_DIRECT) || !isa_info(inst->op)->is_plain ||
+        inst->encoding == ISA_AS_VOPD_X)
+        return met;
+    uint64_t loaded = later->loaded_vgprs;
+    return (loaded >> inst->defs[0].reg % 64 | loaded >> inst->srcs[0].reg % 64 |
+            loaded >> inst->srcs[1].reg % 64 | loaded >> inst->srcs[2].reg % 64) &
+           1;
+}
 
-/* By instruction. */
-typedef struct block_traits {
-    uint64_t *own;
-    outlook *later;
-} block_traits;
-
-static void visit_block(hazard_solver *s, uint32_t block, block_traits all)
+static void visit_block(hazard_solver *s, uint32_t block, block_outlook all)
 {
     const isa_inst_array *insts = &s->code->blocks.items[block].insts;
-    const uint64_t *traits = all.own;
-    uint64_t targets = s->state.targets, openers = s->openers;
+    const hazard_state *state = &s->state;
+    uint64_t targets = state->targets, openers = s->openers;
 
-    for (uint32_t index = 0; index < insts->count; index++) {
-        if (targets & ~all.later[index].traits) {
-            targets &= all.later[index].traits;
-            openers = finish_openers_before(&s->state, targets);
+    for (uint32_t index = 0, count = insts->count; index < count; index++) {
+        const outlook *later = &all.later[index];
+        uint64_t traits = all.traits[index];
+        if (targets & ~later->traits) {
+            targets &= later->traits;
+            openers = finish_openers_before(state, targets) & ~TRAIT(VALU);
         }
-        bool may_break = traits[index] & (s->state.breakers | TRAIT(BARE_RELEASE));
-        if (!may_break && !(traits[index] & (s->state.sensitive | s->state.followers | openers)))
+        bool may_break = traits & (state->breakers | TRAIT(BARE_RELEASE));
+        if (!may_break && !(traits & (state->sensitive | state->followers | openers)) &&
+            !(traits & TRAIT(VALU) && valu_may_open(s, &insts->items[index], later)))
             continue;
-        hazard_step step = {&insts->items[index],     traits[index],
-                            traits + index + 1,       traits + insts->count,
-                            ~all.later[index].traits, ~all.later[index].loaded_vgprs};
+        hazard_step step = {&insts->items[index], traits,         all.traits + index + 1,
+                            all.traits + count,   ~later->traits, ~later->loaded_vgprs};
         s->site = (finish_site){block, index};
         if (may_break)
             cure_step(s, &step);
@@ -245,53 +252,19 @@ static void visit_block(hazard_solver *s, uint32_t block, block_traits all)
     }
 }
 
-static bool may_go_back(const code_block *block, uint32_t index)
-{
-    ARRAY_EACH (const uint32_t, succ, &block->succs) {
-        if (*succ <= index)
-            return true;
-    }
-    return false;
-}
-
-/* The second half of a VOPD pair has no traits. */
-static block_traits *gather_traits(const code_program *code, bool strict, uint64_t *present)
-{
-    block_traits *by_block = ARENA_NEW(code->scratch, block_traits, code->blocks.count);
-    outlook later = {0};
-    for (uint32_t block = code->blocks.count; block--;) {
-        const isa_inst_array *insts = &code->blocks.items[block].insts;
-        uint64_t *traits = ARENA_NEW(code->scratch, uint64_t, insts->count);
-        by_block[block] = (block_traits){traits, ARENA_NEW(code->scratch, outlook, insts->count)};
-        if (may_go_back(&code->blocks.items[block], block))
-            later = (outlook){UINT64_MAX, UINT64_MAX};
-        for (uint32_t index = insts->count; index--;) {
-            const isa_inst *inst = &insts->items[index];
-            traits[index] =
-                inst->encoding == ISA_AS_VOPD_Y
-                    ? 0
-                    : finish_traits(&code->launch, strict, inst, index ? inst - 1 : NULL);
-            by_block[block].later[index] = later;
-            later.traits |= traits[index];
-            if (traits[index] & (TRAIT(JUMP) | TRAIT(CALL)))
-                later.loaded_vgprs = UINT64_MAX;
-            else if (traits[index] & TRAIT(LDS_DIRECT))
-                later.loaded_vgprs |= (uint64_t)1 << inst->defs[0].reg % 64;
-            *present |= traits[index];
-        }
-    }
-    return by_block;
-}
-
 static void enter_program(hazard_solver *s, hazard_list *at_entry)
 {
     isa_inst nothing = isa_new_inst(isa_no_op);
     finish_advance_hazards(&s->state, (hazard_step){&nothing, .traits = TRAIT(ENTRY)});
     finish_join_hazards(&s->state, at_entry);
-    s->openers = finish_openers_before(&s->state, s->state.targets);
-    ARRAY_EACH (const active_rule, rule, &s->state.rules)
+    s->openers = finish_openers_before(&s->state, s->state.targets) & ~TRAIT(VALU);
+    ARRAY_EACH (const active_rule, rule, &s->state.rules) {
+        bool is_near = rule->unit & (TRAIT(VALU) | TRAIT(ANY)) && rule->reach <= OUTLOOK_SOON;
         if (!rule->openers)
             s->always_open = rule->row;
+        else if (rule->openers & TRAIT(VALU) && !rule->after)
+            *(is_near ? &s->near_targets : &s->far_targets) |= rule->targets;
+    }
 }
 
 finish_edits *finish_solve_hazards(const code_program *code, const finish_options *options)
@@ -299,7 +272,7 @@ finish_edits *finish_solve_hazards(const code_program *code, const finish_option
     finish_edits *edits = ARENA_ZEROED(code->scratch, finish_edits, code->blocks.count);
     hazard_solver s = {.code = code, .options = options};
     uint64_t present = TRAIT(ENTRY);
-    const block_traits *traits = gather_traits(code, options->strict, &present);
+    const block_outlook *outlooks = finish_look_ahead(code, options->strict, &present);
 
     finish_init_hazards(&s.state, code, options, present);
     if (!s.state.rules.count || !code->blocks.count)
@@ -312,7 +285,7 @@ finish_edits *finish_solve_hazards(const code_program *code, const finish_option
         s.edits = &edits[block];
         s.edits->count = 0;
         finish_load_hazards(&s.state, &at_entry[block]);
-        visit_block(&s, block, traits[block]);
+        visit_block(&s, block, outlooks[block]);
         ARRAY_EACH (const uint32_t, succ, &code->blocks.items[block].succs)
             if (finish_join_hazards(&s.state, &at_entry[*succ]))
                 worklist_add(&unsettled, *succ);

@@ -124,7 +124,7 @@ void finish_add_in_flight(in_flight *state, pending_access access)
 
 void finish_retire_in_flight(in_flight *state, finish_wait wait)
 {
-    if (!state->events)
+    if (!state->events || !finish_waits(wait))
         return;
     for (unsigned rest = finish_disordered(state->counters, state->events); rest; rest &= rest - 1)
         if (wait.counts[lowest_bit(rest)])

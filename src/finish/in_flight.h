@@ -47,6 +47,23 @@ static inline uint64_t finish_busy_bits(const in_flight *state, isa_operand oper
     return state->busy[operand.reg / 32 + 1] >> (operand.reg % 32) & wanted;
 }
 
+/* Whether an access uses any register that the instruction has in a slot. */
+static inline bool finish_has_busy_operand(const in_flight *state, const isa_inst *inst)
+{
+    const isa_operand *defs = inst->defs, *srcs = inst->srcs;
+    if (isa_info(inst->op)->is_plain) {
+        const uint64_t *busy = state->busy + 1;
+        return (busy[defs[0].reg / 32] >> defs[0].reg % 32 |
+                busy[srcs[0].reg / 32] >> srcs[0].reg % 32 |
+                busy[srcs[1].reg / 32] >> srcs[1].reg % 32 |
+                busy[srcs[2].reg / 32] >> srcs[2].reg % 32) &
+               1;
+    }
+    return finish_busy_bits(state, defs[0]) | finish_busy_bits(state, defs[1]) |
+           finish_busy_bits(state, srcs[0]) | finish_busy_bits(state, srcs[1]) |
+           finish_busy_bits(state, srcs[2]) | finish_busy_bits(state, srcs[3]);
+}
+
 static inline isa_operand finish_pending_registers(const pending_access *access)
 {
     return isa_reg(access->first, access->event == EVENT_LDS_DMA ? 0 : access->count);

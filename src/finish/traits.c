@@ -37,13 +37,7 @@ static uint64_t valu_class_traits(isa_class cycle_class)
     }
 }
 
-static inline bool is_rare_valu(const isa_inst *inst, const isa_op_info *info)
-{
-    enum { RARE = ISA_PERMLANE | ISA_DOT | ISA_SCALAR_RESULT | ISA_READS_M0 | ISA_WRITES_EXEC };
-    return info->properties & RARE || inst->op == v_writelane_b32;
-}
-
-static uint64_t rare_valu_traits(const isa_inst *inst)
+static uint64_t opcode_traits(const isa_inst *inst)
 {
     const isa_op_info *info = isa_info(inst->op);
     uint64_t traits = trait_if(info->properties & ISA_PERMLANE, TRAIT(PERMLANE)) |
@@ -59,15 +53,15 @@ static uint64_t rare_valu_traits(const isa_inst *inst)
     return traits;
 }
 
-static uint64_t special_valu_traits(const isa_inst *inst, bool strict)
+static uint64_t valu_traits(const isa_inst *inst, bool strict)
 {
     const isa_op_info *info = isa_info(inst->op);
     uint64_t traits = TRAIT(VALU) | valu_class_traits(info->cycle_class) |
                       trait_if(inst->op != v_nop, TRAIT(WORKING_VALU)) |
-                      trait_if(isa_is_dpp(inst->encoding), TRAIT(DPP));
+                      trait_if(isa_is_dpp(inst->encoding), TRAIT(DPP)) |
+                      trait_if(inst->srcs[3].reg <= ISA_M0, TRAIT(VALU_READS_SGPR)) |
+                      finish_traits_of_sources(inst) | opcode_traits(inst);
 
-    if (is_rare_valu(inst, info))
-        traits |= rare_valu_traits(inst);
     if (info->src_types[2] == ISA_LANE_MASK)
         traits |= TRAIT(READS_LANE_MASK);
     if (info->src_types[3] == ISA_LANE_MASK)
@@ -79,19 +73,6 @@ static uint64_t special_valu_traits(const isa_inst *inst, bool strict)
                       trait_if(is_exec(def), TRAIT(VALU_WRITES_EXEC)) | vcc_write_traits(def);
     }
     return traits | trait_if(!strict && traits & TRAIT(VALU_WRITES_SGPR), TRAIT(SA_SDST));
-}
-
-static inline uint64_t valu_traits(const isa_inst *inst, bool strict)
-{
-    const isa_op_info *info = isa_info(inst->op);
-    const isa_operand *srcs = inst->srcs;
-    unsigned lowest = MIN(MIN(srcs[0].reg, srcs[1].reg), MIN(srcs[2].reg, srcs[3].reg));
-    bool is_plain = info->cycle_class <= ISA_CLASS_QUARTER_RATE && !is_rare_valu(inst, info) &&
-                    inst->encoding <= ISA_AS_SDWA && isa_is_vgpr(inst->defs[0].reg) &&
-                    info->def_count == 1 && info->src_count <= 3 &&
-                    info->src_types[2] != ISA_LANE_MASK;
-    return trait_if(lowest <= ISA_M0, TRAIT(VALU_READS_SGPR)) |
-           (is_plain ? TRAIT(VALU) | TRAIT(WORKING_VALU) : special_valu_traits(inst, strict));
 }
 
 /* ACO relies on a scalar instruction waiting for the VALU writes to the kind of register it uses.
@@ -236,7 +217,9 @@ uint64_t finish_traits(const isa_launch *launch, bool strict, const isa_inst *in
     switch (info->format) {
     case ISA_PSEUDO: return 0;
     case ISA_SOPP: return traits | control_traits(launch->chip, strict, inst, previous);
-    case ISA_SMEM: return traits | TRAIT(SMEM) | TRAIT(VA_SDST) | TRAIT(VA_VCC) | TRAIT(SA_SDST);
+    case ISA_SMEM:
+        return traits | TRAIT(SMEM) | TRAIT(VA_SDST) | TRAIT(VA_VCC) | TRAIT(SA_SDST) |
+               trait_if(finish_has(inst, ISA_STORE | ISA_ATOMIC), TRAIT(SMEM_STORE));
     case ISA_DS: return traits | ds_traits(inst);
     case ISA_LDSDIR: return traits | lds_direct_traits(launch->chip, inst);
     case ISA_EXP: return traits | TRAIT(EXPORT) | TRAIT(VA_VDST);

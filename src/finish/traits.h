@@ -49,6 +49,7 @@ typedef enum finish_trait {
     TRAIT_BARE_RELEASE, /* releases the VGPRs, and no s_nop comes just before */
 
     TRAIT_SMEM,
+    TRAIT_SMEM_STORE, /* or an atomic */
     TRAIT_VMEM_LOAD,
     TRAIT_VMEM_STORE,
     TRAIT_SEGMENT_VMEM, /* not flat_* */
@@ -93,6 +94,22 @@ enum {
 /* Of a VOPD pair, `inst` is the first and the answer is for both. `previous` may be null. */
 uint64_t finish_traits(const isa_launch *launch, bool strict, const isa_inst *inst,
                        const isa_inst *previous);
+
+static inline uint64_t finish_traits_of_sources(const isa_inst *valu)
+{
+    const isa_operand *srcs = valu->srcs;
+    bool reads_sgpr = (srcs[0].reg <= ISA_M0) | (srcs[1].reg <= ISA_M0) | (srcs[2].reg <= ISA_M0);
+    return reads_sgpr ? TRAIT(VALU_READS_SGPR) : 0;
+}
+
+/* The same for a plain opcode, unless it is DPP or paired. */
+static inline uint64_t finish_plain_traits(const isa_inst *inst)
+{
+    const isa_op_info *info = isa_info(inst->op);
+    return TRAIT(ANY) | TRAIT(VALU) | TRAIT(WORKING_VALU) | finish_traits_of_sources(inst) |
+           (info->cycle_class == ISA_CLASS_TRANS ? TRAIT(TRANS) : 0) |
+           (info->format == ISA_VINTRP ? TRAIT(INTERPOLATION) | TRAIT(INDEXES_BY_M0) : 0);
+}
 
 typedef enum finish_role {
     ROLE_NONE,

@@ -83,11 +83,10 @@ static void demand_busy_operand(const wait_walk *walk, finish_site site, isa_ope
 {
     unsigned first = operand.reg, end = first + operand.dwords;
     ARRAY_EACH (const pending_access, access, &walk->state.accesses) {
-        if (access->first >= end || access->first + access->count <= first)
+        if (access->first >= end || access->first + access->count <= first ||
+            access->event == EVENT_LDS_DMA)
             continue;
-        isa_operand registers = finish_pending_registers(access);
-        if (!finish_overlap(registers, operand))
-            continue;
+        isa_operand registers = isa_reg(access->first, access->count);
         bool late_read = EVENTS_LATE_READS >> access->event & 1;
         if (writes ? may_overlap_loads(walk, finish_inst_at(walk->code, site), access) : late_read)
             continue;
@@ -102,29 +101,29 @@ static void demand_busy_operand(const wait_walk *walk, finish_site site, isa_ope
 static inline void demand_operand(const wait_walk *walk, finish_site site, isa_operand operand,
                                   bool writes, wait_demand *demand)
 {
-    if (finish_busy_bits(&walk->state, operand))
+    if (finish_busy_bits(&walk->state, operand) && operand.reg != ISA_LITERAL)
         demand_busy_operand(walk, site, operand, writes, demand);
 }
 
-static void demand_registers(const wait_walk *walk, finish_site site, wait_demand *demand)
+static void demand_registers(const wait_walk *walk, finish_site site, const isa_inst *inst,
+                             wait_demand *demand)
 {
-    const isa_inst *inst = finish_inst_at(walk->code, site);
     const isa_op_info *info = isa_info(inst->op);
+    const isa_launch *launch = &walk->code->launch;
+    bool is_concerned = finish_has_busy_operand(&walk->state, inst);
 
-    for (unsigned slot = 0; slot < COUNT_OF(inst->srcs); slot++)
+    for (unsigned slot = 0; is_concerned && slot < COUNT_OF(inst->srcs); slot++)
         demand_operand(walk, site, inst->srcs[slot], false, demand);
-    if (info->format == ISA_MIMG) {
-        isa_accesses accesses;
-        isa_list_accesses(walk->code->launch.chip, walk->code->launch.wave_size, inst, &accesses);
-        for (unsigned i = 0; i < accesses.read_count; i++)
-            demand_operand(walk, site, accesses.reads[i], false, demand);
+    if (info->format == ISA_MIMG && inst->mods.image.is_scattered) {
+        isa_operand parts[ISA_MAX_IMAGE_ADDRESSES];
+        for (unsigned i = 0, count = isa_image_addresses(launch->chip, inst, parts); i < count; i++)
+            demand_operand(walk, site, parts[i], false, demand);
     }
     if (finish_is_vccz_branch(inst))
-        demand_operand(walk, site, isa_reg(ISA_VCC, walk->code->launch.wave_size / 32), false,
-                       demand);
+        demand_operand(walk, site, isa_reg(ISA_VCC, launch->wave_size / 32), false, demand);
 
-    demand_operand(walk, site, inst->defs[0], true, demand);
-    demand_operand(walk, site, inst->defs[1], true, demand);
+    for (unsigned slot = 0; is_concerned && slot < COUNT_OF(inst->defs); slot++)
+        demand_operand(walk, site, inst->defs[slot], true, demand);
     if (info->properties & ISA_WRITES_EXEC)
         demand_operand(walk, site, isa_reg(ISA_EXEC, 2), true, demand);
 }
@@ -301,7 +300,7 @@ void finish_demand_for(const wait_walk *walk, finish_site site, wait_demand *dem
 {
     const isa_inst *inst = finish_inst_at(walk->code, site);
 
-    demand_registers(walk, site, demand);
+    demand_registers(walk, site, inst, demand);
     if (walk->options->strict && finish_indexes_registers(inst))
         demand_all_registers(walk, WAIT_INDEXED, demand);
     if (walk->state.events & EVENT_BIT(GDS) && walk->options->strict && site.index &&

@@ -18,6 +18,8 @@
 #include "finish/kinds.h"
 #include "finish/worklist.h"
 
+enum { NO_EXPORT_WAIT = 7 }; /* in the field of an interpolation */
+
 typedef struct wait_solver {
     wait_walk walk;
     finish_counters counters;
@@ -215,7 +217,7 @@ static void flush_before_loop(wait_solver *s, uint32_t preheader)
 
 /* The walk */
 
-static bool is_plain_alu(const isa_inst *inst)
+static inline bool is_mere_alu(const isa_inst *inst)
 {
     const isa_op_info *info = isa_info(inst->op);
     if (info->properties & (ISA_READS_M0 | ISA_SIDE_EFFECT))
@@ -229,32 +231,22 @@ static bool is_plain_alu(const isa_inst *inst)
 static inline bool heeds_only_operands(const isa_inst *inst)
 {
     const isa_op_info *info = isa_info(inst->op);
-    if (info->format == ISA_VINTERP)
-        return inst->mods.valu.interp.wait_exp == 7;
-    return info->format == ISA_VINTRP ||
-           (is_plain_alu(inst) && !(info->properties & ISA_WRITES_EXEC));
+    if (info->is_plain)
+        return info->format != ISA_VINTERP || inst->mods.valu.interp.wait_exp == NO_EXPORT_WAIT;
+    return is_mere_alu(inst) && !(info->properties & ISA_WRITES_EXEC);
 }
 
-static inline bool has_busy_operand(const in_flight *state, const isa_inst *inst)
-{
-    uint64_t busy = finish_busy_bits(state, inst->defs[0]) |
-                    finish_busy_bits(state, inst->srcs[0]) |
-                    finish_busy_bits(state, inst->srcs[1]) | finish_busy_bits(state, inst->srcs[2]);
-    if (inst->defs[1].dwords | inst->srcs[3].dwords)
-        busy |= finish_busy_bits(state, inst->defs[1]) | finish_busy_bits(state, inst->srcs[3]);
-    return busy;
-}
-
-/* The common case, which needs no closer look. */
-static inline bool is_unconcerned_alu(const wait_solver *s, const isa_inst *inst)
+/* The first instruction from `inst` on that needs a closer look, or `end`. Most need none. */
+static const isa_inst *skip_unconcerned(const wait_solver *s, const isa_inst *inst,
+                                        const isa_inst *end)
 {
     const in_flight *state = &s->walk.state;
-    if (!heeds_only_operands(inst))
-        return false;
-    if (!state->events)
-        return true;
-    return !(state->events & s->always_look) && !has_busy_operand(state, inst) &&
-           !(inst->encoding == ISA_AS_VOPD_X && has_busy_operand(state, inst + 1));
+    if (state->events & s->always_look)
+        return inst;
+    while (inst != end && heeds_only_operands(inst) &&
+           !(state->events && finish_has_busy_operand(state, inst)))
+        inst++;
+    return inst;
 }
 
 /* A second wait a few ALU instructions on costs about as much as those could hide, so the first
@@ -265,8 +257,9 @@ static void demand_for_neighbours(wait_solver *s, finish_site site)
     const isa_inst_array *insts = &s->walk.code->blocks.items[site.block].insts;
     uint32_t end = MIN(insts->count, site.index + 1 + REACH);
 
-    while (is_plain_alu(&insts->items[site.index]) && ++site.index < end) {
-        if (!is_unconcerned_alu(s, &insts->items[site.index]))
+    while (is_mere_alu(&insts->items[site.index]) && ++site.index < end) {
+        const isa_inst *inst = &insts->items[site.index];
+        if (skip_unconcerned(s, inst, inst + 1) == inst)
             finish_demand_for(&s->walk, site, &s->demand);
     }
 }
@@ -276,7 +269,8 @@ static void demand_before(wait_solver *s, finish_site site, uint32_t *clause_end
     const isa_inst *inst = finish_inst_at(s->walk.code, site);
     const finish_options *options = s->walk.options;
 
-    if (isa_info(inst->op)->format == ISA_VINTERP)
+    if (isa_info(inst->op)->format == ISA_VINTERP &&
+        inst->mods.valu.interp.wait_exp != NO_EXPORT_WAIT)
         finish_retire_in_flight(&s->walk.state, finish_decode_wait(s->counters.chip, inst));
     if (options->forces_waits)
         finish_demand_events(&s->walk, EVENTS_ALL, NULL, &s->demand);
@@ -310,13 +304,15 @@ static void demand_at_entry(wait_solver *s)
 
 static void visit_instruction(wait_solver *s, finish_site site, uint32_t *clause_end)
 {
+    const isa_inst *inst = finish_inst_at(s->walk.code, site);
     if (s->walk.state.events)
         demand_before(s, site, clause_end);
     if (finish_waits(s->demand.wait))
         place_demand_before(s, site);
-    if (finish_inst_at(s->walk.code, site)->op == s_endpgm && s->walk.options->rewrites)
+    if (inst->op == s_endpgm && s->walk.options->rewrites)
         prepare_end(s, site);
-    finish_issue(&s->walk, site);
+    if (!isa_format_is_valu(isa_info(inst->op)->format))
+        finish_issue(&s->walk, site);
 }
 
 static void visit_block(wait_solver *s, uint32_t block)
@@ -327,11 +323,15 @@ static void visit_block(wait_solver *s, uint32_t block)
 
     if (block == 0 && options->is_callee && (options->strict || options->callee_waits))
         demand_at_entry(s);
-    for (finish_site site = {block, 0}; site.index < insts->count;) {
-        const isa_inst *inst = &insts->items[site.index];
-        if ((finish_waits(s->demand.wait) || !is_unconcerned_alu(s, inst)) && !absorb_wait(s, site))
+    for (uint32_t index = 0; index < insts->count;) {
+        const isa_inst *inst = &insts->items[index], *end = insts->items + insts->count;
+        if (!finish_waits(s->demand.wait) && (inst = skip_unconcerned(s, inst, end)) == end)
+            break;
+        inst -= inst->encoding == ISA_AS_VOPD_Y;
+        finish_site site = {block, (uint32_t)(inst - insts->items)};
+        if (!absorb_wait(s, site))
             visit_instruction(s, site, &clause_end);
-        site.index += finish_issue_length(inst);
+        index = site.index + finish_issue_length(inst);
     }
 
     bool falls_through =
