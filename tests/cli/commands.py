@@ -61,6 +61,16 @@ class Compile(ProgramTest):
         self.tool("llvm-objcopy-22", "-O", "binary", "-j", ".text", "o", "theirs")
         self.assertEqual(self.read("ours"), self.read("theirs"))
 
+    def test_llvm_takes_the_high_halves_that_we_print(self) -> None:
+        self.write("a.s", "v_cndmask_b16 v6.h, v14.h, v18.l, vcc_lo\n"
+                   "v_fmac_f16_e64 v4.h, -v1.l, v2.h\nv_add_nc_u16 v6.h, v1.h, v2.l\n")
+        self.wavec("asm a.s --target gfx1100 -o ours.bin")
+        self.wavec("disasm ours.bin --target gfx1100 -o b.s")
+        self.tool("llvm-mc-22", "-triple=amdgcn", "-mcpu=gfx1100", "-filetype=obj", "b.s",
+                  "-o", "o")
+        self.tool("llvm-objcopy-22", "-O", "binary", "-j", ".text", "o", "theirs")
+        self.assertEqual(self.read("ours.bin"), self.read("theirs"))
+
     def test_objects_are_read_by_llvm(self) -> None:
         self.wavec("compile scale.comp --target gfx1030 -o a.o")
         self.assertIn(".AMDGPU.config", self.tool("llvm-readelf-22", "-S", "a.o").stdout)

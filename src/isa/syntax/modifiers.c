@@ -293,13 +293,28 @@ static void print_value(const isa_printer *p, style how, uint32_t value)
     }
 }
 
+/* LLVM takes no op_sel that would repeat the halves of these two, though it does for the others. */
+static bool halves_say_it_all(const isa_printer *p)
+{
+    const isa_inst *inst = p->inst;
+    if ((inst->op != v_cndmask_b16 && inst->op != v_fmac_f16) ||
+        !isa_names_halves(p->chip, inst->op))
+        return false;
+    for (unsigned slot = 0; slot < 3; slot++) {
+        if (inst->mods.valu.opsel >> slot & 1 && !isa_is_vgpr(inst->srcs[slot].reg))
+            return false;
+    }
+    return true;
+}
+
 static uint32_t value_to_print(const isa_printer *p, modifier_id id)
 {
     const isa_valu_mods *mods = &p->inst->mods.valu;
     uint32_t value = get(&p->inst->mods, id);
     switch (id) {
     case MOD_BITOP3: return value << 6 | (uint32_t)mods->abs << 3 | mods->neg;
-    case MOD_OP_SEL: return opsel_as_listed(isa_info(p->inst->op), value);
+    case MOD_OP_SEL:
+        return halves_say_it_all(p) ? 0 : opsel_as_listed(isa_info(p->inst->op), value);
     case MOD_OP_SEL_HI:
         return (value | ~isa_opsel_hi_mask(p->chip, p->inst->op)) &
                (uint32_t)low_bits(isa_named_src_count(isa_info(p->inst->op)));
