@@ -7,6 +7,19 @@ static unsigned find_in(const ra_state *ra, const ra_set *set, bool vector, unsi
     return ra_find_run(set, &ra->file->taken, &ra->reserved, vector, dwords, alignment);
 }
 
+static void start_round(ra_state *ra, bool vector)
+{
+    for (unsigned i = ra_first_word(vector); i < ra_end_word(vector); i++)
+        ra->ahead.words[i] = ra->round.words[i];
+}
+
+static void go_on_from(ra_state *ra, bool vector, unsigned next)
+{
+    for (unsigned i = ra_first_word(vector); i < next / 64; i++)
+        ra->ahead.words[i] = 0;
+    ra->ahead.words[next / 64] &= ~low_bits(next % 64);
+}
+
 /* Goes round the registers, so that one that has just been freed rests for a while. Otherwise
  * independent work would chain through a few registers, and could not be reordered later. */
 static unsigned find_next(ra_state *ra, bool vector, unsigned dwords, unsigned alignment)
@@ -16,19 +29,37 @@ static unsigned find_next(ra_state *ra, bool vector, unsigned dwords, unsigned a
         first = find_in(ra, &ra->allowed, vector, dwords, alignment);
         if (first == RA_NOWHERE)
             return RA_NOWHERE;
-        for (unsigned i = ra_first_word(vector); i < ra_end_word(vector); i++)
-            ra->ahead.words[i] = ra->round.words[i];
+        start_round(ra, vector);
     }
-    unsigned next = first + dwords;
-    for (unsigned i = ra_first_word(vector); i < next / 64; i++)
-        ra->ahead.words[i] = 0;
-    ra->ahead.words[next / 64] &= ~low_bits(next % 64);
+    go_on_from(ra, vector, first + dwords);
+    return first;
+}
+
+/* The same for one VGPR among the preferred, unless too few of those are free to take turns. */
+static unsigned find_next_among(ra_state *ra, const ra_set *preferred)
+{
+    enum { ENOUGH = 3 };
+    ra_set ahead = ra->ahead;
+    unsigned free = 0;
+    for (unsigned i = ra_first_word(true); i < ra_end_word(true); i++) {
+        free +=
+            count_ones(preferred->words[i] & ~(ra->file->taken.words[i] | ra->reserved.words[i]));
+        ahead.words[i] &= preferred->words[i];
+    }
+    if (free < ENOUGH)
+        return find_next(ra, true, 1, 1);
+    unsigned first = find_in(ra, &ahead, true, 1, 1);
+    if (first == RA_NOWHERE) {
+        first = find_in(ra, preferred, true, 1, 1);
+        start_round(ra, true);
+    }
+    go_on_from(ra, true, first + 1);
     return first;
 }
 
 /* With hardly a VGPR to spare, it matters more that free ones stay together. Wide values start on a
  * multiple of four, and narrow ones fill the fours that are broken already. */
-static unsigned find_snug(const ra_state *ra, unsigned dwords, unsigned alignment)
+static unsigned find_snug(ra_state *ra, unsigned dwords, unsigned alignment)
 {
     ra_set preferred = ra->allowed;
     for (unsigned i = ra_first_word(true); i < ra_end_word(true) && dwords < 4; i++) {
@@ -37,6 +68,8 @@ static unsigned find_snug(const ra_state *ra, unsigned dwords, unsigned alignmen
         busy |= busy >> 2;
         preferred.words[i] &= (busy & UINT64_MAX / 15) * 15;
     }
+    if (dwords == 1 && alignment == 1)
+        return find_next_among(ra, &preferred);
     unsigned first = find_in(ra, &preferred, true, dwords, dwords < 4 ? alignment : 4);
     return first == RA_NOWHERE ? find_in(ra, &ra->allowed, true, dwords, alignment) : first;
 }
