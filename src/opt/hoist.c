@@ -6,7 +6,7 @@
  *   - descriptors, push constants and uniforms, to the start, where their loads merge and overlap.
  *
  * A vector load also moves up to an earlier one (hoist_loads.c), and in the end what only one arm
- * of an `if` needs moves down into it (hoist_sink.c).
+ * of an `if` needs moves down into it, and a counter's step to the end of its loop (hoist_sink.c).
  *
  * Requires: nothing.
  * Ensures:  equal values in scope are shared too, so no rewrite need follow.
@@ -291,6 +291,10 @@ static void move_all(opt_hoister *h)
     move_up(h);
     if (f->may_have[ir_op_if])
         opt_sink_values(h);
+    for (ir_value at = h->first_control; f->may_have[ir_op_loop] && at < h->last_control; at++) {
+        if (ir_is(f, at, ir_op_loop))
+            opt_delay_steps(h, at);
+    }
     bool has_moved = h->editor.links.count;
     opt_finish_edit(&h->editor);
     if (has_moved)

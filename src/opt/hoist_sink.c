@@ -157,6 +157,32 @@ static bool may_skip_any(const opt_hoister *h)
     return false;
 }
 
+/* Whether it is worked out from the phi and from what the loop does not change. */
+static bool is_step(const opt_hoister *h, ir_value step, ir_value phi, ir_value loop)
+{
+    const ir_inst *inst = ir_def(h->f, step);
+    if (step < phi || !ir_is_calculation(inst) || !inst->src_count ||
+        opt_life_of(h, step)->start != step)
+        return false;
+    for (uint32_t i = 0; i < inst->src_count; i++) {
+        ir_value src = ir_srcs(h->f, inst)[i];
+        if (src != phi && !ir_is_placeless(ir_def(h->f, src)) && opt_life_of(h, src)->start > loop)
+            return false;
+    }
+    return true;
+}
+
+void opt_delay_steps(opt_hoister *h, ir_value loop)
+{
+    const ir_function *f = h->f;
+    IR_EACH_PHI (phi, f, loop) {
+        ir_value step = ir_def(f, phi)->src_count == 2 ? ir_src(f, phi, 1) : IR_NONE;
+        if (step && opt_life_of(h, step)->uses == 1 && opt_life_of(h, phi)->end > step &&
+            is_step(h, step, phi, loop))
+            opt_move_before(&h->editor, step, opt_end_of(h, loop));
+    }
+}
+
 void opt_sink_values(opt_hoister *h)
 {
     const ir_function *f = h->f;

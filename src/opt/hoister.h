@@ -48,7 +48,11 @@ bool opt_is_range_check(const ir_function *f, ir_value condition);
 /* Of a read-only vector load that may run anywhere. */
 void opt_overlap_load(opt_hoister *h, ir_value load);
 
-/* Comes last. */
+/* Moves a counter's next value below the last use of the present one, so that they can share a
+ * register. */
+void opt_delay_steps(opt_hoister *h, ir_value loop);
+
+/* Comes after all that moves up. */
 void opt_sink_values(opt_hoister *h);
 
 #endif

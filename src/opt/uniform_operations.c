@@ -2,7 +2,8 @@
  *
  * Atomics on one address queue up behind each other, so the lanes combine their data, one of them
  * does the atomic, and a scan tells each what it would have seen. Reductions and scans of a uniform
- * value, which that often leads to, need only a count of the lanes.
+ * value, which that often leads to, need only a count of the lanes. The first lane's
+ * copy of such a value is the value, which does away with a loop over descriptors that agree.
  *
  * Requires: nothing.
  * Ensures:  the order of the lanes' atomics is one that the hardware could have chosen.
@@ -24,6 +25,8 @@ static bool is_candidate(const ir_function *f, const ir_inst *inst)
         return inst->size == 4 && inst->imm.memory.atomic_op < IR_ATOMIC_EXCHANGE &&
                (f->graphics ||
                 f->workgroup_size[0] * f->workgroup_size[1] * f->workgroup_size[2] > 1);
+    if (inst->op == ir_op_read_first)
+        return !(ir_def(f, ir_srcs(f, inst)[0])->flags & IR_LIKELY_DIVERGENT);
     return is_combining(inst) && !(ir_def(f, ir_srcs(f, inst)[0])->flags & IR_LIKELY_DIVERGENT) &&
            inst->size == 4 && inst->imm.reduce.cluster == f->target.wave_size &&
            inst->imm.reduce.op != ir_op_imul &&
@@ -104,6 +107,8 @@ static ir_value rebuild(ir_builder *b, const ir_inst *inst, const ir_value *srcs
     plan how = ((const uint8_t *)user)[b->origin];
     if (how == LEAVE)
         return ir_build_copy(b, inst, srcs);
+    if (inst->op == ir_op_read_first)
+        return srcs[0];
     if (inst->op == ir_op_atomic)
         return do_atomic_once(b, inst, srcs, how);
     return combine_equals(b, inst->op, inst->imm.reduce.op, srcs[0]);
@@ -111,8 +116,9 @@ static ir_value rebuild(ir_builder *b, const ir_inst *inst, const ir_value *srcs
 
 static bool has_candidate(const ir_function *f)
 {
-    if (!f->may_have[ir_op_atomic] && !f->may_have[ir_op_reduce] &&
-        !f->may_have[ir_op_inclusive_scan] && !f->may_have[ir_op_exclusive_scan])
+    if (!f->may_have[ir_op_atomic] && !f->may_have[ir_op_read_first] &&
+        !f->may_have[ir_op_reduce] && !f->may_have[ir_op_inclusive_scan] &&
+        !f->may_have[ir_op_exclusive_scan])
         return false;
     ARRAY_EACH (const ir_inst, inst, &f->insts) {
         if (is_candidate(f, inst))

@@ -30,6 +30,8 @@ enum {
     MAX_WORK_FOR_UNROLLING = SPIRV_MAX_WORK / 4,
     MAX_INSTS_FOR_UNROLLING = 1 << 18,
     NEGLIGIBLE_WORK = 128,
+    MAX_TINY_ITERATIONS = 64,
+    MAX_TINY_INSTS = 512,
     MAX_GUARDED_ITERATIONS = 16,
     MAX_LOOPS_BEFORE_TEST = 8,
     MAX_BOUNDED_ITERATIONS = 4
@@ -387,6 +389,14 @@ static bool measure_gap(spirv_translator *t, const spirv_block *block, int64_t *
     return true;
 }
 
+/* Where next to nothing is left of the body, the loop's own instructions would be most of the work.
+ */
+static bool are_too_many(const spirv_attempt *attempt, uint64_t iterations, uint64_t insts)
+{
+    return iterations > attempt->budget.iterations &&
+           (iterations > MAX_TINY_ITERATIONS || insts > MAX_TINY_INSTS);
+}
+
 /* Two equal steps foretell the number of iterations, so a long loop is given up after two. */
 static bool foretells_too_many(spirv_translator *t, spirv_attempt *attempt,
                                const spirv_block *block)
@@ -403,10 +413,9 @@ static bool foretells_too_many(spirv_translator *t, spirv_attempt *attempt,
         return false;
 
     uint64_t iterations = attempt->iteration + (uint64_t)(gap / step);
-    uint64_t insts_so_far = t->f->insts.count - attempt->first_inst;
+    uint64_t insts = (t->f->insts.count - attempt->first_inst) * iterations / attempt->iteration;
     /* The first iterations also make the constants and the invariant values for the rest. */
-    return iterations > attempt->budget.iterations ||
-           insts_so_far * iterations / attempt->iteration > 2 * (uint64_t)attempt->budget.insts;
+    return are_too_many(attempt, iterations, insts / 2) || insts / 2 > attempt->budget.insts;
 }
 
 static bool compares_with_constant(spirv_translator *t, const spirv_block *block)
@@ -479,7 +488,7 @@ static bool may_go_on(const spirv_translator *t, const spirv_attempt *attempt)
     nears_end |= attempt->is_bounded && attempt->iteration <= MAX_BOUNDED_ITERATIONS;
     /* The last iteration of most loops is only the test that ends it. */
     return (attempt->has_constant_test || nears_end) &&
-           attempt->iteration <= attempt->budget.iterations &&
+           !are_too_many(attempt, attempt->iteration, t->f->insts.count - attempt->second_inst) &&
            t->f->insts.count - attempt->second_inst <= attempt->budget.insts &&
            t->work < MAX_WORK_FOR_UNROLLING && t->f->insts.count < MAX_INSTS_FOR_UNROLLING;
 }

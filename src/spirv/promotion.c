@@ -128,13 +128,13 @@ static bool load_from_inputs(spirv_translator *t, const spirv_pointer *p, const 
 static ir_value select_leaf(spirv_translator *t, const spirv_pointer *p, uint32_t leaf,
                             unsigned size)
 {
-    ir_value result = IR_NONE;
+    ir_value first = IR_NONE, result = IR_NONE;
     for (uint32_t index = 0; index <= p->max_index; index++) {
         ir_value value = read_leaf(t, p, leaf_at(p, index, leaf), size);
-        if (value && result)
+        if (!first)
+            result = first = value;
+        else if (value && value != first) /* which is what is left if no test holds */
             result = choose(t->b, with_int(t->b, ir_op_ieq, p->index, index), value, result);
-        else if (value)
-            result = value;
     }
     return result ? result : ir_undef(t->b, size);
 }

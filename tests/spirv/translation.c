@@ -7,6 +7,7 @@
 typedef struct shape {
     const char *name, *body;
     uint32_t loops, ifs, scratch_bytes, constant_bytes;
+    uint32_t selects; /* checked unless 0 */
 } shape;
 
 static const char preamble[] =
@@ -29,6 +30,11 @@ static const char preamble[] =
 static const shape shapes[] = {
     {"a short loop unrolls", "for (uint i = 0; i < N; i++) d[i] = i;", .loops = 0},
     {"a long loop stays", "for (uint i = 0; i < 1000; i++) d[i] = i;", .loops = 1},
+    {"a longer one unrolls if it is tiny", "for (uint i = 0; i < 64; i++) d[i] = i;", .loops = 0},
+    {"but not otherwise",
+     "for (uint i = 0; i < 64; i++) d[i] = ((d[i] * d[n] ^ d[i + 1]) * d[n + 1] ^ d[i + 2]) * "
+     "d[0];",
+     .loops = 1},
     {"a doubling loop unrolls", "for (uint i = 1; i < 4096; i *= 2) d[i] = i;", .loops = 0},
     {"a loop tested last unrolls", "uint i = 0; do d[i] = i; while (++i < 5);", .loops = 0},
     {"a break is a test", "for (uint i = 0;; i++) { if (i == 5) break; d[i] = i; }", .loops = 0},
@@ -50,6 +56,8 @@ static const shape shapes[] = {
      .loops = 0},
     {"a small array becomes selects", "uint a[4] = {n, d[0], d[1], d[2]}; d[0] = a[d[3]];",
      .loops = 0},
+    {"elements like the first need no select", "uint a[5] = {n, d[1], n, n, d[2]}; d[0] = a[d[3]];",
+     .selects = 2},
     {"a large array goes to scratch", "uint a[100]; a[d[0]] = n; d[0] = a[d[1]];",
      .scratch_bytes = 400},
     {"a lookup table is constant data, once", "d[0] = table[d[0]] + table[d[1]];",
@@ -147,6 +155,8 @@ static void code_has_the_expected_shape(void **state)
             f->scratch_bytes != s->scratch_bytes || f->constants.count != s->constant_bytes)
             fail_msg("%s: %u loops, %u ifs, %u bytes of scratch and %u of constants", s->name,
                      got.loops, got.ifs, f->scratch_bytes, f->constants.count);
+        if (s->selects)
+            assert_int_equal(count_ops(f, ir_op_select), s->selects);
     }
 }
 
