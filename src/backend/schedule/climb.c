@@ -113,15 +113,25 @@ static uint32_t find_slot(scheduler *s, climb *up)
     return best;
 }
 
+/* A wide result needs room to spare, or the allocator would have to shuffle to fit it in. A look-up
+ * in LDS by what a vector load gave leaves room for the next vector loads, which gain far more. */
+static mir_demand limit_for(const scheduler *s, const node *load)
+{
+    enum { FOR_VECTOR_LOADS = 16 };
+    small_demand size = demand_of(s, mir_defs(load->inst)[0], 1);
+    mir_demand spare = {size.sgprs, MAX(size.vgprs - 1, 0)};
+    if (load->load == LDS_LOAD && load->depth >= VECTOR_LOAD_DEPTH)
+        spare.vgprs += FOR_VECTOR_LOADS;
+    return demand_sub(s->limit, spare);
+}
+
 uint32_t schedule_climb(scheduler *s, uint32_t load, uint32_t floor, bool *starved)
 {
     climb up;
     up.load = load;
     up.region = s->nodes[load].region;
     up.floor = floor;
-    /* A wide result needs room to spare, or the allocator would have to shuffle to fit it in. */
-    small_demand size = demand_of(s, mir_defs(s->nodes[load].inst)[0], 1);
-    up.limit = demand_sub(s->limit, (mir_demand){size.sgprs, MAX(size.vgprs - 1, 0)});
+    up.limit = limit_for(s, &s->nodes[load]);
     up.rise = (small_demand){0};
     up.companion_count = 0;
     up.writes_scc = up.starved = false;
