@@ -25,6 +25,7 @@ typedef struct api_trial {
     uint32_t choices;
     bool is_trial;         /* only what follows is wanted of the compile */
     uint32_t open_choices; /* those that might change the code */
+    uint32_t operations;
     double latency, inverse_throughput;
 } api_trial;
 

@@ -10,6 +10,9 @@
 
 #include "analysis/cycles.h"
 
+/* Every try costs a whole compile. */
+enum { MAX_SEARCHED_OPERATIONS = 1 << 17 };
+
 void api_note_cost(compilation *c)
 {
     code_link_blocks(&c->code);
@@ -17,6 +20,7 @@ void api_note_cost(compilation *c)
     analysis_flow flow = analysis_find_flow(&c->code);
     analysis_estimate estimate =
         analysis_estimate_cycles(&flow, isa_waves_per_simd(&c->code.launch, c->code.registers));
+    trial->operations += c->function.insts.count;
     trial->latency += estimate.latency;
     trial->inverse_throughput += estimate.inverse_throughput;
     if (c->program.spilled.vgprs)
@@ -43,7 +47,7 @@ static wavec_status find_best(wavec_context *context, api_work *work, void *user
     wavec_status status = try_choices(context, work, user, 0);
     *best = context->trial;
     for (uint32_t choice = 1; choice <= API_LAST_CHOICE && status == WAVEC_OK; choice <<= 1) {
-        if (!(best->open_choices & choice))
+        if (!(best->open_choices & choice) || best->operations > MAX_SEARCHED_OPERATIONS)
             continue;
         status = try_choices(context, work, user, best->choices | choice);
         if (status == WAVEC_OK && is_better(&context->trial, best))
