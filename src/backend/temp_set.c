@@ -1,5 +1,9 @@
 #include "backend/temp_set.h"
 
+/* The sets take values times blocks, which is the one cost that a count of operations leaves open.
+ */
+enum { MAX_MEBIBYTES = 128, MAX_CHUNKS = (MAX_MEBIBYTES << 20) / 16 };
+
 temp_set_builder temp_set_begin(arena *scratch, uint32_t temp_count)
 {
     uint32_t words = BITSET_WORDS(temp_count);
@@ -60,6 +64,11 @@ temp_set temp_set_freeze(temp_set_builder *builder, arena *lasting)
         }
     }
     if (!holds_frozen(builder, count)) {
+        if ((builder->chunks_made += count) > MAX_CHUNKS)
+            fail_with(lasting->failure, WAVEC_UNSUPPORTED,
+                      "shaders whose blocks need more than %d MiB to list their live values are "
+                      "not supported",
+                      MAX_MEBIBYTES);
         temp_chunk *chunks = ARENA_NEW(lasting, temp_chunk, count);
         builder->frozen =
             (temp_set){memcpy(chunks, builder->buffer, sizeof *chunks * count), count};

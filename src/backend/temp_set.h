@@ -55,6 +55,7 @@ typedef struct temp_set_builder {
     temp_chunk *buffer;
     temp_set frozen; /* what it held when last loaded or frozen */
     bool changed;
+    uint32_t chunks_made;
 } temp_set_builder;
 
 temp_set_builder temp_set_begin(arena *scratch, uint32_t temp_count);

@@ -147,6 +147,7 @@ static uint64_t member_bytes(const spirv_member *member)
 static spirv_type struct_type(spirv_translator *t)
 {
     spirv_type type = {.kind = SPIRV_STRUCT, .length = spirv_length(t->inst) - 2, .align = 1};
+    spirv_spend(t, type.length);
     type.members = ARENA_ZEROED(t->arena, spirv_member, type.length);
     bool has_offsets = decorate_members(t, &type);
     type.decorations = t->ids[t->inst[1]].decorations;

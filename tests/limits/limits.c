@@ -108,6 +108,13 @@ static void operations_are_counted_once_expanded(void **state)
            "more than 1048576 operations");
 }
 
+static void live_values_times_blocks_are_bounded(void **state)
+{
+    (void)state;
+    attempt a = {{shape_build(&shape_of_squared_cost, 18000, WAVEC_STAGE_COMPUTE)}, .count = 1};
+    expect(a, "gfx1100", WAVEC_UNSUPPORTED, "more than 128 MiB to list their live values");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -116,6 +123,7 @@ int main(void)
         cmocka_unit_test(long_chains_need_no_stack),
         cmocka_unit_test(the_header_is_judged_first),
         cmocka_unit_test(operations_are_counted_once_expanded),
+        cmocka_unit_test(live_values_times_blocks_are_bounded),
     };
     context = wavec_create_context(NULL);
     return cmocka_run_group_tests(tests, NULL, NULL);

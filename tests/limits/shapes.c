@@ -341,6 +341,19 @@ static void uniform_switch(shape_writer *w, uint32_t size)
     end_if(w, begin_switch_on(w, load(w, word_at(w, constant(w, 0))), size));
 }
 
+static void values_across_ifs(shape_writer *w, uint32_t size)
+{
+    uint32_t *values = gather_values(w, size);
+    for (uint32_t i = 0; i < size; i++) {
+        uint32_t merge = begin_if(w, i);
+        publish(w, i);
+        end_if(w, merge);
+        mix(w, values[i]);
+    }
+}
+
+const shape shape_of_squared_cost = {"values-across-ifs", values_across_ifs, 0};
+
 const shape shapes[] = {
     {"straight-arithmetic", straight_arithmetic, 2000},
     {"straight-divisions", straight_divisions, 400},

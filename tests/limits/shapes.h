@@ -12,7 +12,8 @@ typedef struct shape {
     uint32_t small_size; /* ten times this is within the limits */
 } shape;
 
-extern const shape shapes[]; /* ends with one that has no name */
+extern const shape shapes[];              /* ends with one that has no name */
+extern const shape shape_of_squared_cost; /* its live values and its blocks grow together */
 
 const shape *shape_named(const char *name);
 
