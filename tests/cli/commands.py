@@ -3,7 +3,7 @@
 import json
 import struct
 
-from program import WAVEC, ProgramTest
+from program import EXAMPLES, WAVEC, ProgramTest
 
 CONTRACT = """file stage target wave_size instructions code_size sgprs vgprs spilled_sgprs
     spilled_vgprs lds_bytes scratch_bytes waves_per_simd copies branches vmem_clauses smem_clauses
@@ -46,6 +46,12 @@ class Usage(ProgramTest):
 
 
 class Compile(ProgramTest):
+    def assemble_with_llvm(self, name: str, target: str) -> bytes:
+        self.tool("llvm-mc-22", "-triple=amdgcn", f"-mcpu={target}", "-filetype=obj", name,
+                  "-o", "theirs.o")
+        self.tool("llvm-objcopy-22", "-O", "binary", "-j", ".text", "theirs.o", "theirs")
+        return self.read("theirs")
+
     def test_json_has_every_key_of_the_contract(self) -> None:
         stats = self.statistics("compile histogram.comp --target NAVI31 --repeat 2 -o a.bin")
         self.assertLessEqual(set(CONTRACT), set(stats))
@@ -55,21 +61,19 @@ class Compile(ProgramTest):
                          ["wave_size"], 64)
 
     def test_the_listing_assembles_to_the_raw_bytes(self) -> None:
-        self.write("a.s", self.wavec("compile histogram.comp --target gfx900").stdout)
-        self.wavec("compile histogram.comp --target gfx900 --format raw -o ours")
-        self.tool("llvm-mc-22", "-triple=amdgcn", "-mcpu=gfx900", "-filetype=obj", "a.s", "-o", "o")
-        self.tool("llvm-objcopy-22", "-O", "binary", "-j", ".text", "o", "theirs")
-        self.assertEqual(self.read("ours"), self.read("theirs"))
+        self.tool("glslangValidator", "--target-env", "vulkan1.3", "-o", "a.spv",
+                  str(EXAMPLES.parent / "tests/shaders/faults/every_conversion.comp"))
+        for target in ("gfx601", "gfx803", "gfx908", "gfx942", "gfx1030", "gfx1100"):
+            self.write("a.s", self.wavec(f"compile a.spv --target {target}").stdout)
+            self.wavec(f"compile a.spv --target {target} --format raw -o ours")
+            self.assertEqual(self.read("ours"), self.assemble_with_llvm("a.s", target), target)
 
     def test_llvm_takes_the_high_halves_that_we_print(self) -> None:
         self.write("a.s", "v_cndmask_b16 v6.h, v14.h, v18.l, vcc_lo\n"
                    "v_fmac_f16_e64 v4.h, -v1.l, v2.h\nv_add_nc_u16 v6.h, v1.h, v2.l\n")
         self.wavec("asm a.s --target gfx1100 -o ours.bin")
         self.wavec("disasm ours.bin --target gfx1100 -o b.s")
-        self.tool("llvm-mc-22", "-triple=amdgcn", "-mcpu=gfx1100", "-filetype=obj", "b.s",
-                  "-o", "o")
-        self.tool("llvm-objcopy-22", "-O", "binary", "-j", ".text", "o", "theirs")
-        self.assertEqual(self.read("ours.bin"), self.read("theirs"))
+        self.assertEqual(self.read("ours.bin"), self.assemble_with_llvm("b.s", "gfx1100"))
 
     def test_objects_are_read_by_llvm(self) -> None:
         self.wavec("compile scale.comp --target gfx1030 -o a.o")
