@@ -21,6 +21,17 @@ static const char *find_wrong_state(const wavec_graphics_state *state)
     return NULL;
 }
 
+void api_check_color_key(wavec_context *context, const wavec_color_key *key)
+{
+    if (!key)
+        return;
+    bool is_known = key->flags < WAVEC_ALPHA_TO_COVERAGE << 1;
+    for (unsigned i = 0; i < WAVEC_MAX_COLOR_TARGETS; i++)
+        is_known &= key->targets[i].flags < WAVEC_COLOR_BLENDS_BY_ALPHA << 1;
+    if (!is_known)
+        fail_with(&context->failure, WAVEC_INVALID_ARGUMENT, "a flag of the colour key is unknown");
+}
+
 void api_read_graphics_state(compilation *c)
 {
     wavec_graphics_state *state = &c->state;
@@ -31,6 +42,7 @@ void api_read_graphics_state(compilation *c)
     const char *wrong = find_wrong_state(state);
     if (wrong)
         fail_with(&c->context->failure, WAVEC_INVALID_ARGUMENT, "%s", wrong);
+    api_check_color_key(c->context, state->color);
 }
 
 typedef struct linked_stages {

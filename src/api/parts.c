@@ -72,6 +72,7 @@ static void build_epilog(wavec_context *context, void *user)
     part_call *call = user;
     compilation c;
     begin_part(&c, context, call);
+    api_check_color_key(context, call->key);
     take_wave_size(&c, stage_epilog_wave_size(call->linkage), "an epilog");
     c.code.launch.follows_part = c.code.launch.is_pixel_shader = true;
     wavec_graphics_info *info = ARENA_ZEROED(&context->arena, wavec_graphics_info, 1);

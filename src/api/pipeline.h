@@ -87,6 +87,7 @@ void api_note_cost(compilation *c);
 void api_read_graphics_state(compilation *c);
 
 void api_check_graphics_target(const compilation *c);
+void api_check_color_key(wavec_context *context, const wavec_color_key *key); /* or null */
 
 /* Links the modules, each of a graphics stage, and compiles every hardware shader. */
 const wavec_shader *api_compile_stages(compilation *modules, uint32_t count);

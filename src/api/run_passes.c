@@ -78,6 +78,11 @@ static const char *find_wrong_option(const wavec_options *o)
         return "the elf format needs the vulkan ABI, and hsaco the hsa ABI";
     if ((o->specialization_count && !o->specializations) || (o->binding_count && !o->bindings))
         return "an array of options has a count but is null";
+    for (uint32_t i = 0; i < o->binding_count; i++) {
+        if ((unsigned)o->bindings[i].type > WAVEC_COMBINED_IMAGE_SAMPLER ||
+            o->bindings[i].flags >= WAVEC_PARTIALLY_BOUND << 1)
+            return "a binding's type or one of its flags is unknown";
+    }
     return NULL;
 }
 

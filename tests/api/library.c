@@ -102,6 +102,33 @@ static void wrong_calls_are_refused(void **state)
     assert_refused(scale, &wrong, WAVEC_INVALID_INPUT, "absent");
 }
 
+/* Passing over a flag of a later version would give code that the caller did not ask for. */
+static void unknown_flags_are_refused(void **state)
+{
+    (void)state;
+    enum { LATER = 1 << 30 };
+    wavec_options good = options_for("gfx1100"), wrong = good;
+    wrong.flags = LATER;
+    assert_refused(scale, &wrong, WAVEC_INVALID_ARGUMENT, "unknown");
+
+    wavec_binding bindings[] = {{.type = WAVEC_STORAGE_BUFFER, .count = 1, .flags = LATER},
+                                {.type = (wavec_descriptor_type)99, .count = 1}};
+    for (size_t i = 0; i < CLI_COUNT_OF(bindings); i++) {
+        wrong = good, wrong.bindings = &bindings[i], wrong.binding_count = 1;
+        assert_refused(scale, &wrong, WAVEC_INVALID_ARGUMENT, "unknown");
+    }
+
+    wavec_color_key keys[] = {{.flags = LATER}, {.targets[7].flags = LATER}};
+    for (size_t i = 0; i < CLI_COUNT_OF(keys); i++) {
+        wavec_graphics_state graphics = {.size = sizeof graphics, .color = &keys[i]};
+        wrong = good, wrong.graphics = &graphics;
+        assert_refused(scale, &wrong, WAVEC_INVALID_ARGUMENT, "unknown");
+        const wavec_shader *epilog;
+        wavec_build_epilog(context, &(wavec_linkage){0}, &keys[i], &good, &epilog);
+        assert_non_null(strstr(wavec_error(context), "unknown"));
+    }
+}
+
 static void assert_no_place(wavec_status status)
 {
     assert_int_equal(status, WAVEC_INVALID_ARGUMENT);
@@ -297,6 +324,7 @@ int main(void)
         cmocka_unit_test(targets_have_three_kinds_of_name),
         cmocka_unit_test(buffer_descriptors_follow_the_generation),
         cmocka_unit_test(wrong_calls_are_refused),
+        cmocka_unit_test(unknown_flags_are_refused),
         cmocka_unit_test(a_result_needs_a_place),
         cmocka_unit_test(a_cut_module_is_refused_and_the_context_goes_on),
         cmocka_unit_test(byte_order_alignment_and_debug_lines_change_no_code),
