@@ -24,6 +24,12 @@ target_compile_definitions(fuzz_layout PRIVATE EXAMPLES_DIR="${PROJECT_SOURCE_DI
 target_link_options(fuzz_layout PRIVATE -Wl,--wrap=cli_fail,--wrap=cli_allocate)
 target_include_directories(fuzz_layout PRIVATE ..)
 
+add_executable(matrix_seeds matrix_seeds.c ../spirv/matrix_shader.c ../spirv/harness.c
+                            ../tools/filter.c)
+target_link_libraries(matrix_seeds PRIVATE wavec_core PkgConfig::cmocka)
+target_include_directories(matrix_seeds PRIVATE ..)
+target_compile_definitions(matrix_seeds PRIVATE _POSIX_C_SOURCE=200809L)
+
 find_package(Python3 REQUIRED COMPONENTS Interpreter)
 file(GLOB shaders ../../examples/*.comp ../../examples/lit.vert ../../examples/lit.frag
      ../spirv/stages/*.tes? ../spirv/stages/*.geom ../spirv/stages/loops.frag)
