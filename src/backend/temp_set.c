@@ -47,12 +47,8 @@ static bool holds_frozen(const temp_set_builder *builder, uint32_t chunk_count)
     return true;
 }
 
-temp_set temp_set_freeze(temp_set_builder *builder, arena *lasting)
+temp_set temp_set_peek(temp_set_builder *builder)
 {
-    if (!builder->changed)
-        return builder->frozen;
-    builder->changed = false;
-
     uint32_t count = 0;
     for (uint32_t i = 0; i < builder->summary_words; i++) {
         for (uint64_t rest = builder->summary[i]; rest; rest &= rest - 1) {
@@ -63,6 +59,16 @@ temp_set temp_set_freeze(temp_set_builder *builder, arena *lasting)
                 bitset_remove(builder->summary, word);
         }
     }
+    return (temp_set){builder->buffer, count};
+}
+
+temp_set temp_set_freeze(temp_set_builder *builder, arena *lasting)
+{
+    if (!builder->changed)
+        return builder->frozen;
+    builder->changed = false;
+
+    uint32_t count = temp_set_peek(builder).count;
     if (!holds_frozen(builder, count)) {
         if ((builder->chunks_made += count) > MAX_CHUNKS)
             fail_with(lasting->failure, WAVEC_UNSUPPORTED,

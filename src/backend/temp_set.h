@@ -65,6 +65,9 @@ void temp_set_load(temp_set_builder *builder, temp_set set);
 
 void temp_set_add_all(temp_set_builder *builder, temp_set set);
 
+/* What the builder holds, until it is next peeked at or frozen. */
+temp_set temp_set_peek(temp_set_builder *builder);
+
 /* What the builder holds, in memory from `lasting` unless it is the set last loaded or frozen. */
 temp_set temp_set_freeze(temp_set_builder *builder, arena *lasting);
 

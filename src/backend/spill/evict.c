@@ -18,8 +18,7 @@ typedef struct candidate {
 typedef struct evictor {
     spiller *s;
     uint32_t block;
-    u32_array residents;
-    temp_set_builder resident_set;
+    temp_set_builder residents;
     int32_t used;   /* by the residents */
     int32_t linear; /* VGPRs that linear ones have */
     ARRAY(candidate) candidates;
@@ -31,22 +30,20 @@ static int32_t size_of(const spiller *s, uint32_t id)
     return s->temps[id].size;
 }
 
+static bool is_resident(const evictor *e, uint32_t id)
+{
+    return bitset_has(e->residents.words, id);
+}
+
 static void admit(evictor *e, uint32_t id)
 {
-    ARRAY_PUSH(e->s->program->scratch, &e->residents, id);
-    e->s->temps[id].resident_index = e->residents.count;
-    temp_set_add(&e->resident_set, id);
+    temp_set_add(&e->residents, id);
     e->used += size_of(e->s, id);
 }
 
 static void dismiss(evictor *e, uint32_t id)
 {
-    spill_temp *temps = e->s->temps;
-    uint32_t last = e->residents.items[--e->residents.count];
-    e->residents.items[temps[id].resident_index - 1] = last;
-    temps[last].resident_index = temps[id].resident_index;
-    temps[id].resident_index = 0;
-    temp_set_remove(&e->resident_set, id);
+    temp_set_remove(&e->residents, id);
     e->used -= size_of(e->s, id);
 }
 
@@ -84,26 +81,26 @@ static uint64_t kept_by_all(const spiller *s, const u32_array *preds, temp_chunk
     return chunk.bits;
 }
 
-/* Makes the residents those that are live, and that all these predecessors kept. They differ little
- * from those of the block before, so this goes by words. */
+/* Makes the residents those that are live, and that all these predecessors kept. */
 static void inherit(evictor *e, const u32_array *preds, temp_set live_in)
 {
-    spiller *s = e->s;
-    temp_set first = preds->count ? s->blocks[preds->items[0]].at_exit : (temp_set){0};
-    temp_set before = temp_set_freeze(&e->resident_set, s->program->scratch);
-    for (uint32_t i = 0; i < before.count && !temp_set_is(before, first); i++) {
-        temp_chunk chunk = before.chunks[i];
-        for (chunk.bits &= ~temp_set_word(first, chunk.word); chunk.bits;
-             chunk.bits &= chunk.bits - 1)
-            dismiss(e, chunk.word * 64 + lowest_bit(chunk.bits));
+    const spiller *s = e->s;
+    if (!preds->count) {
+        temp_set_load(&e->residents, (temp_set){0});
+        e->used = 0;
+        return;
     }
-    for (uint32_t i = 0; i < first.count; i++) {
-        temp_chunk chunk = first.chunks[i];
+    const spill_block *first = &s->blocks[preds->items[0]];
+    temp_set_load(&e->residents, first->at_exit);
+    e->used = first->used;
+    if (preds->count == 1 &&
+        temp_set_is(s->program->liveness->blocks[preds->items[0]].out[s->cfg], live_in))
+        return;
+    for (uint32_t i = 0; i < first->at_exit.count; i++) {
+        temp_chunk chunk = first->at_exit.chunks[i];
         uint64_t kept = kept_by_all(s, preds, chunk) & temp_set_word(live_in, chunk.word);
-        for (uint64_t rest = kept ^ e->resident_set.words[chunk.word]; rest; rest &= rest - 1) {
-            unsigned bit = lowest_bit(rest);
-            (kept >> bit & 1 ? admit : dismiss)(e, chunk.word * 64 + bit);
-        }
+        for (uint64_t lost = chunk.bits & ~kept; lost; lost &= lost - 1)
+            dismiss(e, chunk.word * 64 + lowest_bit(lost));
     }
 }
 
@@ -115,7 +112,7 @@ static int32_t admit_for_loop(evictor *e, const spill_loop *loop, temp_set live_
     int32_t left_out = 0;
     TEMP_SET_EACH(id, live_in)
     {
-        if (!size_of(s, id) || s->temps[id].resident_index)
+        if (!size_of(s, id) || is_resident(e, id))
             continue;
         if (spill_next_use(s, id, loop->start) <= loop->end)
             admit(e, id);
@@ -145,8 +142,8 @@ static void drop_candidates(evictor *e, const mir_block *block, int32_t demand, 
 {
     spiller *s = e->s;
     e->candidates.count = 0;
-    ARRAY_EACH (const uint32_t, id, &e->residents)
-        propose(e, *id, false);
+    temp_set residents = temp_set_peek(&e->residents);
+    TEMP_SET_EACH(id, residents) propose(e, id, false);
     for (mir_inst **phi = block->insts.items; mir_is_phi(*phi); phi++) {
         if (spill_is_ours(s, mir_defs(*phi)))
             propose(e, mir_defs(*phi)->value, true);
@@ -166,15 +163,6 @@ static void drop_candidates(evictor *e, const mir_block *block, int32_t demand, 
     }
 }
 
-/* Half of all blocks start just as the one before them ended. */
-static bool goes_straight_on(const evictor *e, const u32_array *preds, temp_set live_in)
-{
-    const spiller *s = e->s;
-    return preds->count == 1 &&
-           temp_set_is(s->blocks[preds->items[0]].at_exit, e->resident_set.frozen) &&
-           temp_set_is(s->program->liveness->blocks[preds->items[0]].out[s->cfg], live_in);
-}
-
 static void enter_block(evictor *e, const mir_block *block)
 {
     spiller *s = e->s;
@@ -185,7 +173,7 @@ static void enter_block(evictor *e, const mir_block *block)
         const spill_loop *loop = &s->loops.items[s->blocks[e->block].loop];
         inherit(e, &(u32_array){preds->items, 1, 1}, live_in);
         loop_excess = loop->peak - s->limit - admit_for_loop(e, loop, live_in);
-    } else if (!goes_straight_on(e, preds, live_in)) {
+    } else {
         inherit(e, preds, live_in);
     }
 
@@ -195,7 +183,7 @@ static void enter_block(evictor *e, const mir_block *block)
     if (demand && (loop_excess > 0 || demand + e->linear > s->limit))
         drop_candidates(e, block, demand, loop_excess);
 
-    s->resident[e->block].in[s->cfg] = temp_set_freeze(&e->resident_set, s->program->scratch);
+    s->resident[e->block].in[s->cfg] = temp_set_freeze(&e->residents, s->program->scratch);
     for (mir_inst **phi = block->insts.items; mir_is_phi(*phi); phi++) {
         const mir_operand *def = mir_defs(*phi);
         if (spill_is_ours(s, def) && !def->kill && !s->temps[def->value].phi_in_memory)
@@ -210,10 +198,12 @@ static void make_room(evictor *e, int32_t needed, uint32_t position)
 {
     while (e->used + e->linear + needed > e->s->limit) {
         candidate furthest = {0};
-        ARRAY_EACH (const uint32_t, id, &e->residents) {
-            uint64_t score = e->s->temps[*id].in_use ? 0 : score_of(e, *id, position) + 1;
+        temp_set residents = temp_set_peek(&e->residents);
+        TEMP_SET_EACH(id, residents)
+        {
+            uint64_t score = e->s->temps[id].in_use ? 0 : score_of(e, id, position) + 1;
             if (score > furthest.score)
-                furthest = (candidate){.score = score, .id = *id};
+                furthest = (candidate){.score = score, .id = id};
         }
         if (!furthest.id)
             return;
@@ -239,12 +229,12 @@ static void visit(evictor *e, mir_inst *inst, uint32_t position)
         if (!spill_is_ours(s, src) || s->temps[src->value].in_use)
             continue;
         s->temps[src->value].in_use = true;
-        needed += s->temps[src->value].resident_index ? 0 : size_of(s, src->value);
+        needed += is_resident(e, src->value) ? 0 : size_of(s, src->value);
     }
     make_room(e, needed, position);
 
     MIR_EACH_SRC (src, inst) {
-        if (!spill_is_ours(s, src) || s->temps[src->value].resident_index)
+        if (!spill_is_ours(s, src) || is_resident(e, src->value))
             continue;
         mir_inst *reload = make_reload(s, src->value, e->block, position);
         reload->line = inst->line;
@@ -278,7 +268,8 @@ static void visit_block(evictor *e, mir_block *block)
         ARRAY_PUSH(s->program->scratch, &e->out, *inst);
         position += 2;
     }
-    s->blocks[e->block].at_exit = temp_set_freeze(&e->resident_set, s->program->scratch);
+    s->blocks[e->block].at_exit = temp_set_freeze(&e->residents, s->program->scratch);
+    s->blocks[e->block].used = e->used;
     mir_replace_insts(s->program, block, &e->out);
 }
 
@@ -291,7 +282,7 @@ static mir_inst *add_to_tail(spiller *s, uint32_t block, mir_inst *inst)
 }
 
 static void store_phi_source(spiller *s, uint32_t pred, const mir_operand *def, mir_operand src,
-                             bool is_resident)
+                             bool is_at_hand)
 {
     spill_temp *phi = &s->temps[def->value];
     uint32_t position = s->blocks[pred].end;
@@ -300,7 +291,7 @@ static void store_phi_source(spiller *s, uint32_t pred, const mir_operand *def, 
         mir_operand copy = mir_new_temp(s->program, def->bank, def->bytes);
         add_to_tail(s, pred, mir_make(s->program, p_copy, MIR_LIST(copy), MIR_LIST(src)));
         src = copy;
-    } else if (!is_resident) {
+    } else if (!is_at_hand) {
         add_to_tail(s, pred, make_reload(s, src.value, pred, position))->mods.target = def->value;
     }
     mir_inst *store = add_to_tail(s, pred, mir_make(s->program, p_spill, MIR_EMPTY, MIR_LIST(src)));
@@ -316,20 +307,20 @@ static void store_phi_sources(spiller *s, const mir_block *block, uint32_t pred,
             if (!spill_is_ours(s, def) || !s->temps[def->value].phi_in_memory)
                 continue;
             mir_operand src = mir_srcs(*phi)[edge];
-            bool is_resident =
+            bool is_at_hand =
                 spill_is_ours(s, &src) && temp_set_has(s->blocks[pred].at_exit, src.value);
             bool is_itself = mir_is_temp(src) && src.value == def->value;
-            if (src.kind != MIR_UNDEF && !is_itself && is_resident == !turn)
-                store_phi_source(s, pred, def, src, is_resident);
+            if (src.kind != MIR_UNDEF && !is_itself && is_at_hand == !turn)
+                store_phi_source(s, pred, def, src, is_at_hand);
         }
     }
 }
 
 static void reload_on_edge(evictor *e, uint32_t pred, uint32_t id)
 {
-    if (bitset_has(e->resident_set.words, id))
+    if (is_resident(e, id))
         return;
-    temp_set_add(&e->resident_set, id);
+    temp_set_add(&e->residents, id);
     add_to_tail(e->s, pred, make_reload(e->s, id, pred, e->s->blocks[pred].end));
 }
 
@@ -343,7 +334,7 @@ static void connect_edge(evictor *e, uint32_t index, uint32_t edge)
         return;
     store_phi_sources(s, block, pred, edge);
 
-    temp_set_load(&e->resident_set, s->blocks[pred].at_exit);
+    temp_set_load(&e->residents, s->blocks[pred].at_exit);
     if (is_header) {
         TEMP_SET_EACH(id, s->resident[index].in[s->cfg])
         reload_on_edge(e, pred, (uint32_t)id);
@@ -359,7 +350,7 @@ static void connect_edge(evictor *e, uint32_t index, uint32_t edge)
 void spill_evict(spiller *s)
 {
     mir_program *program = s->program;
-    evictor e = {.s = s, .resident_set = temp_set_begin(program->scratch, s->temp_count)};
+    evictor e = {.s = s, .residents = temp_set_begin(program->scratch, s->temp_count)};
     for (; e.block < program->blocks.count; e.block++) {
         if (spill_covers(s, &program->blocks.items[e.block]))
             visit_block(&e, &program->blocks.items[e.block]);

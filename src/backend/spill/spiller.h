@@ -10,11 +10,10 @@ typedef struct spill_temp {
     uint32_t first_use, next_use, end_of_uses; /* indices into spiller.uses */
     const mir_inst *constant;                  /* its def, if that is cheaper than a reload */
 
-    uint32_t resident_index; /* in spiller.residents, plus one; 0 while it is in no register */
-    uint8_t size;            /* its share of the demand; 0 if it is of another bank */
-    bool in_use;             /* by the instruction in hand */
-    bool stored;             /* it has a slot, which its def fills */
-    bool phi_in_memory;      /* a phi whose sources are put in its slot by the predecessors */
+    uint8_t size;       /* its share of the demand; 0 if it is of another bank */
+    bool in_use;        /* by the instruction in hand */
+    bool stored;        /* it has a slot, which its def fills */
+    bool phi_in_memory; /* a phi whose sources are put in its slot by the predecessors */
 
     uint32_t slot_from, slot_until; /* positions */
     uint32_t shares_slot_of;        /* a phi in memory, or 0 */
@@ -33,6 +32,7 @@ typedef struct spill_block {
     uint32_t start, end; /* the positions of the first instruction and the last */
     uint32_t loop;       /* the innermost, or 0 */
     temp_set at_exit;    /* in registers */
+    int32_t used;        /* by those */
     mir_inst_array tail; /* for the edge that leaves it */
 } spill_block;
 
