@@ -17,7 +17,7 @@
 #include "backend/subdword.h"
 #include "base/bits.h"
 #include "isa/launch_registers.h"
-#include "isa/slots.h"
+#include "isa/plain.h"
 #include "mir/build.h"
 
 typedef struct lowering {
@@ -89,8 +89,8 @@ static bool has_fixed_size(const isa_op_info *info, unsigned slot)
 }
 
 /* Returns whether any is inside a dword. */
-static inline bool lower_sources(const lowering *l, const mir_inst *inst, const isa_op_info *info,
-                                 isa_inst *out)
+static bool lower_sources(const lowering *l, const mir_inst *inst, const isa_op_info *info,
+                          isa_inst *out)
 {
     bool inside_dword = false;
     const mir_operand *src = mir_srcs(inst);
@@ -167,6 +167,32 @@ static void lower_hardware(const lowering *l, const mir_inst *inst)
     }
 }
 
+/* The same for a plain opcode on whole dwords, which most are. Returns false if it is not that. */
+static inline bool lower_plain(const lowering *l, const mir_inst *inst, const isa_op_info *info)
+{
+    const mir_operand *def = mir_defs(inst), *srcs = def + 1;
+    if (def->bytes != 4 || inst->flags & (MIR_SDWA | MIR_DPP16 | MIR_DPP8))
+        return false;
+    isa_inst *out = emit(l, inst->op);
+    out->mods = inst->mods;
+    out->defs[0] = isa_reg(reg_of(def), 1);
+    for (unsigned slot = 0, count = info->src_count; slot < count; slot++) {
+        if (mir_is_temp(srcs[slot]) && srcs[slot].reg % 4 == 0) {
+            out->srcs[slot] = isa_reg(reg_of(&srcs[slot]), 1);
+        } else if (mir_is_const(srcs[slot])) {
+            isa_set_constant(l->chip, out, slot, mir_const_bits(srcs[slot]));
+        } else {
+            l->out->count--;
+            return false;
+        }
+    }
+    if (info->src_count == 3 && info->format != ISA_VINTERP)
+        backend_shorten_vector(l->chip, out);
+    if (!isa_plain_stays_native(l->chip, out))
+        isa_choose_encoding(l->chip, out);
+    return true;
+}
+
 /* On gfx90a a 64-bit shift fails if its amount is in the last VGPR that the wave has. */
 static bool shifts_by_last_vgpr(const lowering *l, const mir_inst *inst)
 {
@@ -205,6 +231,16 @@ static void lower_branch(const lowering *l, const mir_block *block, const mir_in
     if (inst->op != s_branch)
         emit(l, inst->op)->mods.target = block->linear_succs.items[1];
     emit(l, s_branch)->mods.target = block->linear_succs.items[0];
+}
+
+static void lower_other(const lowering *l, const mir_block *block, const mir_inst *inst)
+{
+    if (mir_has_property(inst, ISA_BRANCH))
+        lower_branch(l, block, inst);
+    else if (shifts_by_last_vgpr(l, inst))
+        lower_shift_elsewhere(l, inst);
+    else
+        lower_hardware(l, inst);
 }
 
 /* Pseudo instructions */
@@ -391,12 +427,8 @@ static void lower_block(lowering *l, const mir_block *block)
         l->line = inst->line;
         if (inst->op >= ISA_OP_COUNT)
             lower_pseudo(l, inst);
-        else if (mir_has_property(inst, ISA_BRANCH))
-            lower_branch(l, block, inst);
-        else if (shifts_by_last_vgpr(l, inst))
-            lower_shift_elsewhere(l, inst);
-        else
-            lower_hardware(l, inst);
+        else if (!isa_info(inst->op)->is_plain || !lower_plain(l, inst, isa_info(inst->op)))
+            lower_other(l, block, inst);
     }
 }
 

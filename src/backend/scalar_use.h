@@ -44,11 +44,16 @@ typedef struct scalar_use {
     scalar_set reads, writes;
 } scalar_use;
 
+static inline scalar_set scalar_exec(unsigned wave_size)
+{
+    return (scalar_set){0, (uint64_t)(wave_size == 32 ? 1 : 3) << (ISA_EXEC - 64)};
+}
+
 /* Every instruction counts as reading M0, which is simpler than knowing which do. */
 static inline scalar_use scalar_use_of(const isa_inst *inst, unsigned wave_size)
 {
     const isa_op_info *info = isa_info(inst->op);
-    scalar_set exec = {0, (uint64_t)(wave_size == 32 ? 1 : 3) << (ISA_EXEC - 64)};
+    scalar_set exec = scalar_exec(wave_size);
     scalar_use use = {SCALAR_M0, {0}};
     for (unsigned i = 0; i < info->src_count; i++) {
         if (inst->srcs[i].reg >= ISA_VGPR0)
@@ -74,6 +79,18 @@ static inline scalar_use scalar_use_of(const isa_inst *inst, unsigned wave_size)
     if (inst->op == s_cbranch_vccz || inst->op == s_cbranch_vccnz)
         use.reads = scalar_union(use.reads, scalar_set_of(isa_reg(ISA_VCC, wave_size / 32)));
     return use;
+}
+
+/* The same for a plain opcode, which writes none. */
+static inline scalar_set scalar_reads_of_plain(const isa_inst *inst, unsigned wave_size)
+{
+    scalar_set reads = scalar_union(SCALAR_M0, scalar_exec(wave_size));
+    for (unsigned slot = 0; slot < 3; slot++) {
+        unsigned reg = inst->srcs[slot].reg;
+        reads.low |= (uint64_t)(reg < 64) << reg % 64;
+        reads.high |= (uint64_t)(reg / 64 == 1) << reg % 64;
+    }
+    return reads;
 }
 
 static inline scalar_set scalar_live_before(scalar_set live_after, scalar_use use)

@@ -193,6 +193,10 @@ static scalar_set remove_unread(const tidying *t, isa_inst_array *insts, scalar_
     uint32_t removed = 0;
     for (uint32_t i = insts->count; i-- > 0;) {
         isa_inst *inst = &insts->items[i];
+        if (isa_info(inst->op)->is_plain) {
+            live = scalar_union(live, scalar_reads_of_plain(inst, t->wave_size));
+            continue;
+        }
         bool is_scalar = isa_format_is_salu(isa_info(inst->op)->format);
         if (is_scalar)
             drop_unread_save(inst, live);

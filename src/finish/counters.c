@@ -57,17 +57,15 @@ const char *finish_counter_name(const isa_chip *chip, finish_counter counter)
                                     : counter_table[counter].name;
 }
 
-static finish_counter counter_on_chip(const isa_chip *chip, finish_counter counter)
+/* By counter, the one that stands for it on the chip. */
+static const uint8_t *counters_on_chip(const isa_chip *chip)
 {
-    if (chip->has_split_counters)
-        return counter;
-    switch (counter) {
-    case COUNTER_STORE: return chip->has_store_counter ? COUNTER_STORE : COUNTER_LOAD;
-    case COUNTER_SAMPLE:
-    case COUNTER_BVH: return COUNTER_LOAD;
-    case COUNTER_SCALAR: return COUNTER_DS;
-    default: return counter;
-    }
+    enum { LOAD = COUNTER_LOAD, STORE = COUNTER_STORE, DS = COUNTER_DS, EXPORT = COUNTER_EXPORT };
+    static const uint8_t split[] = {LOAD, STORE,          COUNTER_SAMPLE, COUNTER_BVH,
+                                    DS,   COUNTER_SCALAR, EXPORT};
+    static const uint8_t stores_apart[] = {LOAD, STORE, LOAD, LOAD, DS, DS, EXPORT};
+    static const uint8_t shared[] = {LOAD, LOAD, LOAD, LOAD, DS, DS, EXPORT};
+    return chip->has_split_counters ? split : chip->has_store_counter ? stores_apart : shared;
 }
 
 static unsigned counter_maximum(const isa_chip *chip, finish_counter counter)
@@ -84,11 +82,15 @@ static unsigned counter_maximum(const isa_chip *chip, finish_counter counter)
 
 void finish_init_counters(finish_counters *counters, const isa_chip *chip, bool strict)
 {
-    *counters = (finish_counters){.chip = chip, .strict = strict};
-    for (unsigned counter = 0; counter < COUNTER_COUNT; counter++)
+    const uint8_t *on_chip = counters_on_chip(chip);
+    counters->chip = chip;
+    counters->strict = strict;
+    for (unsigned counter = 0; counter < COUNTER_COUNT; counter++) {
         counters->maximum[counter] = counter_maximum(chip, counter);
+        counters->events_on[counter] = 0;
+    }
     for (unsigned event = 0; event < EVENT_COUNT; event++) {
-        counters->counter_of[event] = counter_on_chip(chip, event_table[event].counter);
+        counters->counter_of[event] = on_chip[event_table[event].counter];
         counters->events_on[counters->counter_of[event]] |= 1u << event;
     }
     for (unsigned event = 0; event < EVENT_COUNT; event++)

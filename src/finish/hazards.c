@@ -61,9 +61,9 @@ static void add_to_remedy(remedy *r, const open_hazard *open, const finish_rule 
 }
 
 /* The first kind of cure after `done` that the step needs. */
-static remedy next_remedy(const hazard_solver *s, hazard_step step, hazard_cure done)
+static remedy next_remedy(const hazard_solver *s, const hazard_step *step, hazard_cure done)
 {
-    bool leaves = s->options->strict && step.traits & TRAIT(JUMP);
+    bool leaves = s->options->strict && step->traits & TRAIT(JUMP);
     remedy r = {.cure = CURE_NONE};
     isa_operand reg;
 
@@ -94,7 +94,8 @@ static void insert(hazard_solver *s, const remedy *r, isa_inst inst)
 {
     finish_edit edit = {s->site.index, EDIT_INSERT, r->cause, inst};
     ARRAY_PUSH(s->code->scratch, s->edits, edit);
-    finish_advance_hazards(&s->state, step_of(s, &inst));
+    hazard_step step = step_of(s, &inst);
+    finish_advance_hazards(&s->state, &step);
 }
 
 static isa_inst new_move(isa_op op, isa_operand to, isa_operand from)
@@ -191,7 +192,7 @@ static void apply_remedy(hazard_solver *s, const remedy *r, hazard_step *step)
 
 static void cure_step(hazard_solver *s, hazard_step *step)
 {
-    for (remedy r = next_remedy(s, *step, CURE_NONE); r.cure; r = next_remedy(s, *step, r.cure))
+    for (remedy r = next_remedy(s, step, CURE_NONE); r.cure; r = next_remedy(s, step, r.cure))
         apply_remedy(s, &r, step);
     if (step->inst == &s->changed) {
         finish_edit edit = {s->site.index, EDIT_REPLACE, s->changed_for, s->changed};
@@ -246,7 +247,7 @@ static void visit_block(hazard_solver *s, uint32_t block, block_outlook all)
         s->site = (finish_site){block, index};
         if (may_break)
             cure_step(s, &step);
-        finish_advance_hazards(&s->state, step);
+        finish_advance_hazards(&s->state, &step);
         if (step.traits & TRAIT(CALL))
             return_from_call(&s->state);
     }
@@ -255,7 +256,7 @@ static void visit_block(hazard_solver *s, uint32_t block, block_outlook all)
 static void enter_program(hazard_solver *s, hazard_list *at_entry)
 {
     isa_inst nothing = isa_new_inst(isa_no_op);
-    finish_advance_hazards(&s->state, (hazard_step){&nothing, .traits = TRAIT(ENTRY)});
+    finish_advance_hazards(&s->state, &(hazard_step){&nothing, .traits = TRAIT(ENTRY)});
     finish_join_hazards(&s->state, at_entry);
     s->openers = finish_openers_before(&s->state, s->state.targets) & ~TRAIT(VALU);
     ARRAY_EACH (const active_rule, rule, &s->state.rules) {

@@ -17,11 +17,16 @@ static inline void mark_busy(in_flight *state, pending_access access)
     word[1] |= bits >> 32;
 }
 
+/* Clears whole words, so the accesses that stay must be marked again. */
+static inline void unmark_busy(in_flight *state, const pending_access *access)
+{
+    uint64_t *word = &state->busy[finish_pending_registers(access).reg / 32 + 1];
+    word[-1] = word[0] = word[1] = 0;
+}
+
 static void derive_from_accesses(in_flight *state)
 {
     uint32_t events = 0;
-    if (state->events)
-        memset(state->busy, 0, sizeof state->busy);
     ARRAY_EACH (const pending_access, access, &state->accesses) {
         mark_busy(state, *access);
         events |= 1u << access->event;
@@ -31,6 +36,8 @@ static void derive_from_accesses(in_flight *state)
 
 void finish_load_in_flight(in_flight *state, const pending_list *accesses)
 {
+    ARRAY_EACH (const pending_access, access, &state->accesses)
+        unmark_busy(state, access);
     state->accesses.count = 0;
     ARRAY_RESERVE(state->arena, &state->accesses, accesses->count);
     if (accesses->count)
@@ -132,9 +139,12 @@ void finish_retire_in_flight(in_flight *state, finish_wait wait)
 
     const uint8_t *counter_of = state->counters->counter_of;
     pending_access *kept = state->accesses.items;
-    ARRAY_EACH (const pending_access, access, &state->accesses)
+    ARRAY_EACH (const pending_access, access, &state->accesses) {
         if (wait.counts[counter_of[access->event]] > access->younger)
             *kept++ = *access;
+        else
+            unmark_busy(state, access);
+    }
 
     uint32_t count = (uint32_t)(kept - state->accesses.items);
     if (count != state->accesses.count) {

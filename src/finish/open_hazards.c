@@ -150,20 +150,21 @@ bool finish_join_hazards(const hazard_state *state, hazard_list *into)
 
 typedef struct opening {
     hazard_state *state;
-    hazard_step step;
+    const hazard_step *step;
     uint32_t old_count; /* the hazards that were open before the step come first */
 } opening;
 
-static void open_on_vectors(opening *o, open_hazard open, const register_set *registers)
+static void open_on_vectors(opening *o, const open_hazard *open, const register_set *registers)
 {
-    bool awaits_load = finish_hazard_rules[open.rule].then.traits == TRAIT(LDS_DIRECT);
+    bool awaits_load = finish_hazard_rules[open->rule].then.traits == TRAIT(LDS_DIRECT);
     for (unsigned i = 0; i < registers->vector_count; i++) {
-        open.vectors = registers->vectors[i];
-        if (awaits_load && open.vectors.dwords == 1 &&
-            o->step.unloaded_vgprs >> open.vectors.reg % 64 & 1)
+        isa_operand vectors = registers->vectors[i];
+        if ((awaits_load && vectors.dwords == 1 &&
+             o->step->unloaded_vgprs >> vectors.reg % 64 & 1) ||
+            finish_overlap(vectors, open->marked_vectors))
             continue;
-        if (!finish_overlap(open.vectors, open.marked_vectors))
-            ARRAY_PUSH(o->state->arena, &o->state->open, open);
+        ARRAY_PUSH(o->state->arena, &o->state->open, *open);
+        ARRAY_LAST(&o->state->open).vectors = vectors;
     }
 }
 
@@ -176,7 +177,7 @@ static void open_after_mark(opening *o, open_hazard open, const register_set *re
 
     if (rule->flags & HAZARD_NEEDS_BOTH) {
         open.marked_vectors = mark->vectors;
-        open_on_vectors(o, open, registers);
+        open_on_vectors(o, &open, registers);
         return;
     }
     if (rule->flags & HAZARD_INHERITS) {
@@ -199,7 +200,7 @@ static void open_after_mark(opening *o, open_hazard open, const register_set *re
 static void open_rule(opening *o, unsigned row)
 {
     const hazard_rule *rule = &finish_hazard_rules[row];
-    const isa_inst *inst = o->step.inst;
+    const isa_inst *inst = o->step->inst;
     open_hazard open = {.rule = row, .left = rule->unit ? rule->distance : 1};
 
     if (rule->distance_for)
@@ -209,7 +210,7 @@ static void open_rule(opening *o, unsigned row)
     if (rule->flags & HAZARD_REMEMBERS_OPCODE)
         open.op = inst->op;
     if (rule->flags & HAZARD_COUNTS_TRANS)
-        open.trans = (o->step.traits & TRAIT(TRANS)) != 0;
+        open.trans = (o->step->traits & TRAIT(TRANS)) != 0;
 
     register_set registers;
     finish_registers(o->state->launch, inst, rule->first.role, &registers);
@@ -224,21 +225,21 @@ static void open_rule(opening *o, unsigned row)
         ARRAY_PUSH(o->state->arena, &o->state->open, open);
     open.scalars = (scalar_set){0};
     if (rule->registers == ON_VGPRS || rule->registers == ON_ANY_REGISTER)
-        open_on_vectors(o, open, &registers);
+        open_on_vectors(o, &open, &registers);
 }
 
 /* Ending */
 
-unsigned finish_hazard_units(const isa_chip *chip, hazard_unit unit, hazard_step step)
+unsigned finish_hazard_units(const isa_chip *chip, hazard_unit unit, const hazard_step *step)
 {
     switch (unit) {
-    case UNIT_VALUS: return (step.traits & TRAIT(VALU)) != 0;
-    case UNIT_SALUS: return (step.traits & TRAIT(SALU)) != 0;
+    case UNIT_VALUS: return (step->traits & TRAIT(VALU)) != 0;
+    case UNIT_SALUS: return (step->traits & TRAIT(SALU)) != 0;
     case UNIT_NOPS:
     case UNIT_WAIT_STATES:
-        if (step.inst->op == s_nop)
-            return (step.inst->mods.imm & (finish_longest_nop(chip) - 1)) + 1;
-        return unit == UNIT_WAIT_STATES && step.traits & TRAIT(ANY);
+        if (step->inst->op == s_nop)
+            return (step->inst->mods.imm & (finish_longest_nop(chip) - 1)) + 1;
+        return unit == UNIT_WAIT_STATES && step->traits & TRAIT(ANY);
     default: return 0;
     }
 }
@@ -271,10 +272,10 @@ static bool survives_valu(open_hazard *open, const isa_inst *inst, bool reads_co
         if (!survives_cut(&open->vectors, inst->srcs[slot]))
             return false;
     return survives_cut(&open->vectors, inst->defs[0]) &&
-           survives_cut(&open->marked_vectors, inst->defs[0]);
+           (!open->marked_vectors.dwords || survives_cut(&open->marked_vectors, inst->defs[0]));
 }
 
-static bool survives_step(const hazard_state *state, open_hazard *open, hazard_step step)
+static bool survives_step(const hazard_state *state, open_hazard *open, const hazard_step *step)
 {
     const hazard_rule *rule = &finish_hazard_rules[open->rule];
     unsigned units = finish_hazard_units(state->launch->chip, rule->unit, step);
@@ -282,45 +283,46 @@ static bool survives_step(const hazard_state *state, open_hazard *open, hazard_s
         return false;
     open->left -= units;
 
-    if (step.traits & TRAIT(TRANS) && rule->flags & HAZARD_COUNTS_TRANS) {
+    if (step->traits & TRAIT(TRANS) && rule->flags & HAZARD_COUNTS_TRANS) {
         if (open->trans == 2 && rule->flags & HAZARD_ENDS_AT_SECOND_TRANS)
             return false;
         open->trans = MIN(open->trans + 1, 2);
     }
     if (rule->flags & HAZARD_LENIENTLY_ENDS_ON_SALU_WRITE && !state->strict &&
-        step.traits & TRAIT(SALU)) {
+        step->traits & TRAIT(SALU)) {
         register_set written;
-        finish_registers(state->launch, step.inst, ROLE_WRITES, &written);
+        finish_registers(state->launch, step->inst, ROLE_WRITES, &written);
         open->scalars = scalar_difference(open->scalars, written.scalars);
         return scalar_any(open->scalars);
     }
-    if (step.traits & TRAIT(VALU) && rule->flags & HAZARD_SUPERSEDED)
-        return survives_valu(open, step.inst, rule->first.role == ROLE_USES) &&
-               (!(step.traits & TRAIT(PAIR)) ||
-                survives_valu(open, step.inst + 1, rule->first.role == ROLE_USES));
+    if (step->traits & TRAIT(VALU) && rule->flags & HAZARD_SUPERSEDED)
+        return survives_valu(open, step->inst, rule->first.role == ROLE_USES) &&
+               (!(step->traits & TRAIT(PAIR)) ||
+                survives_valu(open, step->inst + 1, rule->first.role == ROLE_USES));
     return true;
 }
 
-bool finish_outlives_jump(const hazard_state *state, const open_hazard *open, hazard_step jump)
+bool finish_outlives_jump(const hazard_state *state, const open_hazard *open,
+                          const hazard_step *jump)
 {
     open_hazard copy = *open;
-    return !finish_ends_hazard(&finish_hazard_rules[open->rule], state->strict, jump.traits) &&
+    return !finish_ends_hazard(&finish_hazard_rules[open->rule], state->strict, jump->traits) &&
            survives_step(state, &copy, jump);
 }
 
 /* Most hazards end unbroken within a few instructions, and to see that is cheaper than to open
  * them. */
-static bool is_moot(const active_rule *rule, hazard_step step)
+static bool is_moot(const active_rule *rule, const hazard_step *step)
 {
     enum { FARTHEST = 32 };
     unsigned left = rule->reach;
-    if (!(rule->targets & ~step.past))
+    if (!(rule->targets & ~step->past))
         return true;
-    if (!step.ahead || !(rule->enders | rule->unit))
+    if (!step->ahead || !(rule->enders | rule->unit))
         return false;
     const uint64_t *end =
-        step.block_end - step.ahead > FARTHEST ? step.ahead + FARTHEST : step.block_end;
-    for (const uint64_t *traits = step.ahead; traits < end; traits++) {
+        step->block_end - step->ahead > FARTHEST ? step->ahead + FARTHEST : step->block_end;
+    for (const uint64_t *traits = step->ahead; traits < end; traits++) {
         if (*traits & rule->targets)
             return false;
         if (*traits & rule->enders || (*traits & rule->unit && !--left))
@@ -343,14 +345,14 @@ static uint64_t rules_opened_by(const hazard_state *state, uint64_t traits)
     return rules;
 }
 
-void finish_advance_hazards(hazard_state *state, hazard_step step)
+void finish_advance_hazards(hazard_state *state, const hazard_step *step)
 {
-    bool affects_open = step.traits & state->sensitive;
+    bool affects_open = step->traits & state->sensitive;
     if (affects_open)
-        end_hazards(state, step.traits);
+        end_hazards(state, step->traits);
 
     opening o = {state, step, state->open.count};
-    for (uint64_t rest = rules_opened_by(state, step.traits); rest; rest &= rest - 1) {
+    for (uint64_t rest = rules_opened_by(state, step->traits); rest; rest &= rest - 1) {
         const active_rule *rule = &state->rules.items[lowest_bit(rest)];
         if (is_worth_opening(&o, rule))
             open_rule(&o, rule->row);
@@ -359,14 +361,14 @@ void finish_advance_hazards(hazard_state *state, hazard_step step)
     if (!affects_open && total == o.old_count)
         return;
 
-    state->open.count = 0;
-    for (uint32_t i = 0; i < o.old_count; i++)
-        if (survives_step(state, &state->open.items[i], step))
-            state->open.items[state->open.count++] = state->open.items[i];
-    for (uint32_t i = o.old_count; i < total; i++) {
-        open_hazard opened = state->open.items[i];
-        add_hazard(state->arena, &state->open, &opened);
+    open_hazard *all = state->open.items, *kept = all;
+    for (uint32_t i = 0; i < o.old_count; i++) {
+        *kept = all[i];
+        kept += survives_step(state, kept, step);
     }
+    state->open.count = (uint32_t)(kept - all);
+    for (uint32_t i = o.old_count; i < total; i++)
+        add_hazard(state->arena, &state->open, &all[i]);
     derive_sensitivity(state);
 }
 
@@ -394,20 +396,20 @@ static bool uses_marked(const hazard_state *state, const register_set *registers
     return false;
 }
 
-bool finish_breaks_hazard(const hazard_state *state, const open_hazard *open, hazard_step step,
-                          isa_operand *reg)
+bool finish_breaks_hazard(const hazard_state *state, const open_hazard *open,
+                          const hazard_step *step, isa_operand *reg)
 {
     const hazard_rule *rule = &finish_hazard_rules[open->rule];
-    if (!(step.traits & rule->then.traits) || step.traits & rule->unless)
+    if (!(step->traits & rule->then.traits) || step->traits & rule->unless)
         return false;
-    if (rule->breaks && !rule->breaks(open, step.inst))
+    if (rule->breaks && !rule->breaks(open, step->inst))
         return false;
     *reg = isa_reg(ISA_NONE, 0);
     if (rule->registers == ON_NOTHING)
         return true;
 
     register_set registers;
-    finish_registers(state->launch, step.inst, rule->then.role, &registers);
+    finish_registers(state->launch, step->inst, rule->then.role, &registers);
     scalar_set common = scalar_intersection(registers.scalars, open->scalars);
     if (scalar_any(common)) {
         *reg = isa_reg(common.low ? lowest_bit(common.low) : 64 + lowest_bit(common.high), 1);

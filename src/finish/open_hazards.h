@@ -54,19 +54,20 @@ uint64_t finish_openers_before(const hazard_state *state, uint64_t later);
 void finish_load_hazards(hazard_state *state, const hazard_list *open);
 
 /* Moves the state past an instruction. */
-void finish_advance_hazards(hazard_state *state, hazard_step step);
+void finish_advance_hazards(hazard_state *state, const hazard_step *step);
 
 /* Adds the state to what `into` already allows for, and tells whether that changed. */
 bool finish_join_hazards(const hazard_state *state, hazard_list *into);
 
 /* Whether the step breaks the open hazard, and if so on which register. */
-bool finish_breaks_hazard(const hazard_state *state, const open_hazard *open, hazard_step step,
-                          isa_operand *reg);
+bool finish_breaks_hazard(const hazard_state *state, const open_hazard *open,
+                          const hazard_step *step, isa_operand *reg);
 
 /* Whether the hazard would still be open where a jump lands. */
-bool finish_outlives_jump(const hazard_state *state, const open_hazard *open, hazard_step jump);
+bool finish_outlives_jump(const hazard_state *state, const open_hazard *open,
+                          const hazard_step *jump);
 
 /* The units of distance that a step puts between its neighbours. */
-unsigned finish_hazard_units(const isa_chip *chip, hazard_unit unit, hazard_step step);
+unsigned finish_hazard_units(const isa_chip *chip, hazard_unit unit, const hazard_step *step);
 
 #endif

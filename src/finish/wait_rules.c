@@ -25,16 +25,17 @@ const finish_rule finish_wait_rules[WAIT_RULE_COUNT] = {
 
 enum { LOOK_BACK = 32 }; /* instructions, where a rule looks for a value within the block */
 
-static void require(const wait_walk *walk, const pending_access *access, finish_cause cause,
-                    wait_demand *demand)
+#define NO_REGISTER isa_reg(0, 0)
+
+static void require(const wait_walk *walk, const pending_access *access, const finish_rule *rule,
+                    isa_operand reg, wait_demand *demand)
 {
     finish_counter counter = walk->state.counters->counter_of[access->event];
     unsigned count = finish_count_for(&walk->state, access);
     if (count >= demand->wait.counts[counter])
         return;
-    cause.events = 1u << access->event;
     demand->wait.counts[counter] = count;
-    demand->causes[counter] = cause;
+    demand->causes[counter] = (finish_cause){rule, reg, .events = 1u << access->event};
 }
 
 void finish_demand_events(const wait_walk *walk, uint32_t events, const finish_rule *rule,
@@ -44,7 +45,7 @@ void finish_demand_events(const wait_walk *walk, uint32_t events, const finish_r
         return;
     ARRAY_EACH (const pending_access, access, &walk->state.accesses)
         if (events >> access->event & 1)
-            require(walk, access, (finish_cause){.rule = rule}, demand);
+            require(walk, access, rule, NO_REGISTER, demand);
 }
 
 /* Registers */
@@ -69,12 +70,12 @@ static bool may_overlap_loads(const wait_walk *walk, const isa_inst *inst,
 }
 
 static bool is_confirmed(const wait_walk *walk, finish_site site, const pending_access *access,
-                         finish_cause cause)
+                         const finish_rule *rule, isa_operand reg)
 {
     const finish_options *options = walk->options;
     if (!options->confirms || finish_disordered(walk->state.counters, walk->state.events))
         return true;
-    cause.events = 1u << access->event;
+    finish_cause cause = {rule, reg, .events = 1u << access->event};
     return options->confirms(options->confirmer, site, &cause);
 }
 
@@ -86,15 +87,16 @@ static void demand_busy_operand(const wait_walk *walk, finish_site site, isa_ope
         if (access->first >= end || access->first + access->count <= first ||
             access->event == EVENT_LDS_DMA)
             continue;
-        isa_operand registers = isa_reg(access->first, access->count);
         bool late_read = EVENTS_LATE_READS >> access->event & 1;
         if (writes ? may_overlap_loads(walk, finish_inst_at(walk->code, site), access) : late_read)
             continue;
-        wait_rule rule = late_read ? WAIT_LATE_READ : writes ? WAIT_OVERWRITE : WAIT_READ;
-        finish_cause cause = {&finish_wait_rules[rule],
-                              .reg = finish_common_registers(registers, operand)};
-        if (is_confirmed(walk, site, access, cause))
-            require(walk, access, cause, demand);
+        const finish_rule *rule = &finish_wait_rules[late_read ? WAIT_LATE_READ
+                                                     : writes  ? WAIT_OVERWRITE
+                                                               : WAIT_READ];
+        isa_operand common =
+            finish_common_registers(isa_reg(access->first, access->count), operand);
+        if (is_confirmed(walk, site, access, rule, common))
+            require(walk, access, rule, common, demand);
     }
 }
 
@@ -110,9 +112,8 @@ static void demand_registers(const wait_walk *walk, finish_site site, const isa_
 {
     const isa_op_info *info = isa_info(inst->op);
     const isa_launch *launch = &walk->code->launch;
-    bool is_concerned = finish_has_busy_operand(&walk->state, inst);
 
-    for (unsigned slot = 0; is_concerned && slot < COUNT_OF(inst->srcs); slot++)
+    for (unsigned slot = 0; slot < COUNT_OF(inst->srcs); slot++)
         demand_operand(walk, site, inst->srcs[slot], false, demand);
     if (info->format == ISA_MIMG && inst->mods.image.is_scattered) {
         isa_operand parts[ISA_MAX_IMAGE_ADDRESSES];
@@ -122,7 +123,7 @@ static void demand_registers(const wait_walk *walk, finish_site site, const isa_
     if (finish_is_vccz_branch(inst))
         demand_operand(walk, site, isa_reg(ISA_VCC, launch->wave_size / 32), false, demand);
 
-    for (unsigned slot = 0; is_concerned && slot < COUNT_OF(inst->defs); slot++)
+    for (unsigned slot = 0; slot < COUNT_OF(inst->defs); slot++)
         demand_operand(walk, site, inst->defs[slot], true, demand);
     if (info->properties & ISA_WRITES_EXEC)
         demand_operand(walk, site, isa_reg(ISA_EXEC, 2), true, demand);
@@ -193,7 +194,7 @@ static void demand_lds_dma(const wait_walk *walk, finish_site site, wait_demand 
         return;
     ARRAY_EACH (const pending_access, access, &walk->state.accesses)
         if (access->event == EVENT_LDS_DMA && may_touch_dma(walk, site, access))
-            require(walk, access, (finish_cause){.rule = &finish_wait_rules[WAIT_LDS_DMA]}, demand);
+            require(walk, access, &finish_wait_rules[WAIT_LDS_DMA], NO_REGISTER, demand);
 }
 
 /* Ordering */
@@ -206,10 +207,10 @@ static void demand_rule(const wait_walk *walk, uint32_t events, wait_rule rule, 
 static void demand_confirmed(const wait_walk *walk, finish_site site, uint32_t events,
                              wait_rule rule, wait_demand *demand)
 {
-    finish_cause cause = {.rule = &finish_wait_rules[rule]};
+    const finish_rule *about = &finish_wait_rules[rule];
     ARRAY_EACH (const pending_access, access, &walk->state.accesses)
-        if (events >> access->event & 1 && is_confirmed(walk, site, access, cause))
-            require(walk, access, cause, demand);
+        if (events >> access->event & 1 && is_confirmed(walk, site, access, about, NO_REGISTER))
+            require(walk, access, about, NO_REGISTER, demand);
 }
 
 /* GFX11 passes attributes through memory, and its pixel waves do not wait for them. */
@@ -236,9 +237,9 @@ static void demand_for_barrier(const wait_walk *walk, finish_site site, wait_dem
 static void demand_all_registers(const wait_walk *walk, wait_rule rule, wait_demand *demand)
 {
     ARRAY_EACH (const pending_access, access, &walk->state.accesses) {
-        finish_cause cause = {&finish_wait_rules[rule], .reg = finish_pending_registers(access)};
-        if (cause.reg.dwords && !(walk->code->launch.is_prolog && access->event == EVENT_LOAD))
-            require(walk, access, cause, demand);
+        isa_operand reg = finish_pending_registers(access);
+        if (reg.dwords && !(walk->code->launch.is_prolog && access->event == EVENT_LOAD))
+            require(walk, access, &finish_wait_rules[rule], reg, demand);
     }
 }
 

@@ -1,6 +1,5 @@
 /* The choice between the 32-bit and the 64-bit encoding of a vector instruction. */
 #include "isa/numbering.h"
-#include "isa/plain.h"
 #include "isa/slots.h"
 
 /* The short encodings spend the top bit of a true16 operand's field on the half. */
@@ -85,10 +84,6 @@ static void choose_for_valu(const isa_chip *chip, isa_inst *inst, isa_format for
 void isa_choose_encoding(const isa_chip *chip, isa_inst *inst)
 {
     isa_format format = isa_cell_format(chip, inst->op);
-    bool is_settled =
-        inst->encoding == ISA_NATIVE &&
-        (format == ISA_VOP3 || format == ISA_VINTERP ||
-         ((format == ISA_VOP1 || isa_is_vgpr(inst->srcs[1].reg)) && isa_is_plain_short_valu(inst)));
-    if (!is_settled && isa_format_is_valu(format))
+    if (isa_format_is_valu(format))
         choose_for_valu(chip, inst, format);
 }

@@ -46,6 +46,9 @@ static void emit_block(layout *l, uint32_t index, uint32_t *pc)
         l->size += dwords;
         l->instruction_count++;
 
+        if (!isa_format_is_salu(isa_info(inst->op)->format) &&
+            !(inst->flags & ISA_INST_ADDRESSES_CONSTANTS))
+            continue;
         if (isa_has_target(inst->op) && inst->mods.target != ISA_NO_TARGET) {
             if (inst->mods.target >= l->code->blocks.count)
                 fail_to_encode(l->code, index, inst);
@@ -130,6 +133,14 @@ static uint32_t padded_size(const code_program *code, uint32_t dwords)
     return code->constants.count ? align_up(dwords, CONSTANT_ALIGNMENT_DWORDS) : dwords;
 }
 
+static void fill(uint32_t *words, uint32_t count, uint32_t word)
+{
+    const uint32_t row[] = {word, word, word, word};
+    for (; count >= COUNT_OF(row); count -= COUNT_OF(row))
+        memcpy(words + count - COUNT_OF(row), row, sizeof row);
+    memcpy(words, row, count * sizeof word);
+}
+
 code_binary code_encode(code_program *code)
 {
     arena_mark mark = arena_save(code->scratch);
@@ -148,8 +159,7 @@ code_binary code_encode(code_program *code)
     uint32_t *words = arena_alloc(code->arena, size);
     uint32_t filler = code_padding_word(code->launch.chip);
     memcpy(words, l.words, l.size * sizeof *words);
-    for (uint32_t at = l.size; at < constants_at; at++)
-        words[at] = filler;
+    fill(words + l.size, code->padding_dwords, filler);
     if (code->constants.count)
         memcpy(words + constants_at, code->constants.items, code->constants.count);
 

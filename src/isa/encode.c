@@ -400,39 +400,55 @@ static unsigned encode_any(const isa_chip *chip, const isa_inst *inst, uint32_t 
     return p.lost ? 0 : dwords;
 }
 
-/* Most instructions are these, and have few fields at places that never changed. Returns 0
- * for any other. */
-static inline unsigned encode_common(const isa_chip *chip, const isa_inst *inst, uint32_t *words)
+/* Most instructions have a plain opcode, and operands at places that never changed. */
+
+static inline unsigned encode_plain_short(packer *p, const isa_inst *inst, const isa_layout *layout)
+{
+    begin(p, layout, isa_op_number(p->chip, inst->op));
+    pack(p, layout->dst, inst->defs[0].reg - (unsigned)ISA_VGPR0);
+    pack_operand(p, layout->src[0], inst->srcs[0]);
+    if (layout->src[1].width)
+        pack(p, layout->src[1], inst->srcs[1].reg - (unsigned)ISA_VGPR0);
+    return append_literal(p, inst, 1);
+}
+
+static inline unsigned encode_plain_long(packer *p, const isa_inst *inst, isa_format format)
+{
+    const isa_layout *layout = isa_layouts[p->chip->column][format];
+    unsigned src_count = isa_named_src_count(isa_info(inst->op));
+    begin(p, layout, isa_op_number(p->chip, inst->op));
+    pack(p, isa_long_valu.dst, inst->defs[0].reg - (unsigned)ISA_VGPR0);
+    pack_operand(p, isa_long_valu.src[0], inst->srcs[0]);
+    if (src_count > 1)
+        pack_operand(p, isa_long_valu.src[1], inst->srcs[1]);
+    if (src_count > 2)
+        pack_operand(p, isa_long_valu.src[2], inst->srcs[2]);
+    pack_long_mods(p, inst, layout, 0);
+    if (format == ISA_VINTERP)
+        pack(p, layout->wait, inst->mods.valu.interp.wait_exp);
+    pack_require(p, p->chip->has_vop3_literal || !uses_literal(inst));
+    return append_literal(p, inst, 2);
+}
+
+/* Returns 0 if it takes more care. */
+static inline unsigned encode_plain(const isa_chip *chip, const isa_inst *inst, uint32_t *words)
 {
     isa_format format = isa_cell_format(chip, inst->op);
-    unsigned number = isa_op_number(chip, inst->op);
-    uint32_t word;
-    packer p = {chip, &word, 0};
-    if (format == ISA_SOPP) {
-        begin(&p, &isa_sopp, number);
-        pack(&p, isa_sopp.imm, inst->mods.imm & 0xffff);
-    } else if (format == ISA_VOP2 && isa_is_plain_short_valu(inst)) {
-        begin(&p, &isa_vop2, number);
-        pack(&p, isa_vop2.dst, inst->defs[0].reg - (unsigned)ISA_VGPR0);
-        pack_operand(&p, isa_vop2.src[0], inst->srcs[0]);
-        pack(&p, isa_vop2.src[1], inst->srcs[1].reg - (unsigned)ISA_VGPR0);
-    } else if (format == ISA_VOP1 && isa_is_plain_short_valu(inst) &&
-               inst->op != v_accvgpr_mov_b32) {
-        begin(&p, &isa_vop1, number);
-        pack(&p, isa_vop1.dst, inst->defs[0].reg - (unsigned)ISA_VGPR0);
-        pack_operand(&p, isa_vop1.src[0], inst->srcs[0]);
-    } else {
-        return 0;
-    }
-    words[0] = word;
-    words[1] = inst->literal;
-    return p.lost ? 0 : 1 + uses_literal(inst);
+    packer p = {chip, words, 0};
+    unsigned dwords = 0;
+    words[1] = 0;
+    if (format == ISA_VOP3 || format == ISA_VINTERP)
+        dwords = encode_plain_long(&p, inst, format);
+    else if (isa_is_plain_and_short(inst, format) && inst->op != v_accvgpr_mov_b32)
+        dwords = format == ISA_VOP2 ? encode_plain_short(&p, inst, &isa_vop2)
+                                    : encode_plain_short(&p, inst, &isa_vop1);
+    return p.lost ? 0 : dwords;
 }
 
 unsigned isa_encode(const isa_chip *chip, const isa_inst *inst, uint32_t words[ISA_MAX_DWORDS])
 {
-    bool is_native = inst->encoding == ISA_NATIVE && isa_has_op(chip, inst->op);
-    unsigned dwords = is_native ? encode_common(chip, inst, words) : 0;
+    bool is_plain = inst->encoding == ISA_NATIVE && isa_info(inst->op)->is_plain;
+    unsigned dwords = is_plain && isa_has_op(chip, inst->op) ? encode_plain(chip, inst, words) : 0;
     return dwords ? dwords : encode_any(chip, inst, words);
 }
 

@@ -18,8 +18,6 @@ static const isa_layout smem_gfx12 = {SIGNATURE(0x3d, 6), SMEM_REGISTERS, .op = 
     .non_volatile = BIT(20), .scope = BITS(22, 21), .temporal_hint = BITS(24, 23),
     .offset = BITS(55, 32)};
 
-#define VOP3_OPERANDS .dwords = 2, .dst = BITS(7, 0), \
-    .src = {BITS(40, 32), BITS(49, 41), BITS(58, 50)}, .neg = BITS(63, 61)
 #define VOP3_FIELDS VOP3_OPERANDS, .abs = BITS(10, 8), .carry = BITS(14, 8), .omod = BITS(60, 59)
 /* The interpolation opcodes have their attribute in place of the first source. */
 #define VOP3_INTERP .attribute = BITS(37, 32), .channel = BITS(39, 38), .high = BIT(40)

@@ -63,6 +63,11 @@ static const isa_layout isa_vop2 = {SIGNATURE(0, 1), .dwords = 1, .op = BITS(30,
 static const isa_layout isa_vopc = {SIGNATURE(0x3e, 7), .dwords = 1, .op = BITS(24, 17),
     .src = {BITS(8, 0), BITS(16, 9)}};
 
+/* What VOP3, VOP3P and VINTERP have in common on every chip. */
+#define VOP3_OPERANDS .dwords = 2, .dst = BITS(7, 0), \
+    .src = {BITS(40, 32), BITS(49, 41), BITS(58, 50)}, .neg = BITS(63, 61)
+static const isa_layout isa_long_valu = {VOP3_OPERANDS};
+
 /* Values of the src 0 field which say that one more dword follows. */
 enum { ISA_SRC_DPP8 = 0xe9, ISA_SRC_DPP8_FI = 0xea, ISA_SRC_SDWA = 0xf9, ISA_SRC_DPP16 = 0xfa };
 

@@ -169,10 +169,10 @@ typedef struct isa_op_info {
     /* Like most: a VALU opcode that makes one VGPR from at most three dwords. Besides those it only
      * reads EXEC, and if it is VINTRP, M0. */
     bool is_plain;
+    uint32_t families : 24; /* a bit for each that has it */
 } isa_op_info;
 
 extern const isa_op_info isa_op_table[ISA_OP_COUNT];
-extern const uint32_t isa_op_families[ISA_OP_COUNT]; /* a bit for each family that has it */
 
 static inline const isa_op_info *isa_info(isa_op op)
 {
@@ -196,7 +196,7 @@ static inline bool isa_format_is_vmem(isa_format format)
 
 static inline bool isa_has_op(const isa_chip *chip, isa_op op)
 {
-    return isa_op_families[op] >> chip->family & 1;
+    return isa_info(op)->families >> chip->family & 1;
 }
 
 /* The format on one chip. Some opcodes are VOP2 on one generation and VOP3 on another. */

@@ -27,10 +27,12 @@ static inline void pack_require(packer *p, bool condition)
 /* The chip's number for any source operand. */
 static inline unsigned operand_number(const isa_chip *chip, unsigned reg)
 {
-    bool is_small_integer = reg >= ISA_CONST_ZERO && reg <= ISA_CONST_ZERO + 64;
-    if (reg < ISA_COMMON_SGPRS || isa_is_vgpr(reg) || is_small_integer || reg == ISA_LITERAL)
+    if ((reg < ISA_COMMON_SGPRS) | (reg >= ISA_LITERAL && reg < ISA_AGPR0))
         return reg;
-    return isa_scalar_to_chip(chip, reg);
+    bool is_everywhere = (reg >= ISA_EXEC && reg <= ISA_CONST_ZERO + 80) ||
+                         (reg | 1) == ISA_VCC_HI ||
+                         (reg >= ISA_CONST_HALF && reg < ISA_CONST_INV_2PI);
+    return is_everywhere ? reg : isa_scalar_to_chip(chip, reg);
 }
 
 static inline void pack_operand(packer *p, isa_field field, isa_operand operand)

@@ -2,25 +2,25 @@
 #ifndef WAVEC_ISA_PLAIN_H
 #define WAVEC_ISA_PLAIN_H
 
-#include "isa/inst.h"
+#include "isa/numbering.h"
+#include "isa/slots.h"
 
-/* Whether it is VOP1 or VOP2 on some chip, and makes a VGPR from whole dwords, with no modifier and
- * no mask. Any source but the first two is implied. */
-static inline bool isa_is_plain_short_valu(const isa_inst *inst)
+/* Whether an instruction with a plain opcode, which is in this format on the chip, suits VOP1 or
+ * VOP2 as it stands: whole dwords, no modifier, and a VGPR as any second source. */
+static inline bool isa_is_plain_and_short(const isa_inst *inst, isa_format format)
 {
-    enum {
-        DWORDS = 1 << ISA_NO_TYPE | 1 << ISA_B32 | 1 << ISA_F32,
-        ODD = ISA_SCALAR_RESULT | ISA_LITERAL_FACTOR
-    };
     const isa_op_info *info = isa_info(inst->op);
-    if ((info->format != ISA_VOP1 && info->format != ISA_VOP2) ||
-        inst->mods.words[0] | inst->mods.words[1])
-        return false;
-    unsigned types = 1u << info->def_types[0] | 1u << info->src_types[0] |
-                     1u << info->src_types[1] | 1u << info->src_types[2];
-    return !(types & ~DWORDS) && info->def_count == 1 && info->src_count &&
-           (info->properties & (ODD | ISA_READS_EXEC)) == ISA_READS_EXEC &&
-           isa_is_vgpr(inst->defs[0].reg);
+    return (format == ISA_VOP1 || (format == ISA_VOP2 && isa_is_vgpr(inst->srcs[1].reg))) &&
+           !(inst->mods.words[0] | inst->mods.words[1]) &&
+           !isa_type_is_16_bits(info->def_types[0]) && !isa_type_is_16_bits(info->src_types[0]);
+}
+
+/* Whether isa_choose_encoding would leave such an instruction in its native one. */
+static inline bool isa_plain_stays_native(const isa_chip *chip, const isa_inst *inst)
+{
+    isa_format format = isa_cell_format(chip, inst->op);
+    return format >= ISA_VOP3 ? format != ISA_VINTRP || !(inst->mods.words[0] | inst->mods.words[1])
+                              : isa_is_plain_and_short(inst, format);
 }
 
 #endif

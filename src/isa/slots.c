@@ -213,7 +213,7 @@ static unsigned wmma_dwords(const isa_chip *chip, unsigned wave_size, isa_op op,
     unsigned dwords = type_dwords(type, 0);
     if (chip->generation < GFX12 && is_factor)
         return dwords;
-    if (chip->generation >= GFX12 && (isa_op_families[op] >> ISA_GFX1100 & 1) &&
+    if (chip->generation >= GFX12 && (isa_info(op)->families >> ISA_GFX1100 & 1) &&
         (is_factor || has_half_result(op)))
         dwords /= 2;
     return MAX(dwords * 32 / wave_size, 1);

@@ -134,10 +134,21 @@ enum {
      !((TYPE_SET defs | TYPE_SET srcs) & ~DWORD_TYPES) &&                                          \
      !((properties) & (NOT_PLAIN | (format == ISA_VINTRP ? 0 : READS_M0))))
 
+#define IF_NUMBERED(cell, families) ((cell) == NA ? 0 : (families))
+#define FAMILIES(gfx6, gfx8, gfx9, cdna, gfx10, gfx11, gfx12)                                      \
+    (IF_NUMBERED(gfx6, GFX6_7) | IF_NUMBERED(gfx8, GFX8_ALL) | IF_NUMBERED(gfx9, VEGA) |           \
+     IF_NUMBERED(cdna, CDNA) | IF_NUMBERED(gfx10, GFX10_ALL) | IF_NUMBERED(gfx11, GFX11_ALL) |     \
+     IF_NUMBERED(gfx12, GFX1200))
+
+enum { EVERY_FAMILY = (1 << ISA_FAMILY_COUNT) - 1 };
+
 const isa_op_info isa_op_table[ISA_OP_COUNT] = {
     [isa_no_op] = {.name = "no_op"},
-    [p_drain] = {.name = "p_drain", .properties = SIDE_EFFECT, .cycle_class = ISA_CLASS_WAIT},
-    [p_data] = {.name = "p_data", .properties = SIDE_EFFECT},
+    [p_drain] = {.name = "p_drain",
+                 .properties = SIDE_EFFECT,
+                 .cycle_class = ISA_CLASS_WAIT,
+                 .families = EVERY_FAMILY},
+    [p_data] = {.name = "p_data", .properties = SIDE_EFFECT, .families = EVERY_FAMILY},
 #define OP(format, name, gfx6, gfx8, gfx9, cdna, gfx10, gfx11, gfx12, lacking, defs, srcs, class,  \
            swapped, inverse, properties)                                                           \
     {#name,                                                                                        \
@@ -151,24 +162,13 @@ const isa_op_info isa_op_table[ISA_OP_COUNT] = {
      DEF_TYPES defs,                                                                               \
      SRC_TYPES srcs,                                                                               \
      (uint16_t)((uint64_t)(properties) >> 32),                                                     \
-     IS_PLAIN(ISA_##format, defs, srcs, ISA_CLASS_##class, properties)},
+     IS_PLAIN(ISA_##format, defs, srcs, ISA_CLASS_##class, properties),                            \
+     FAMILIES(gfx6, gfx8, gfx9, cdna, gfx10, gfx11, gfx12) & ~(lacking)},
 #include "isa/table/all.def"
 #undef OP
 };
 
-#define IF_NUMBERED(cell, families) ((cell) == NA ? 0 : (families))
-
-const uint32_t isa_op_families[ISA_OP_COUNT] = {
-    [p_drain] = (1 << ISA_FAMILY_COUNT) - 1,
-    [p_data] = (1 << ISA_FAMILY_COUNT) - 1,
-#define OP(format, name, gfx6, gfx8, gfx9, cdna, gfx10, gfx11, gfx12, lacking, ...)                \
-    (IF_NUMBERED(gfx6, GFX6_7) | IF_NUMBERED(gfx8, GFX8_ALL) | IF_NUMBERED(gfx9, VEGA) |           \
-     IF_NUMBERED(cdna, CDNA) | IF_NUMBERED(gfx10, GFX10_ALL) | IF_NUMBERED(gfx11, GFX11_ALL) |     \
-     IF_NUMBERED(gfx12, GFX1200)) &                                                                \
-        ~(lacking),
-#include "isa/table/all.def"
-#undef OP
-};
+_Static_assert(sizeof(isa_op_info) <= 32 && ISA_FAMILY_COUNT <= 24, "every pass reads this table");
 
 /* A plain number gains its row's format. A missing one keeps that too, for isa_format_on. */
 #define CELL(cell, format)                                                                         \

@@ -105,7 +105,7 @@ static void related_opcodes_refer_back_to_each_other(fixture *f)
         assert_true(!info->swapped || isa_info(info->swapped)->swapped == op);
         assert_true(!info->inverse || isa_info(info->inverse)->inverse == op);
         assert_true(info->format >= isa_info(op - 1)->format);
-        assert_int_not_equal(isa_op_families[op], 0);
+        assert_int_not_equal(isa_info(op)->families, 0);
         if (isa_cmpx_of(op))
             assert_string_equal(isa_info(isa_cmpx_of(op))->name + strlen("v_cmpx"),
                                 info->name + strlen("v_cmp"));

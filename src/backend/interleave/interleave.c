@@ -41,6 +41,13 @@ static uint32_t earliest_for(const register_times *all, const step *s, uint32_t 
     return cycle;
 }
 
+static inline uint32_t earliest_for_plain(const register_times *all, const step *s, uint32_t cycle)
+{
+    const uint16_t *srcs = s->plain.srcs;
+    uint32_t ready = MAX(MAX(all[srcs[0]].ready, all[srcs[1]].ready), all[srcs[2]].ready);
+    return MAX(MAX(ready, all[ISA_EXEC].ready), MAX(all[s->plain.def].free, cycle));
+}
+
 static inline void note_read(register_times *r, uint32_t after)
 {
     r->free = MAX(r->free, after);
@@ -58,6 +65,16 @@ static void note_accesses(register_times *all, const step *s, uint32_t after, ui
         note_read(&all[*reg], after);
     STEP_EACH_WRITE (reg, s)
         all[*reg] = (register_times){only_orders(*reg) ? after : done, after};
+}
+
+static inline void note_plain_accesses(register_times *all, const step *s, uint32_t after,
+                                       uint32_t done)
+{
+    note_read(&all[s->plain.srcs[0]], after);
+    note_read(&all[s->plain.srcs[1]], after);
+    note_read(&all[s->plain.srcs[2]], after);
+    note_read(&all[ISA_EXEC], after);
+    all[s->plain.def] = (register_times){done, after};
 }
 
 /* Looks for a partner that starts from `cycle` on, and before `*start`, which it then changes. */
@@ -98,24 +115,16 @@ static inline uint32_t find_cycle(interleaver *v, const step *s, uint32_t earlie
     return start;
 }
 
-static inline void place_plain(interleaver *v, const step *s)
+static inline void place_alu(interleaver *v, const step *s)
 {
-    register_times *all = v->registers, *def = &all[s->plain.def], *exec = &all[ISA_EXEC];
-    register_times *x = &all[s->plain.srcs[0]], *y = &all[s->plain.srcs[1]],
-                   *z = &all[s->plain.srcs[2]];
-    uint32_t ready = MAX(MAX(x->ready, y->ready), MAX(z->ready, exec->ready));
-    uint32_t start = find_cycle(v, s, MAX(ready, MAX(def->free, v->timeline.floor)));
-    note_read(x, start + 1);
-    note_read(y, start + 1);
-    note_read(z, start + 1);
-    note_read(exec, start + 1);
-    *def = (register_times){start + s->latency, start + 1};
-}
-
-static void place_other_alu(interleaver *v, const step *s)
-{
-    uint32_t start = find_cycle(v, s, earliest_for(v->registers, s, v->timeline.floor));
-    note_accesses(v->registers, s, start + 1, start + s->latency);
+    register_times *all = v->registers;
+    uint32_t floor = v->timeline.floor;
+    uint32_t start = find_cycle(
+        v, s, s->registers ? earliest_for(all, s, floor) : earliest_for_plain(all, s, floor));
+    if (s->registers)
+        note_accesses(all, s, start + 1, start + s->latency);
+    else
+        note_plain_accesses(all, s, start + 1, start + s->latency);
 }
 
 static void place_clause(interleaver *v, const step *s)
@@ -133,12 +142,10 @@ static void place_clause(interleaver *v, const step *s)
 static void place_steps(interleaver *v, const step *s)
 {
     for (; s; s = s->next) {
-        if (!s->registers)
-            place_plain(v, s);
-        else if (s->is_clause)
+        if (s->is_clause)
             place_clause(v, s);
         else
-            place_other_alu(v, s);
+            place_alu(v, s);
     }
     timeline_close(&v->timeline, v->timeline.end);
 }

@@ -61,14 +61,15 @@ static inline uint32_t timeline_find_gap(timeline *t, uint32_t cycle, unsigned l
 static inline void timeline_occupy(timeline *t, uint32_t cycle, unsigned length,
                                    unsigned slow_length)
 {
-    uint64_t busy = ((uint64_t)1 << length) - 1, slow = ((uint64_t)1 << slow_length) - 1;
+    uint64_t busy = ((uint64_t)1 << length) - 1;
     timeline_word *word = timeline_word_of(t, cycle);
     word->busy |= busy << cycle % 64;
-    word->slow |= slow << cycle % 64;
-    if (cycle % 64 + MAX(length, slow_length) > 64) {
-        word = timeline_word_of(t, cycle + 64);
-        word->busy |= busy >> (64 - cycle % 64);
-        word->slow |= slow >> (64 - cycle % 64);
+    if (slow_length || cycle % 64 + length > 64) {
+        uint64_t slow = ((uint64_t)1 << slow_length) - 1;
+        timeline_word *next = timeline_word_of(t, cycle + 64);
+        word->slow |= slow << cycle % 64;
+        next->busy |= busy >> 1 >> (63 - cycle % 64);
+        next->slow |= slow >> 1 >> (63 - cycle % 64);
     }
     t->end = MAX(t->end, cycle + 1);
 }

@@ -165,6 +165,11 @@ static void find_in_block(ra_state *ra, uint32_t index)
     for (uint32_t i = block->insts.count - 1; i-- && !mir_is_phi(block->insts.items[i]);) {
         const mir_inst *inst = block->insts.items[i];
         const isa_op_info *info = mir_info(inst->op);
+        if (info->is_plain) {
+            if (ra_temp_of(ra, mir_defs(inst)->value)->parent)
+                join_accumulator(ra, inst);
+            continue;
+        }
         if (backend_is_move(inst))
             join_move(ra, inst);
         else if (info->format == ISA_MIMG && info->properties & ISA_LOAD)

@@ -106,7 +106,7 @@ static verdict inspect_for_hazard(const tracer *t, const isa_inst *inst, node *n
         if (!rule->unit || distance > (unsigned)(FULL_SLACK - n->slack))
             return FOUND;
     }
-    n->slack -= MIN(n->slack, finish_hazard_units(chip, rule->unit, step));
+    n->slack -= MIN(n->slack, finish_hazard_units(chip, rule->unit, &step));
     return n->slack && !finish_ends_hazard(rule, t->counters.strict, step.traits) ? GO_ON
                                                                                   : DEAD_END;
 }
