@@ -20,20 +20,10 @@ static bool is_either(const isa_inst *inst, isa_op narrow, isa_op wide)
     return inst->op == narrow || inst->op == wide;
 }
 
-static bool same_operand(isa_operand a, isa_operand b)
-{
-    return a.reg == b.reg && a.dwords == b.dwords;
-}
-
-static bool operands_overlap(isa_operand a, isa_operand b)
-{
-    return a.reg != ISA_NONE && a.reg < b.reg + b.dwords && b.reg < a.reg + a.dwords;
-}
-
 static bool overwrites_source(const isa_inst *writer, const isa_inst *reader)
 {
     for (unsigned i = 0; i < 4; i++) {
-        if (operands_overlap(writer->defs[i / 2], reader->srcs[i % 2]))
+        if (isa_overlap(writer->defs[i / 2], reader->srcs[i % 2]))
             return true;
     }
     return false;
@@ -46,7 +36,7 @@ static isa_inst *find_maker(const tail *t, isa_operand mask)
     scalar_set bits = scalar_set_of(mask);
     for (isa_inst *inst = last; inst-- != t->insts->items && last - inst <= SEARCH_WINDOW;) {
         scalar_use use = scalar_use_of(inst, t->code->launch.wave_size);
-        if (same_operand(inst->defs[0], mask)) {
+        if (isa_same_operand(inst->defs[0], mask)) {
             for (const isa_inst *later = inst + 1; later != last; later++) {
                 scalar_use passed = scalar_use_of(later, t->code->launch.wave_size);
                 if (overwrites_source(later, inst) || scalar_overlap(passed.writes, use.reads) ||
@@ -125,7 +115,8 @@ void backend_fuse_exec_write(const code_program *code, isa_inst_array *insts, sc
     if (insts->count < 2)
         return;
     const isa_inst *last = &ARRAY_LAST(insts);
-    bool writes_exec = same_operand(last->defs[0], isa_reg(ISA_EXEC, code->launch.wave_size / 32));
+    bool writes_exec =
+        isa_same_operand(last->defs[0], isa_reg(ISA_EXEC, code->launch.wave_size / 32));
     if (!writes_exec && !(isa_info(last->op)->properties & ISA_WRITES_EXEC))
         return;
     tail t = {code, insts, live_after};

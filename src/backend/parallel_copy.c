@@ -407,9 +407,23 @@ static void copy_dword(const copier *c, const move_piece *piece)
              (piece->src->reg + piece->src_offset) / 4, 1);
 }
 
+/* Most splits only give new names. */
+static bool splits_in_place(const mir_inst *split)
+{
+    const mir_operand *whole = mir_srcs(split);
+    unsigned reg = whole->reg, misplaced = 0;
+    MIR_EACH_DEF (def, split) {
+        misplaced |= def->reg ^ reg;
+        reg += def->bytes;
+    }
+    return mir_is_temp(*whole) && !misplaced;
+}
+
 void backend_lower_move(const mir_program *program, copy_tables *tables, const mir_inst *move,
                         isa_inst_array *out)
 {
+    if (move->op == p_split && splits_in_place(move))
+        return;
     unsigned banks = 0, bytes = 0;
     move_piece last = {0};
     MOVE_EACH_PIECE(piece, move)

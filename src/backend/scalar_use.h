@@ -4,41 +4,13 @@
 #define WAVEC_BACKEND_SCALAR_USE_H
 
 #include "isa/code.h"
+#include "isa/operands.h"
 
-/* A bit for each of the registers 0 to 127. SCC takes the place of null. */
-typedef struct scalar_set {
-    uint64_t low, high;
-} scalar_set;
-
+/* In these sets SCC takes the place of null. */
 #define SCALAR_SCC ((scalar_set){0, (uint64_t)1 << (ISA_NULL - 64)})
 #define SCALAR_M0 ((scalar_set){0, (uint64_t)1 << (ISA_M0 - 64)})
 #define SCALAR_VCC ((scalar_set){0, (uint64_t)3 << (ISA_VCC - 64)})
 #define SCALAR_EXEC ((scalar_set){0, (uint64_t)3 << (ISA_EXEC - 64)})
-
-static inline scalar_set scalar_union(scalar_set a, scalar_set b)
-{
-    return (scalar_set){a.low | b.low, a.high | b.high};
-}
-
-static inline scalar_set scalar_minus(scalar_set a, scalar_set b)
-{
-    return (scalar_set){a.low & ~b.low, a.high & ~b.high};
-}
-
-static inline bool scalar_overlap(scalar_set a, scalar_set b)
-{
-    return (a.low & b.low) | (a.high & b.high);
-}
-
-static inline scalar_set scalar_set_of(isa_operand operand)
-{
-    if (operand.reg >= ISA_CONST_ZERO || operand.reg == ISA_NULL)
-        return (scalar_set){0};
-    uint64_t run = low_bits(operand.dwords);
-    if (operand.reg >= 64)
-        return (scalar_set){0, run << (operand.reg - 64)};
-    return (scalar_set){run << operand.reg, run >> 1 >> (63 - operand.reg)};
-}
 
 typedef struct scalar_use {
     scalar_set reads, writes;

@@ -1,6 +1,6 @@
 #include "backend/shorten.h"
 
-#include "base/bits.h"
+#include "isa/operands.h"
 
 /* Of a * b + c: with c as the destination, with b as the literal, and with c as the literal. */
 typedef struct short_forms {
@@ -31,15 +31,6 @@ static bool is_vgpr(isa_operand operand)
 static bool is_constant(isa_operand operand)
 {
     return operand.reg >= ISA_CONST_ZERO && operand.reg <= ISA_LITERAL;
-}
-
-static void swap_factors(isa_inst *inst)
-{
-    isa_operand first = inst->srcs[0];
-    uint8_t opsel = inst->mods.valu.opsel;
-    inst->srcs[0] = inst->srcs[1];
-    inst->srcs[1] = first;
-    inst->mods.valu.opsel = (opsel & ~3) | (opsel & 1) << 1 | (opsel >> 1 & 1);
 }
 
 /* The short encodings of true16 give a bit of each register's number to the choice of half. */
@@ -90,12 +81,12 @@ void backend_shorten_vector(const isa_chip *chip, isa_inst *inst)
             is_available(chip, forms.literal_factor)) {
             inst->op = forms.literal_factor;
             if (srcs[1].reg != ISA_LITERAL)
-                swap_factors(inst);
+                isa_swap_sources(inst);
         }
         return;
     }
     if (!is_vgpr(srcs[1]))
-        swap_factors(inst);
+        isa_swap_sources(inst);
 }
 
 /* Equality holds as well of signed as of unsigned numbers. */

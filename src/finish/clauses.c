@@ -48,7 +48,7 @@ static bool depends_on_run(const isa_inst *head, const isa_inst *inst)
 {
     for (const isa_inst *member = head; member < inst && member->defs[0].dwords; member++)
         for (unsigned slot = 0; slot < COUNT_OF(inst->srcs); slot++)
-            if (finish_overlap(member->defs[0], inst->srcs[slot]))
+            if (isa_overlap(member->defs[0], inst->srcs[slot]))
                 return true;
     return false;
 }

@@ -3,8 +3,8 @@
 #ifndef WAVEC_FINISH_EDITS_H
 #define WAVEC_FINISH_EDITS_H
 
-#include "base/bits.h"
 #include "isa/code.h"
+#include "isa/operands.h"
 
 typedef struct finish_site {
     uint32_t block, index;
@@ -70,19 +70,6 @@ static inline isa_inst finish_new_sopp(isa_op op, uint32_t imm)
 static inline uint32_t finish_issue_length(const isa_inst *inst)
 {
     return inst->encoding == ISA_AS_VOPD_X ? 2 : 1;
-}
-
-/* A 64-bit literal has two dwords, but does not reach v0. */
-static inline bool finish_overlap(isa_operand a, isa_operand b)
-{
-    return MAX(a.reg, b.reg) < MIN(a.reg + a.dwords, b.reg + b.dwords) && a.reg != ISA_LITERAL &&
-           b.reg != ISA_LITERAL;
-}
-
-static inline isa_operand finish_common_registers(isa_operand a, isa_operand b)
-{
-    unsigned first = MAX(a.reg, b.reg);
-    return isa_reg(first, MIN(a.reg + a.dwords, b.reg + b.dwords) - first);
 }
 
 #endif

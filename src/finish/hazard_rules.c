@@ -68,7 +68,7 @@ static unsigned if_writes_part(const isa_chip *chip, const isa_inst *inst)
 static bool overwrites_own_source(const isa_inst *inst)
 {
     for (unsigned slot = 0; slot < COUNT_OF(inst->srcs); slot++)
-        if (finish_overlap(inst->defs[0], inst->srcs[slot]))
+        if (isa_overlap(inst->defs[0], inst->srcs[slot]))
             return true;
     return false;
 }
@@ -173,7 +173,7 @@ static bool shares_parity(const open_hazard *open, const isa_inst *pair)
     for (unsigned slot = 0; slot < 2; slot++) {
         isa_operand x = pair[0].srcs[slot], y = pair[1].srcs[slot];
         if (finish_is_vector(x) && finish_is_vector(y) && (x.reg ^ y.reg) % 2 == 0 &&
-            (finish_overlap(x, open->vectors) || finish_overlap(y, open->vectors)))
+            (isa_overlap(x, open->vectors) || isa_overlap(y, open->vectors)))
             return true;
     }
     return false;

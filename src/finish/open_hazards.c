@@ -86,26 +86,20 @@ uint64_t finish_openers_before(const hazard_state *state, uint64_t later)
 
 /* Lists */
 
-static bool same_operand(isa_operand a, isa_operand b)
-{
-    return a.reg == b.reg && a.dwords == b.dwords;
-}
-
 /* Hazards on scalars merge if they have the same time to run; others, by taking the longer. */
 static bool add_hazard(arena *a, hazard_list *list, const open_hazard *added)
 {
     for (uint32_t i = 0; i < list->count; i++) {
         open_hazard *open = &list->items[i];
-        if (open->rule != added->rule || !same_operand(open->vectors, added->vectors) ||
-            !same_operand(open->marked_vectors, added->marked_vectors) || open->op != added->op ||
-            open->trans != added->trans ||
+        if (open->rule != added->rule || !isa_same_operand(open->vectors, added->vectors) ||
+            !isa_same_operand(open->marked_vectors, added->marked_vectors) ||
+            open->op != added->op || open->trans != added->trans ||
             (scalar_any(added->scalars) && open->left != added->left))
             continue;
-        bool changed = added->left > open->left || added->scalars.low & ~open->scalars.low ||
-                       added->scalars.high & ~open->scalars.high;
+        bool changed =
+            added->left > open->left || scalar_any(scalar_minus(added->scalars, open->scalars));
         open->left = MAX(open->left, added->left);
-        open->scalars.low |= added->scalars.low;
-        open->scalars.high |= added->scalars.high;
+        open->scalars = scalar_union(open->scalars, added->scalars);
         return changed;
     }
     ARRAY_PUSH(a, list, *added);
@@ -161,7 +155,7 @@ static void open_on_vectors(opening *o, const open_hazard *open, const register_
         isa_operand vectors = registers->vectors[i];
         if ((awaits_load && vectors.dwords == 1 &&
              o->step->unloaded_vgprs >> vectors.reg % 64 & 1) ||
-            finish_overlap(vectors, open->marked_vectors))
+            isa_overlap(vectors, open->marked_vectors))
             continue;
         ARRAY_PUSH(o->state->arena, &o->state->open, *open);
         ARRAY_LAST(&o->state->open).vectors = vectors;
@@ -191,7 +185,7 @@ static void open_after_mark(opening *o, open_hazard open, const register_set *re
             return;
     }
     if (used_up) {
-        mark->scalars = scalar_difference(mark->scalars, open.scalars);
+        mark->scalars = scalar_minus(mark->scalars, open.scalars);
         mark->left = scalar_any(mark->scalars);
     }
     ARRAY_PUSH(o->state->arena, &o->state->open, open);
@@ -256,7 +250,7 @@ static void end_hazards(hazard_state *state, uint64_t traits)
 /* Takes the written registers off either end of the range. False if none of it is left. */
 static inline bool survives_cut(isa_operand *range, isa_operand written)
 {
-    if (!finish_overlap(*range, written))
+    if (!isa_overlap(*range, written))
         return true;
     unsigned end = range->reg + range->dwords, written_end = written.reg + written.dwords;
     if (written.reg <= range->reg)
@@ -292,7 +286,7 @@ static bool survives_step(const hazard_state *state, open_hazard *open, const ha
         step->traits & TRAIT(SALU)) {
         register_set written;
         finish_registers(state->launch, step->inst, ROLE_WRITES, &written);
-        open->scalars = scalar_difference(open->scalars, written.scalars);
+        open->scalars = scalar_minus(open->scalars, written.scalars);
         return scalar_any(open->scalars);
     }
     if (step->traits & TRAIT(VALU) && rule->flags & HAZARD_SUPERSEDED)
@@ -377,8 +371,8 @@ void finish_advance_hazards(hazard_state *state, const hazard_step *step)
 static bool uses_vectors(const register_set *registers, isa_operand vectors, isa_operand *common)
 {
     for (unsigned i = 0; i < registers->vector_count; i++) {
-        if (finish_overlap(registers->vectors[i], vectors)) {
-            *common = finish_common_registers(registers->vectors[i], vectors);
+        if (isa_overlap(registers->vectors[i], vectors)) {
+            *common = isa_common_registers(registers->vectors[i], vectors);
             return true;
         }
     }
@@ -390,8 +384,8 @@ static bool uses_marked(const hazard_state *state, const register_set *registers
                         const open_hazard *open)
 {
     for (unsigned i = 0; i < registers->vector_count; i++)
-        if (finish_overlap(registers->vectors[i], open->marked_vectors) &&
-            (state->strict || !finish_overlap(registers->vectors[i], open->vectors)))
+        if (isa_overlap(registers->vectors[i], open->marked_vectors) &&
+            (state->strict || !isa_overlap(registers->vectors[i], open->vectors)))
             return true;
     return false;
 }

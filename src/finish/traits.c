@@ -233,17 +233,10 @@ uint64_t finish_traits(const isa_launch *launch, bool strict, const isa_inst *in
 
 static void add_operand(register_set *set, isa_operand operand)
 {
-    if (finish_is_vector(operand)) {
+    if (finish_is_vector(operand))
         set->vectors[set->vector_count++] = operand;
-    } else if (finish_is_scalar(operand)) {
-        uint64_t bits = low_bits(operand.dwords);
-        if (operand.reg >= 64) {
-            set->scalars.high |= bits << (operand.reg - 64);
-        } else {
-            set->scalars.low |= bits << operand.reg;
-            set->scalars.high |= bits >> 1 >> (63 - operand.reg);
-        }
-    }
+    else
+        set->scalars = scalar_union(set->scalars, scalar_set_of(operand));
 }
 
 static void add_reads(const isa_launch *launch, const isa_inst *inst, register_set *set)

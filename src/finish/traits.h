@@ -129,11 +129,6 @@ typedef enum finish_role {
     ROLE_HARDWARE_REGISTER /* of s_setreg or s_getreg, as if it were the SGPR of that number */
 } finish_role;
 
-/* A bit for each of the 128 scalar registers. */
-typedef struct scalar_set {
-    uint64_t low, high;
-} scalar_set;
-
 typedef struct register_set {
     scalar_set scalars;
     uint32_t vector_count;
@@ -142,20 +137,5 @@ typedef struct register_set {
 
 void finish_registers(const isa_launch *launch, const isa_inst *inst, finish_role role,
                       register_set *out);
-
-static inline scalar_set scalar_intersection(scalar_set a, scalar_set b)
-{
-    return (scalar_set){a.low & b.low, a.high & b.high};
-}
-
-static inline scalar_set scalar_difference(scalar_set a, scalar_set b)
-{
-    return (scalar_set){a.low & ~b.low, a.high & ~b.high};
-}
-
-static inline bool scalar_any(scalar_set set)
-{
-    return set.low | set.high;
-}
 
 #endif

@@ -93,8 +93,7 @@ static void demand_busy_operand(const wait_walk *walk, finish_site site, isa_ope
         const finish_rule *rule = &finish_wait_rules[late_read ? WAIT_LATE_READ
                                                      : writes  ? WAIT_OVERWRITE
                                                                : WAIT_READ];
-        isa_operand common =
-            finish_common_registers(isa_reg(access->first, access->count), operand);
+        isa_operand common = isa_common_registers(isa_reg(access->first, access->count), operand);
         if (is_confirmed(walk, site, access, rule, common))
             require(walk, access, rule, common, demand);
     }
@@ -139,7 +138,7 @@ static bool known_constant(const code_program *code, finish_site site, isa_opera
 {
     for (uint32_t back = 1; back <= MIN(site.index, LOOK_BACK); back++) {
         const isa_inst *inst = finish_inst_at(code, site) - back;
-        if (!finish_overlap(inst->defs[0], reg) && !finish_overlap(inst->defs[1], reg))
+        if (!isa_overlap(inst->defs[0], reg) && !isa_overlap(inst->defs[1], reg))
             continue;
         if (inst->op == s_movk_i32) {
             *value = (uint32_t)sign_extend(inst->mods.imm, 16);
@@ -261,7 +260,7 @@ static bool overwrites_scalar_load(const wait_walk *walk, finish_site site)
 
     for (uint32_t back = 1; back <= MIN(site.index, LOOK_BACK); back++) {
         const isa_inst *inst = store - back;
-        if (finish_overlap(inst->defs[0], pointer))
+        if (isa_overlap(inst->defs[0], pointer))
             return false;
         if (isa_info(inst->op)->format == ISA_SMEM && inst->srcs[0].reg == pointer.reg &&
             finish_busy_bits(&walk->state, inst->defs[0]))

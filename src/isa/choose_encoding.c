@@ -1,5 +1,6 @@
 /* The choice between the 32-bit and the 64-bit encoding of a vector instruction. */
 #include "isa/numbering.h"
+#include "isa/operands.h"
 #include "isa/slots.h"
 
 /* The short encodings spend the top bit of a true16 operand's field on the half. */
@@ -44,12 +45,8 @@ static bool try_swap(const isa_chip *chip, isa_inst *inst)
     if (!isa_is_vgpr(inst->srcs[0].reg) || !isa_has_op(chip, swapped) ||
         isa_format_on(chip, swapped) == ISA_VOP3)
         return false;
-    isa_operand first = inst->srcs[0];
-    unsigned opsel = inst->mods.valu.opsel;
     inst->op = (uint16_t)swapped;
-    inst->srcs[0] = inst->srcs[1];
-    inst->srcs[1] = first;
-    inst->mods.valu.opsel = (uint8_t)((opsel & ~3u) | (opsel & 1) << 1 | (opsel >> 1 & 1));
+    isa_swap_sources(inst);
     return true;
 }
 

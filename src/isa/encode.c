@@ -1,24 +1,12 @@
-/* Encodes one instruction. The memory formats and exports are in encode_memory.c. */
+/* Encodes one instruction. The commonest are in encode_common.c, and the memory formats and exports
+ * are in encode_memory.c. */
 #include "isa/code.h"
 #include "isa/numbering.h"
 #include "isa/packer.h"
-#include "isa/plain.h"
-
-static inline void begin(packer *p, const isa_layout *layout, unsigned number)
-{
-    p->words[0] = layout->signature;
-    pack(p, layout->op, number);
-}
-
-static inline bool uses_literal(const isa_inst *inst)
-{
-    return inst->srcs[0].reg == ISA_LITERAL || inst->srcs[1].reg == ISA_LITERAL ||
-           inst->srcs[2].reg == ISA_LITERAL;
-}
 
 static inline unsigned append_literal(packer *p, const isa_inst *inst, unsigned dwords)
 {
-    if (uses_literal(inst))
+    if (isa_uses_literal(inst))
         p->words[dwords++] = inst->literal;
     return dwords;
 }
@@ -27,7 +15,7 @@ static inline unsigned encode_salu(packer *p, const isa_inst *inst, const isa_la
 {
     const isa_op_info *info = isa_info(inst->op);
     unsigned src_count = isa_named_src_count(info);
-    begin(p, layout, isa_op_number(p->chip, inst->op));
+    pack_opcode(p, layout, isa_op_number(p->chip, inst->op));
     if (info->def_count)
         pack_operand(p, layout->dst, inst->defs[0]);
     if (src_count > 0 && inst->op != s_setreg_imm32_b32)
@@ -144,7 +132,7 @@ static unsigned encode_dpp(packer *first, const isa_inst *inst, unsigned at, uns
             pack(&p, isa_dpp.abs[slot], mods->abs >> slot & 1);
         }
     }
-    pack_require(first, !p.lost && !uses_literal(inst) && isa_can_encode_dpp(p.chip, inst->op));
+    pack_require(first, !p.lost && !isa_uses_literal(inst) && isa_can_encode_dpp(p.chip, inst->op));
     return !is_dpp8 ? ISA_SRC_DPP16 : mods->fetch_inactive ? ISA_SRC_DPP8_FI : ISA_SRC_DPP8;
 }
 
@@ -152,7 +140,7 @@ static inline unsigned encode_short_valu(packer *p, const isa_inst *inst, const 
 {
     const isa_op_info *info = isa_info(inst->op);
     const isa_valu_mods *mods = &inst->mods.valu;
-    begin(p, layout, isa_op_number(p->chip, inst->op));
+    pack_opcode(p, layout, isa_op_number(p->chip, inst->op));
     if (layout->dst.width)
         pack_short_def(p, inst, layout);
     if (info->src_types[2] == ISA_LANE_MASK)
@@ -182,7 +170,7 @@ static inline unsigned encode_short_valu(packer *p, const isa_inst *inst, const 
 
 static unsigned encode_agpr_move(packer *p, const isa_inst *inst)
 {
-    begin(p, &isa_vop1, isa_op_number(p->chip, inst->op));
+    pack_opcode(p, &isa_vop1, isa_op_number(p->chip, inst->op));
     pack_require(p, isa_is_agpr(inst->srcs[0].reg));
     pack(p, isa_vop1.dst, inst->defs[0].reg - (unsigned)ISA_AGPR0);
     pack(p, isa_vop1.src[0], inst->srcs[0].reg - (unsigned)ISA_AGPR0 + ISA_VGPR0);
@@ -202,7 +190,7 @@ static void pack_attribute(packer *p, const isa_inst *inst, const isa_layout *la
 static unsigned encode_vintrp(packer *p, const isa_inst *inst, const isa_layout *layout)
 {
     const isa_valu_mods *mods = &inst->mods.valu;
-    begin(p, layout, isa_op_number(p->chip, inst->op));
+    pack_opcode(p, layout, isa_op_number(p->chip, inst->op));
     pack_attribute(p, inst, layout);
     pack(p, layout->dst, inst->defs[0].reg - (unsigned)ISA_VGPR0);
     pack(p, layout->src[0],
@@ -261,7 +249,7 @@ static unsigned encode_long_valu(packer *p, const isa_inst *inst, const isa_layo
     const isa_op_info *info = isa_info(inst->op);
     unsigned src_count = isa_named_src_count(info), shift = isa_reads_attribute(info);
     bool is_dpp = isa_is_dpp(inst->encoding);
-    begin(p, layout, number);
+    pack_opcode(p, layout, number);
     pack_long_defs(p, inst, layout);
     pack_long_mods(p, inst, layout, shift);
     if (shift) {
@@ -280,7 +268,7 @@ static unsigned encode_long_valu(packer *p, const isa_inst *inst, const isa_layo
         pack(p, layout->src[0], encode_dpp(p, inst, 2, inst->srcs[0].reg));
         return 3;
     }
-    pack_require(p, p->chip->has_vop3_literal || !uses_literal(inst));
+    pack_require(p, p->chip->has_vop3_literal || !isa_uses_literal(inst));
     return append_literal(p, inst, 2);
 }
 
@@ -290,7 +278,7 @@ static unsigned encode_mfma(packer *p, const isa_inst *inst, const isa_layout *l
     const isa_valu_mods *mods = &inst->mods.valu;
     bool is_sparse = isa_info(inst->op)->properties & ISA_TIED;
     bool to_agprs = isa_is_agpr(inst->defs[0].reg);
-    begin(p, layout, isa_op_number(p->chip, inst->op));
+    pack_opcode(p, layout, isa_op_number(p->chip, inst->op));
     pack(p, layout->dst, inst->defs[0].reg - (unsigned)(to_agprs ? ISA_AGPR0 : ISA_VGPR0));
     if (p->chip->column == ISA_COLUMN_CDNA)
         pack(p, layout->clamp, to_agprs);
@@ -311,7 +299,7 @@ static unsigned encode_mfma(packer *p, const isa_inst *inst, const isa_layout *l
     pack(p, layout->opsel, mods->mfma.abid & 7);
     pack(p, layout->opsel_hi2, mods->mfma.abid >> 3);
     pack(p, layout->neg, mods->mfma.blgp);
-    pack_require(p, !uses_literal(inst));
+    pack_require(p, !isa_uses_literal(inst));
     return 2;
 }
 
@@ -344,9 +332,9 @@ static unsigned encode_vopd(packer *p, const isa_inst pair[2], const isa_layout 
         pack_require(p, inst->op != v_cndmask_b32 || inst->srcs[2].reg == ISA_VCC);
     }
     pack_require(p, (pair[0].defs[0].reg ^ pair[1].defs[0].reg) & 1);
-    if (!uses_literal(&pair[0]))
+    if (!isa_uses_literal(&pair[0]))
         return append_literal(p, &pair[1], 2);
-    pack_require(p, !uses_literal(&pair[1]) || pair[0].literal == pair[1].literal);
+    pack_require(p, !isa_uses_literal(&pair[1]) || pair[0].literal == pair[1].literal);
     return append_literal(p, &pair[0], 2);
 }
 
@@ -388,7 +376,7 @@ static inline unsigned encode_by_format(packer *p, const isa_inst *inst)
     }
 }
 
-static unsigned encode_any(const isa_chip *chip, const isa_inst *inst, uint32_t *words)
+unsigned isa_encode_any(const isa_chip *chip, const isa_inst *inst, uint32_t *words)
 {
     packer p = {chip, words, 0};
     unsigned dwords = 0;
@@ -398,62 +386,4 @@ static unsigned encode_any(const isa_chip *chip, const isa_inst *inst, uint32_t 
     else if (inst->encoding != ISA_AS_VOPD_Y && isa_has_op(chip, inst->op))
         dwords = encode_by_format(&p, inst);
     return p.lost ? 0 : dwords;
-}
-
-/* Most instructions have a plain opcode, and operands at places that never changed. */
-
-static inline unsigned encode_plain_short(packer *p, const isa_inst *inst, const isa_layout *layout)
-{
-    begin(p, layout, isa_op_number(p->chip, inst->op));
-    pack(p, layout->dst, inst->defs[0].reg - (unsigned)ISA_VGPR0);
-    pack_operand(p, layout->src[0], inst->srcs[0]);
-    if (layout->src[1].width)
-        pack(p, layout->src[1], inst->srcs[1].reg - (unsigned)ISA_VGPR0);
-    return append_literal(p, inst, 1);
-}
-
-static inline unsigned encode_plain_long(packer *p, const isa_inst *inst, isa_format format)
-{
-    const isa_layout *layout = isa_layouts[p->chip->column][format];
-    unsigned src_count = isa_named_src_count(isa_info(inst->op));
-    begin(p, layout, isa_op_number(p->chip, inst->op));
-    pack(p, isa_long_valu.dst, inst->defs[0].reg - (unsigned)ISA_VGPR0);
-    pack_operand(p, isa_long_valu.src[0], inst->srcs[0]);
-    if (src_count > 1)
-        pack_operand(p, isa_long_valu.src[1], inst->srcs[1]);
-    if (src_count > 2)
-        pack_operand(p, isa_long_valu.src[2], inst->srcs[2]);
-    pack_long_mods(p, inst, layout, 0);
-    if (format == ISA_VINTERP)
-        pack(p, layout->wait, inst->mods.valu.interp.wait_exp);
-    pack_require(p, p->chip->has_vop3_literal || !uses_literal(inst));
-    return append_literal(p, inst, 2);
-}
-
-/* Returns 0 if it takes more care. */
-static inline unsigned encode_plain(const isa_chip *chip, const isa_inst *inst, uint32_t *words)
-{
-    isa_format format = isa_cell_format(chip, inst->op);
-    packer p = {chip, words, 0};
-    unsigned dwords = 0;
-    words[1] = 0;
-    if (format == ISA_VOP3 || format == ISA_VINTERP)
-        dwords = encode_plain_long(&p, inst, format);
-    else if (isa_is_plain_and_short(inst, format) && inst->op != v_accvgpr_mov_b32)
-        dwords = format == ISA_VOP2 ? encode_plain_short(&p, inst, &isa_vop2)
-                                    : encode_plain_short(&p, inst, &isa_vop1);
-    return p.lost ? 0 : dwords;
-}
-
-unsigned isa_encode(const isa_chip *chip, const isa_inst *inst, uint32_t words[ISA_MAX_DWORDS])
-{
-    bool is_plain = inst->encoding == ISA_NATIVE && isa_info(inst->op)->is_plain;
-    unsigned dwords = is_plain && isa_has_op(chip, inst->op) ? encode_plain(chip, inst, words) : 0;
-    return dwords ? dwords : encode_any(chip, inst, words);
-}
-
-unsigned isa_inst_dwords(const isa_chip *chip, const isa_inst *inst)
-{
-    uint32_t words[ISA_MAX_DWORDS];
-    return isa_encode(chip, inst, words);
 }

@@ -19,6 +19,12 @@ static inline void pack(packer *p, isa_field field, uint32_t value)
     p->words[field.at / 32] |= value << (field.at % 32);
 }
 
+static inline void pack_opcode(packer *p, const isa_layout *layout, unsigned number)
+{
+    p->words[0] = layout->signature;
+    pack(p, layout->op, number);
+}
+
 static inline void pack_require(packer *p, bool condition)
 {
     p->lost |= !condition;
@@ -40,7 +46,14 @@ static inline void pack_operand(packer *p, isa_field field, isa_operand operand)
     pack(p, field, operand_number(p->chip, operand.reg));
 }
 
-/* Returns the length in dwords. */
+static inline bool isa_uses_literal(const isa_inst *inst)
+{
+    return (inst->srcs[0].reg == ISA_LITERAL) | (inst->srcs[1].reg == ISA_LITERAL) |
+           (inst->srcs[2].reg == ISA_LITERAL);
+}
+
+/* These return the length in dwords. The first is isa_encode without its short cuts. */
+unsigned isa_encode_any(const isa_chip *chip, const isa_inst *inst, uint32_t *words);
 unsigned isa_encode_memory(packer *p, const isa_inst *inst, isa_format format);
 
 #endif

@@ -1,5 +1,7 @@
 #include "backend/interleave/dual_issue.h"
 
+#include "isa/operands.h"
+
 bool backend_may_pair(const isa_chip *chip, const isa_inst *inst)
 {
     isa_format format = isa_info(inst->op)->format;
@@ -49,10 +51,8 @@ static bool swap_sources(const isa_chip *chip, isa_inst *inst)
     isa_op swapped = isa_info(inst->op)->swapped;
     if (!isa_is_vgpr(inst->srcs[0].reg) || isa_vopd_number(chip, swapped) < 0)
         return false;
-    isa_operand first = inst->srcs[0];
     inst->op = (uint16_t)swapped;
-    inst->srcs[0] = inst->srcs[1];
-    inst->srcs[1] = first;
+    isa_swap_sources(inst);
     return true;
 }
 

@@ -1,5 +1,6 @@
 #include "backend/interleave/steps.h"
 
+#include "isa/operands.h"
 #include "isa/slots.h"
 
 enum { LONGEST_CLAUSE = 32, LONGEST_STEP = 63, ROW = 8 };
@@ -39,11 +40,6 @@ static bool touches_memory(const isa_op_info *info)
            info->cycle_class == ISA_CLASS_BARRIER;
 }
 
-static bool overlap(isa_operand a, isa_operand b)
-{
-    return a.reg < b.reg + b.dwords && b.reg < a.reg + a.dwords;
-}
-
 static unsigned clause_length(const isa_inst *head, const isa_inst *end)
 {
     const isa_op_info *info = isa_info(head->op);
@@ -53,7 +49,8 @@ static unsigned clause_length(const isa_inst *head, const isa_inst *end)
     while (inst < end && inst - head < LONGEST_CLAUSE &&
            isa_info(inst->op)->format == info->format &&
            isa_info(inst->op)->def_count == info->def_count &&
-           !overlap(inst[-1].defs[0], inst->srcs[0]) && !overlap(inst[-1].defs[0], inst->srcs[1]))
+           !isa_overlap(inst[-1].defs[0], inst->srcs[0]) &&
+           !isa_overlap(inst[-1].defs[0], inst->srcs[1]))
         inst++;
     return (unsigned)(inst - head);
 }
@@ -102,11 +99,6 @@ static inline uint16_t *append_registers(uint16_t *to, isa_operand operand)
     return to + operand.dwords;
 }
 
-static bool is_same(isa_operand a, isa_operand b)
-{
-    return a.reg == b.reg && a.dwords == b.dwords;
-}
-
 /* The members of a clause mostly share their descriptors, which count once. */
 static void list_registers(step_source *source, step *s)
 {
@@ -121,7 +113,7 @@ static void list_registers(step_source *source, step *s)
     uint16_t *list = source->registers, *to = list;
     for (const isa_accesses *a = all; a != end; a++) {
         for (unsigned i = 0; i < a->read_count; i++) {
-            if (a == all || i >= a[-1].read_count || !is_same(a->reads[i], a[-1].reads[i]))
+            if (a == all || i >= a[-1].read_count || !isa_same_operand(a->reads[i], a[-1].reads[i]))
                 to = append_registers(to, a->reads[i]);
         }
     }

@@ -90,6 +90,32 @@ static inline uint32_t ra_position(const ra_state *ra)
     return ra->earlier_insts + ra->out.count + 1;
 }
 
+static inline void ra_emit(ra_state *ra, mir_inst *inst)
+{
+    ARRAY_PUSH(ra->program->scratch, &ra->out, inst);
+}
+
+static inline void ra_occupy_def(ra_state *ra, const mir_operand *def)
+{
+    ra_temp *temp = ra_temp_of(ra, def->value);
+    temp->reg = temp->home = def->reg;
+    ra_occupy(ra->file, def->reg, def->bytes, def->value);
+}
+
+/* instruction.c */
+
+/* Gives its operands registers and emits it, after any copies that this takes. */
+void ra_allocate_inst(ra_state *ra, mir_inst *inst);
+
+void ra_request_move(ra_state *ra, uint32_t id, unsigned to);
+
+/* Carries out ra->moves by a parallel copy. */
+void ra_emit_moves(ra_state *ra, uint32_t line);
+
+/* Once all of an instruction's defs are in the file. Returns whether this one has no use. */
+bool ra_finish_def(ra_state *ra, const mir_inst *inst, mir_operand *def);
+void ra_vacate_unused(ra_state *ra, const mir_inst *inst);
+
 /* affinity.c */
 
 void ra_find_affinities(ra_state *ra);

@@ -74,8 +74,8 @@ bool finish_assume_edge(lane_facts *facts, const code_program *code, uint32_t fr
 
 bool finish_facts_imply(const lane_facts *facts, const lane_facts *implied)
 {
-    return !scalar_any(scalar_difference(implied->set, facts->set)) &&
-           !scalar_any(scalar_difference(implied->clear, facts->clear));
+    return !scalar_any(scalar_minus(implied->set, facts->set)) &&
+           !scalar_any(scalar_minus(implied->clear, facts->clear));
 }
 
 /* Bitwise instructions */

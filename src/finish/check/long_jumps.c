@@ -33,7 +33,7 @@ static bool find_distance(const isa_inst *getpc, const isa_inst *setpc, int64_t 
         if (adds_constant(inst, s_add_u32, pair.reg, &low) ||
             adds_constant(inst, s_addc_u32, pair.reg + 1u, &high))
             additions++;
-        else if (finish_overlap(inst->defs[0], pair) && inst->op != s_sext_i32_i16)
+        else if (isa_overlap(inst->defs[0], pair) && inst->op != s_sext_i32_i16)
             return false;
     }
     *distance = (int64_t)((uint64_t)high << 32 | low);

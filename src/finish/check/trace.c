@@ -57,9 +57,9 @@ static bool touches(const tracer *t, const isa_inst *inst, finish_role role, isa
         return (reg.reg < 64 ? registers.scalars.low : registers.scalars.high) >> reg.reg % 64 &
                low_bits(reg.dwords);
     for (unsigned i = 0; i < registers.vector_count; i++)
-        if (finish_overlap(registers.vectors[i], reg))
+        if (isa_overlap(registers.vectors[i], reg))
             return true;
-    return finish_overlap(inst->defs[0], reg);
+    return isa_overlap(inst->defs[0], reg);
 }
 
 /* The waves of one CU reach their LDS in order, so ACO lets a barrier pass once the accesses have
@@ -203,7 +203,7 @@ static bool conflicts_only_within_a_lane(const tracer *t, finish_site consumer)
         t->cause->events & (EVENTS_LATE_READS | EVENT_BIT(LDS_DIRECT)))
         return true;
     return finish_events(t->code->launch.chip, inst) & t->cause->events & EVENTS_VMEM_LOADS &&
-           finish_overlap(inst->defs[0], t->cause->reg);
+           isa_overlap(inst->defs[0], t->cause->reg);
 }
 
 static outcome search_by_lane(tracer *t, finish_site consumer, const finish_cause *cause)
