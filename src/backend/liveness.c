@@ -158,14 +158,16 @@ static void pass_phis(analysis *a, const mir_block *block, uint32_t phi_count, l
     }
 }
 
-/* From what is live at the block's end to what is live at its start. */
-static void pass_block(analysis *a, uint32_t index)
+/* From what is live after the block's first `count` instructions to what is live at its start.
+ * `peak` is that of the others. */
+static void pass_block(analysis *a, uint32_t index, uint32_t count, mir_demand peak)
 {
+    enum { MAY_TIE = ISA_TIED | ISA_ATOMIC | ISA_LOAD };
     const mir_block *block = &a->program->blocks.items[index];
     live_block *result = &a->blocks[index];
     mir_inst *const *insts = block->insts.items;
-    mir_demand demand = a->demand, peak = demand, *demands = result->demand;
-    uint32_t i = block->insts.count;
+    mir_demand demand = a->demand, *demands = result->demand;
+    uint32_t i = count;
     for (mir_inst *inst; i && !mir_is_phi(inst = insts[i - 1]); i--) {
         const isa_op_info *info = mir_info(inst->op);
         if (!a->is_update && backend_may_have_late_sources(inst, info))
@@ -175,7 +177,7 @@ static void pass_block(analysis *a, uint32_t index)
         if (is_unusual)
             mark_repeated_kills(inst);
         if ((is_unusual && has_constrained_source(inst)) ||
-            (info->properties & (ISA_TIED | ISA_ATOMIC) && tie_costs_registers(inst)))
+            (info->properties & MAY_TIE && tie_costs_registers(inst)))
             most = demand_add(demand, backend_live_effect(a->program, inst).extra);
         demands[i - 1] = demand_max(most, demand);
         peak = demand_max(peak, demands[i - 1]);
@@ -307,7 +309,7 @@ static void analyse_block(analysis *a, uint32_t index)
     result->at_exit = a->demand;
 
     result->demand = ARENA_NEW(a->program->arena, mir_demand, block->insts.count);
-    pass_block(a, index);
+    pass_block(a, index, block->insts.count, a->demand);
 
     for (mir_cfg cfg = 0; cfg < cfg_count; cfg++)
         result->in[cfg] = temp_set_freeze(&a->live[cfg], a->program->arena);
@@ -444,16 +446,34 @@ void backend_find_liveness(mir_program *program)
     arena_restore(program->scratch, mark);
 }
 
-void backend_update_block_liveness(mir_program *program, const uint64_t *changed_blocks)
+/* Of the instructions that have stayed, it is enough to know what they read. */
+static void update_block(analysis *a, uint32_t index, uint32_t count)
+{
+    const mir_inst_array *insts = &a->program->blocks.items[index].insts;
+    const live_block *known = &a->blocks[index];
+    mir_demand peak = known->at_exit;
+    for (mir_cfg cfg = 0; cfg < MIR_CFG_COUNT; cfg++)
+        temp_set_load(&a->live[cfg], known->out[cfg]);
+    for (uint32_t i = count; i < insts->count; i++) {
+        peak = demand_max(peak, known->demand[i]);
+        MIR_EACH_SRC (src, insts->items[i]) {
+            if (src->first_kill)
+                temp_set_add(&a->live[mir_cfg_of(src->bank)], src->value);
+        }
+    }
+    live_effect first = backend_live_effect(a->program, insts->items[count]);
+    a->demand = demand_sub(known->demand[count], first.extra);
+    pass_block(a, index, count, peak);
+}
+
+void backend_update_block_liveness(mir_program *program, const uint32_t *reordered)
 {
     arena_mark mark = arena_save(program->scratch);
     analysis a = begin_analysis(program);
     a.is_update = true;
-    BITSET_EACH (index, changed_blocks, program->blocks.count) {
-        for (mir_cfg cfg = 0; cfg < MIR_CFG_COUNT; cfg++)
-            temp_set_load(&a.live[cfg], a.blocks[index].out[cfg]);
-        a.demand = a.blocks[index].at_exit;
-        pass_block(&a, index);
+    for (uint32_t index = 0; index < program->blocks.count; index++) {
+        if (reordered[index])
+            update_block(&a, index, reordered[index]);
     }
     find_peak(program);
     arena_restore(program->scratch, mark);

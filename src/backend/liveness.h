@@ -154,9 +154,9 @@ typedef struct live_effect {
 
 live_effect backend_live_effect(const mir_program *program, const mir_inst *inst);
 
-/* Brings the flags and demands of the blocks in a bit set up to date, and the program's peak,
- * after their instructions were reordered. */
-void backend_update_block_liveness(mir_program *program, const uint64_t *changed_blocks);
+/* Brings the flags and demands up to date, and the program's peak, after so many of each block's
+ * first instructions were reordered. They never include its last. */
+void backend_update_block_liveness(mir_program *program, const uint32_t *reordered);
 
 /* The most registers that the shader may have at all: those of the fewest waves that will do. */
 isa_register_count backend_register_limit(const mir_program *program);

@@ -131,7 +131,7 @@ void schedule_defer_readers(mir_program *program, mir_demand limit)
         .waits_in = ARENA_ZEROED(program->scratch, uint32_t, program->temps.count),
         .read_in = ARENA_ZEROED(program->scratch, uint32_t, program->temps.count),
     };
-    uint64_t *changed = bitset_new(program->scratch, program->blocks.count);
+    uint32_t *changed = ARENA_NEW(program->scratch, uint32_t, program->blocks.count);
     bool any_changed = false;
     for (uint32_t index = 0; index < program->blocks.count; index++) {
         const mir_inst_array *insts = &program->blocks.items[index].insts;
@@ -141,8 +141,7 @@ void schedule_defer_readers(mir_program *program, mir_demand limit)
         let_go(&h);
         for (uint32_t i = 0; i < insts->count; i++)
             visit(&h, insts->items[i], demand[i]);
-        if (h.has_moved_kill)
-            bitset_add(changed, index);
+        changed[index] = h.has_moved_kill ? insts->count - 1 : 0;
         any_changed |= h.has_moved_kill;
     }
     if (any_changed)

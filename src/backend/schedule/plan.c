@@ -112,8 +112,8 @@ static void hoist(walk *w, uint32_t position, uint32_t block)
         load->arrives = position;
         count_wait(w, position, *latest, starved);
     }
-    if (*latest < position)
-        bitset_add(w->scheduler->changed, block);
+    w->scheduler->moves_any |= *latest < position;
+    w->scheduler->reordered[block] = position + 1 - w->scheduler->blocks[block].start;
     w->scheduler->crosses_blocks |= *latest < w->scheduler->blocks[block].start;
 }
 
@@ -260,7 +260,7 @@ scheduler schedule_plan(mir_program *program, mir_demand limit, bool climbs_far)
         .blocks = blocks,
         .temps = ARENA_ZEROED(scratch, temp_positions, program->temps.count),
         .nodes = ARENA_NEW(scratch, node, blocks[block_count].start),
-        .changed = bitset_new(scratch, block_count),
+        .reordered = ARENA_ZEROED(scratch, uint32_t, block_count),
     };
     find_end(&s);
     s.nodes[0] = (node){.slot = STAYS, .region = NO_REGION};

@@ -50,11 +50,8 @@ static void rebuild_block(const scheduler *s, uint32_t index, const uint32_t *fi
     uint32_t end = MIN(s->blocks[index + 1].start, s->end), rest = s->blocks[index + 1].start - end;
     insts->count = 0;
     for (uint32_t at = s->blocks[index].start; at < end; at++) {
-        for (uint32_t climbed = first[at]; climbed; climbed = next[climbed]) {
+        for (uint32_t climbed = first[at]; climbed; climbed = next[climbed])
             ARRAY_PUSH(lasting, insts, s->nodes[climbed].inst);
-            if (climbed != at)
-                bitset_add(s->changed, index);
-        }
         if (s->nodes[at].slot == STAYS)
             ARRAY_PUSH(lasting, insts, s->nodes[at].inst);
     }
@@ -77,7 +74,7 @@ static void update_liveness(const scheduler *s)
     if (s->crosses_blocks)
         backend_find_liveness(s->program);
     else
-        backend_update_block_liveness(s->program, s->changed);
+        backend_update_block_liveness(s->program, s->reordered);
 }
 
 /* The order within a slot is not accounted for, so the demand may be more than was foreseen. */
@@ -145,8 +142,7 @@ static bool trade_waves(scheduler *best, unsigned *waves, mir_demand spare)
 /* Returns by how much it exceeded the limit, in which case it has left the program as it was. */
 static mir_demand carry_out(const scheduler *s, mir_demand limit)
 {
-    uint32_t block_count = s->program->blocks.count;
-    if (bitset_next(s->changed, block_count, 0) == block_count)
+    if (!s->moves_any)
         return (mir_demand){0};
     rebuild_blocks(s);
     update_liveness(s);

@@ -66,8 +66,8 @@ typedef struct scheduler {
     uint32_t end;    /* nothing moves from this position on, and there are no more nodes */
     mir_inst **rest; /* what follows that in its block */
 
-    uint64_t *changed; /* blocks */
-    bool crosses_blocks;
+    uint32_t *reordered; /* by block: how many of its first instructions may change places */
+    bool moves_any, crosses_blocks;
     backend_schedule_limits met;
     /* Weighted by loop depth: instructions, the cycles spent waiting for vector loads, and the part
      * of those that more registers might save. */
