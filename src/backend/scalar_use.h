@@ -9,7 +9,6 @@
 /* In these sets SCC takes the place of null. */
 #define SCALAR_SCC ((scalar_set){0, (uint64_t)1 << (ISA_NULL - 64)})
 #define SCALAR_M0 ((scalar_set){0, (uint64_t)1 << (ISA_M0 - 64)})
-#define SCALAR_VCC ((scalar_set){0, (uint64_t)3 << (ISA_VCC - 64)})
 #define SCALAR_EXEC ((scalar_set){0, (uint64_t)3 << (ISA_EXEC - 64)})
 
 typedef struct scalar_use {

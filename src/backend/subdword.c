@@ -1,5 +1,7 @@
 #include "backend/subdword.h"
 
+#include "isa/slots.h"
+
 /* How an instruction reaches inside a dword. Each has at most one way. */
 typedef enum means {
     BY_NOTHING,
@@ -119,11 +121,6 @@ static means means_of(const isa_chip *chip, const mir_inst *inst)
     return can_become_sdwa(chip, inst, info) ? BY_SDWA : BY_NOTHING;
 }
 
-static bool is_half(isa_type type)
-{
-    return type == ISA_B16 || type == ISA_F16;
-}
-
 static bool is_packed(isa_type type)
 {
     return type == ISA_PK_B16 || type == ISA_PK_F16;
@@ -148,7 +145,8 @@ bool backend_can_read_at(const isa_chip *chip, const mir_inst *inst, const mir_o
     case BY_PSEUDO: return true;
     case BY_SDWA: return slot < 2;
     case BY_OPSEL:
-        return byte == 2 && is_half(isa_info(narrowest_opcode(chip, inst))->src_types[slot]);
+        return byte == 2 &&
+               isa_type_is_16_bits(isa_info(narrowest_opcode(chip, inst))->src_types[slot]);
     case BY_PACKED_OPSEL:
         return byte == 2 &&
                (is_packed(info->src_types[slot]) || inst->mods.valu.opsel_hi >> slot & 1);
@@ -169,7 +167,8 @@ bool backend_can_write_exactly(const isa_chip *chip, const mir_inst *inst, const
                (inst->op != p_split && inst->op != p_extract) || mir_is_vgpr(mir_srcs(inst)[0]);
     case BY_SDWA: return !(inst->flags & MIR_SDWA) || inst->mods.valu.sdwa.def_sel == ISA_SEL_DWORD;
     case BY_OPSEL:
-        return def->bytes == 2 && is_half(isa_info(narrowest_opcode(chip, inst))->def_types[0]);
+        return def->bytes == 2 &&
+               isa_type_is_16_bits(isa_info(narrowest_opcode(chip, inst))->def_types[0]);
     case BY_PACKED_OPSEL: return def->bytes == 2 && high_half_form(inst->op);
     case BY_D16:
         /* GFX12 may write the results of vector memory in any order, so the second load into a

@@ -17,11 +17,6 @@ static isa_operand small_constant(unsigned value)
     return isa_reg(ISA_CONST_ZERO + value, 1);
 }
 
-static bool is_vgpr(unsigned reg)
-{
-    return reg >= ISA_VGPR0 && reg < ISA_AGPR0;
-}
-
 static uint32_t bits_of_bytes(unsigned bytes)
 {
     uint32_t bits = 0;
@@ -82,7 +77,7 @@ static uint32_t reverse_bits(uint32_t value)
 /* Literals double an instruction's size, and some values can be had without. */
 void backend_write_constant(const copy_writer *w, unsigned reg, uint32_t value)
 {
-    bool vector = is_vgpr(reg);
+    bool vector = isa_is_vgpr(reg);
     isa_inst *inst = backend_emit_copy_op(w, vector ? v_mov_b32 : s_mov_b32, dword(reg));
     if (isa_inline_constant(w->chip, ISA_B32, value) == ISA_LITERAL) {
         if (!vector && (int32_t)value == sign_extend(value, 16)) {
@@ -143,7 +138,7 @@ static bool write_by_shift(const copy_writer *w, unsigned reg, const uint16_t fr
     else if (low >= COPY_FREE)
         isa_choose_encoding(
             w->chip, emit(w, v_lshlrev_b32, reg, small_constant(32 - 8 * shift), dword(high)));
-    else if (is_vgpr(low) || is_vgpr(high) || low == high)
+    else if (isa_is_vgpr(low) || isa_is_vgpr(high) || low == high)
         emit_funnel(w, reg, high, low, shift);
     else
         return false;
@@ -159,9 +154,9 @@ static bool write_by_mask(const copy_writer *w, unsigned reg, const uint16_t fro
             return false;
         bytes |= (from[i] < COPY_CONSTANT) << i;
     }
-    if (is_vgpr(source))
+    if (isa_is_vgpr(source))
         emit_with_constant(w, v_and_b32, reg, bits_of_bytes(bytes), source);
-    return is_vgpr(source);
+    return isa_is_vgpr(source);
 }
 
 static void select_with_sdwa(isa_inst *inst, unsigned to, unsigned from, unsigned size)
@@ -191,7 +186,7 @@ static bool write_by_partial_move(const copy_writer *w, unsigned reg, const uint
         isa_choose_encoding(w->chip, inst);
         return true;
     }
-    if (!w->chip->has_sdwa || !(is_vgpr(source / 4) || w->chip->has_sdwa_scalar))
+    if (!w->chip->has_sdwa || !(isa_is_vgpr(source / 4) || w->chip->has_sdwa_scalar))
         return false;
     select_with_sdwa(emit_move(w, v_mov_b32, reg, source / 4), byte, source, size);
     return true;
@@ -214,7 +209,7 @@ static bool write_by_permute(const copy_writer *w, unsigned reg, const uint16_t 
     }
     if (sources[1] == ISA_NONE)
         sources[1] = sources[0];
-    else if (!is_vgpr(sources[0]) && !is_vgpr(sources[1]))
+    else if (!isa_is_vgpr(sources[0]) && !isa_is_vgpr(sources[1]))
         return false;
     emit_permute(w, reg, sources[1], sources[0], selector);
     return true;
@@ -237,8 +232,8 @@ static bool write_by_rotation(const copy_writer *w, const copy_recipe *recipe, u
 {
     for (unsigned i = 0; i < 4; i += run_length(recipe, bytes, i)) {
         unsigned from = recipe->from[i];
-        if ((bytes >> i & 1) &&
-            (from == COPY_CONSTANT || from / 4 == recipe->reg || (from % 4 && !is_vgpr(from / 4))))
+        if ((bytes >> i & 1) && (from == COPY_CONSTANT || from / 4 == recipe->reg ||
+                                 (from % 4 && !isa_is_vgpr(from / 4))))
             return false;
     }
     for (unsigned i = keep ? 0 : lowest_bit(bytes), length; i < 4; i += length) {
@@ -279,7 +274,7 @@ bool backend_write_bytes(const copy_writer *w, const copy_recipe *recipe, unsign
            write_by_mask(w, reg, from, from[first] / 4) ||
            write_by_partial_move(w, reg, from, bytes) ||
            (w->chip->has_vop3_literal && write_by_permute(w, reg, from)) ||
-           ((!w->chip->has_sdwa || !is_vgpr(from[first] / 4)) && !w->chip->has_vop3_literal &&
+           ((!w->chip->has_sdwa || !isa_is_vgpr(from[first] / 4)) && !w->chip->has_vop3_literal &&
             write_by_rotation(w, recipe, bytes, keep));
 }
 

@@ -25,7 +25,8 @@ static ir_value global_id(spirv_translator *t, uint32_t axis)
 }
 
 /* Worked out at the width of the wave, so that no bit beyond it is set. */
-ir_value spirv_lane_mask(spirv_translator *t, uint32_t built_in)
+/* A Subgroup*Mask, in 64 bits. */
+static ir_value lane_mask(spirv_translator *t, uint32_t built_in)
 {
     ir_builder *b = t->b;
     bool takes_own = built_in == SpvBuiltInSubgroupGeMask || built_in == SpvBuiltInSubgroupLtMask;
@@ -124,7 +125,7 @@ static ir_value read_of_wave(spirv_translator *t, uint32_t built_in, uint32_t co
     case SpvBuiltInSubgroupGtMask:
     case SpvBuiltInSubgroupLeMask:
     case SpvBuiltInSubgroupLtMask:
-        return component < 2 ? ir_extract(b, spirv_lane_mask(t, built_in), 4 * component, 4)
+        return component < 2 ? ir_extract(b, lane_mask(t, built_in), 4 * component, 4)
                              : ir_u32(b, 0);
     default: return IR_NONE;
     }

@@ -331,7 +331,6 @@ void spirv_keep_lanes(spirv_translator *t);     /* where lanes may just have die
 /* built_ins.c */
 ir_value spirv_system_value(spirv_translator *t, ir_system_value_kind kind);
 ir_value spirv_built_in(spirv_translator *t, uint32_t built_in, uint32_t component);
-ir_value spirv_lane_mask(spirv_translator *t, uint32_t built_in); /* a Subgroup*Mask, in 64 bits */
 
 /* pointers.c */
 spirv_pointer spirv_pointer_operand(spirv_translator *t, uint32_t word);

@@ -82,7 +82,7 @@ static uint32_t encode_rsrc2(const stage_interface *interface, const code_progra
     return rsrc2;
 }
 
-uint32_t stage_count_prefetch_units(const isa_chip *chip, uint32_t code_bytes)
+static uint32_t count_prefetch_units(const isa_chip *chip, uint32_t code_bytes)
 {
     uint32_t most = chip->generation >= GFX12 ? 255 : 63;
     return MIN(div_round_up(code_bytes, PREFETCH_UNIT_BYTES), most);
@@ -95,7 +95,7 @@ static uint32_t encode_rsrc3(const code_program *code, uint32_t code_bytes)
         return div_round_up(code->registers.vgprs, 4) - 1;
     if (chip->generation < GFX11)
         return 0;
-    return stage_count_prefetch_units(chip, code_bytes) << RSRC3_PREFETCH_SHIFT;
+    return count_prefetch_units(chip, code_bytes) << RSRC3_PREFETCH_SHIFT;
 }
 
 uint32_t stage_count_scratch_bytes_per_wave(const code_program *code)

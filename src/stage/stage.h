@@ -70,7 +70,6 @@ stage_registers stage_compute_registers(const stage_interface *interface, const 
 
 /* What every stage's RSRC1 has in the same place: the register counts and the float modes. */
 uint32_t stage_encode_rsrc1(const code_program *code);
-uint32_t stage_count_prefetch_units(const isa_chip *chip, uint32_t code_bytes);
 uint32_t stage_count_scratch_bytes_per_wave(const code_program *code);
 
 static inline uint32_t stage_descriptor_bytes(wavec_descriptor_type type)
