@@ -24,8 +24,7 @@ static ir_value global_id(spirv_translator *t, uint32_t axis)
     return ir_binary(b, ir_op_iadd, first, spirv_system_value(t, IR_LOCAL_ID_X + axis));
 }
 
-/* Worked out at the width of the wave, so that no bit beyond it is set. */
-/* A Subgroup*Mask, in 64 bits. */
+/* A Subgroup*Mask in 64 bits. It is made at the width of the wave, so no bit beyond that is set. */
 static ir_value lane_mask(spirv_translator *t, uint32_t built_in)
 {
     ir_builder *b = t->b;
