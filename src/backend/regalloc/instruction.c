@@ -225,11 +225,15 @@ static bool try_several_defs(ra_state *ra, mir_inst *inst, const mir_operand *ti
 static inline bool try_defs(ra_state *ra, mir_inst *inst, const mir_operand *tied)
 {
     mir_operand *def = mir_defs(inst);
-    bool is_plain = inst->def_count == 1 || (inst->def_count == 2 && def[1].bank == MIR_SCC);
-    if (!is_plain || tied || def->fixed)
+    bool is_single = inst->def_count == 1 || (inst->def_count == 2 && def[1].bank == MIR_SCC);
+    if (!is_single)
         return !inst->def_count || try_several_defs(ra, inst, tied);
+    if (tied)
+        def->reg = tied->reg;
     if (mir_is_temp(*def)) {
-        if (!ra_choose(ra, inst, def, 0))
+        bool has_place = tied || def->fixed ? def->bank == MIR_SCC || is_free(ra, def)
+                                            : ra_choose(ra, inst, def, 0);
+        if (!has_place)
             return false;
         ra_occupy_def(ra, def);
     }
@@ -284,7 +288,8 @@ void ra_vacate_unused(ra_state *ra, const mir_inst *inst)
 void ra_allocate_inst(ra_state *ra, mir_inst *inst)
 {
     mir_operand *tied = backend_tied_source(inst);
-    if (locate_sources(ra, inst) || tied)
+    if (locate_sources(ra, inst) ||
+        (tied && (backend_tie_needs_copy(inst, tied) || ra_is_part(tied->bytes))))
         prepare_sources(ra, inst, tied);
     bool any_late = vacate_dying(ra, inst, false);
     if (!try_defs(ra, inst, tied))

@@ -6,40 +6,38 @@
 
 #include "backend/regalloc/allocator.h"
 
-typedef struct ra_dying {
-    unsigned dwords[4], count;
-} ra_dying;
-
-/* Gives the sources their registers, if they are where they must be and only single dwords die. */
-static inline bool ra_locate_plain_sources(const ra_state *ra, mir_inst *inst, ra_dying *dying)
+/* Gives the sources their registers and frees those that die. Sets `heir` to the last VGPR among
+ * these, which is the accumulator if there is one: the def depends on that source anyway, so to
+ * take it over orders nothing that was free. Returns false if a source is not where it must be, or
+ * more than a dword dies. Which ones die is anybody's guess, so no branch depends on it. */
+static inline bool ra_pass_plain_sources(const ra_state *ra, mir_inst *inst, unsigned *heir)
 {
     const ra_temp *temps = ra->temps.items;
-    dying->count = 0;
+    uint64_t *taken = ra->file->taken.words;
+    unsigned wrong = 0;
     MIR_EACH_SRC (src, inst) {
         if (!mir_is_temp(*src))
             continue;
-        unsigned reg = temps[src->value].reg;
-        if (reg % 4 || src->late || (src->fixed && src->reg != reg))
-            return false;
-        src->reg = reg;
-        if (!src->first_kill)
+        unsigned reg = temps[src->value].reg, dword = reg / 4, dies = src->first_kill;
+        if (src->late || src->fixed || src->bytes != 4 || src->bank > MIR_VGPR) {
+            wrong |= src->late | dies | reg % 4 | (src->fixed && src->reg != reg);
+            src->reg = src->fixed ? src->reg : reg;
             continue;
-        if (src->bytes != 4 || src->bank > MIR_VGPR || dying->count == COUNT_OF(dying->dwords))
-            return false;
-        dying->dwords[dying->count++] = reg / 4;
+        }
+        src->reg = reg;
+        taken[dword / 64] &= ~((uint64_t)dies << dword % 64);
+        bool is_heir = dies & (dword >= ISA_VGPR0) & !bitset_has(ra->reserved.words, dword);
+        *heir = is_heir ? reg : *heir;
     }
-    return true;
+    return !wrong;
 }
 
-/* The last VGPR that dies, which is the accumulator if there is one. The def depends on that source
- * anyway, so to take it over orders nothing that was free. */
-static inline unsigned ra_find_heir(const ra_state *ra, const ra_dying *dying)
+static inline void ra_revive_sources(const ra_state *ra, const mir_inst *inst)
 {
-    for (unsigned i = dying->count; i--;) {
-        if (dying->dwords[i] >= ISA_VGPR0 && !bitset_has(ra->reserved.words, dying->dwords[i]))
-            return dying->dwords[i] * 4;
+    MIR_EACH_SRC (src, inst) {
+        if (src->first_kill)
+            bitset_add(ra->file->taken.words, ra_temp_of(ra, src->value)->reg / 4);
     }
-    return RA_NOWHERE;
 }
 
 /* A hardware instruction without constraints, whose one def has a VGPR, no group and a use. */
@@ -50,20 +48,15 @@ static inline bool ra_try_plain(ra_state *ra, mir_inst *inst)
         def->kill || ra_temp_of(ra, def->value)->parent ||
         isa_info(inst->op)->properties & (ISA_TIED | ISA_ATOMIC))
         return false;
-    ra_dying dying;
-    if (!ra_locate_plain_sources(ra, inst, &dying))
-        return false;
-
-    unsigned reg = ra_find_heir(ra, &dying);
-    if (reg == RA_NOWHERE) {
-        /* Any dying VGPR is reserved, so this passes over it either way. */
+    unsigned reg = RA_NOWHERE;
+    bool is_plain = ra_pass_plain_sources(ra, inst, &reg);
+    if (is_plain && reg == RA_NOWHERE)
         reg = ra_find_unreserved(ra, MIR_VGPR, 4);
-        if (reg == RA_NOWHERE)
-            return false;
-        bitset_add(ra->touched.words, reg / 4);
+    if (!is_plain || reg == RA_NOWHERE) {
+        ra_revive_sources(ra, inst);
+        return false;
     }
-    for (unsigned i = 0; i < dying.count; i++)
-        bitset_remove(ra->file->taken.words, dying.dwords[i]);
+    bitset_add(ra->touched.words, reg / 4);
     ra_temp *result = ra_temp_of(ra, def->value);
     def->reg = result->reg = result->home = (uint16_t)reg;
     result->loaded_at = isa_info(inst->op)->properties & ISA_LOAD ? ra_position(ra) : 0;
