@@ -77,7 +77,8 @@ static inline void note_plain_accesses(register_times *all, const step *s, uint3
     all[s->plain.def] = (register_times){done, after};
 }
 
-/* Looks for a partner that starts from `cycle` on, and before `*start`, which it then changes. */
+/* Looks for a partner that starts from `cycle` to a little after `*start`, which it then changes.
+ */
 static bool find_partner(interleaver *v, const isa_inst *inst, uint32_t cycle, uint32_t *start)
 {
     enum { MOST_TRIES = 12, PATIENCE = 4 };

@@ -23,6 +23,9 @@ static bool scc_is_read_after(const step_source *source, const isa_inst *inst)
 static void list_accesses(const step_source *source, const isa_inst *inst, isa_accesses *a)
 {
     isa_list_accesses(source->launch->chip, source->launch->wave_size, inst, a);
+    /* To a plain opcode the low half of EXEC stands for both. */
+    if (a->write_count && a->writes[0].reg == ISA_EXEC_HI)
+        a->writes[0] = isa_reg(ISA_EXEC, 2);
     unsigned properties = isa_info(inst->op)->properties;
     bool needs_scc =
         properties & ISA_READS_SCC || inst->srcs[0].reg == ISA_SCC || inst->srcs[1].reg == ISA_SCC;
