@@ -13,7 +13,8 @@ extern void SpvHasResultAndType(SpvOp opcode, bool *hasResult, bool *hasResultTy
 size_t LLVMFuzzerMutate(uint8_t *data, size_t size, size_t max_size);
 size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t max_size, unsigned seed);
 
-enum { HEADER_WORDS = 5, GENERATOR_WORD = 2, BOUND_WORD = 3, MAX_WORDS = 1 << 16, TRIES = 64 };
+enum { GENERATOR_WORD = 2, BOUND_WORD, SCHEMA_WORD, HEADER_WORDS };
+enum { MAX_WORDS = 1 << 16, TRIES = 64 };
 
 typedef struct mutant {
     uint32_t words[MAX_WORDS], count, capacity;
@@ -214,6 +215,8 @@ size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t max_size, unsi
 
     if (!below(&m, 3))
         m.words[GENERATOR_WORD] = below(&m, UINT32_MAX);
+    if (!below(&m, 6))
+        m.words[SCHEMA_WORD] = below(&m, 4) ? below(&m, UINT32_MAX) : 0;
     uint32_t *inst = pick_instruction(&m);
     mutations[below(&m, sizeof mutations / sizeof *mutations)](&m, inst);
     memcpy(data, m.words, 4 * (size_t)m.count);

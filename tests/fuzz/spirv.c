@@ -1,7 +1,8 @@
 /* SPIR-V, through the whole compile with every validator.
  *
  * The input is a module, or those of a pipeline end to end. The word of the first that names its
- * generator chooses the target and the options. */
+ * generator chooses the target and the options, and its schema, unless zero, the state of a draw.
+ */
 #include "fuzz.h"
 
 #include "wavec_graphics.h"
@@ -10,7 +11,7 @@
 #include <stdio.h>
 #include <string.h>
 
-enum { MAX_MODULES = 5, GENERATOR_OFFSET = 8, HEADER_BYTES = 20 };
+enum { MAX_MODULES = 5, GENERATOR_OFFSET = 8, SCHEMA_OFFSET = 16, HEADER_BYTES = 20 };
 
 static uint32_t word_at(const uint8_t *data, size_t offset)
 {
@@ -65,6 +66,44 @@ static wavec_options choose_options(fuzz_choices *c, wavec_graphics_state *state
     return options;
 }
 
+typedef struct draw_keys {
+    wavec_vertex_key vertex;
+    wavec_color_key color;
+} draw_keys;
+
+/* Two formats take turns, as one that is refused spoils the whole key. */
+static void choose_draw(fuzz_choices *c, wavec_graphics_state *state, draw_keys *keys)
+{
+    enum { PLAIN_FORMATS = 124 };
+    uint32_t formats[2] = {fuzz_choose(c, PLAIN_FORMATS)};
+    formats[1] = fuzz_choose(c, PLAIN_FORMATS);
+    uint32_t step = fuzz_choose(c, 8), mask = fuzz_choose(c, 16);
+    for (uint32_t i = 0; i < WAVEC_MAX_ATTRIBUTES; i++)
+        keys->vertex.attributes[i] =
+            (wavec_attribute){formats[i % 2], .binding = i % 3, .offset = i * step * step,
+                              .per_instance = mask >> i % 3 & 1, .divisor = step};
+    for (uint32_t i = 0; i < WAVEC_MAX_COLOR_TARGETS; i++)
+        keys->color.targets[i] = (wavec_color_target){formats[i % 2], 15 - mask, step % 4};
+    keys->color.flags = fuzz_choose(c, 4);
+    state->vertex = &keys->vertex;
+    state->color = &keys->color;
+    state->primitive_vertices = fuzz_choose(c, 2) ? fuzz_choose(c, 33) : 0;
+    state->flags |= sometimes(c, 4, WAVEC_UNKNOWN_TOPOLOGY | WAVEC_DOMAIN_LOWER_LEFT);
+}
+
+/* A shader that takes no such part is refused, like any other input. */
+static void build_parts(const wavec_shader *shader, const wavec_options *options)
+{
+    wavec_linkage first = shader->graphics->linkage;
+    while (shader->next)
+        shader = shader->next;
+    wavec_linkage last = shader->graphics->linkage;
+    const wavec_shader *part;
+    const wavec_graphics_state *state = options->graphics;
+    fuzz_accepts(wavec_build_prolog(fuzz_context(), &first, state->vertex, options, &part));
+    fuzz_accepts(wavec_build_epilog(fuzz_context(), &last, state->color, options, &part));
+}
+
 static void print_options(const wavec_options *o)
 {
     wavec_target_info info = {.size = sizeof info};
@@ -78,6 +117,10 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     fuzz_choices choices = {size >= HEADER_BYTES ? word_at(data, GENERATOR_OFFSET) : 0};
     wavec_graphics_state state = {.size = sizeof state};
     wavec_options options = choose_options(&choices, &state);
+    draw_keys keys;
+    choices.bits = size >= HEADER_BYTES ? word_at(data, SCHEMA_OFFSET) : 0;
+    if (choices.bits)
+        choose_draw(&choices, &state, &keys);
     wavec_module modules[MAX_MODULES];
     uint32_t count = split_modules(data, size, modules);
 
@@ -87,6 +130,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
                   : wavec_compile(fuzz_context(), data, size, &options, &shader);
     if (status == WAVEC_INTERNAL_ERROR)
         print_options(&options);
-    fuzz_accepts(status);
+    if (fuzz_accepts(status) && shader->graphics && state.flags & WAVEC_WITH_PROLOG)
+        build_parts(shader, &options);
     return 0;
 }
