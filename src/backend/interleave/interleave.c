@@ -32,7 +32,7 @@ typedef struct interleaver {
     isa_inst *pairs;                     /* room for more, or null if there is no dual issue */
 } interleaver;
 
-static uint32_t earliest_for(const register_times *all, const step *s, uint32_t cycle)
+static uint32_t earliest_for_list(const register_times *all, const step *s, uint32_t cycle)
 {
     STEP_EACH_READ (reg, s)
         cycle = MAX(cycle, all[*reg].ready);
@@ -41,8 +41,11 @@ static uint32_t earliest_for(const register_times *all, const step *s, uint32_t 
     return cycle;
 }
 
-static inline uint32_t earliest_for_plain(const register_times *all, const step *s, uint32_t cycle)
+/* From `cycle` on. */
+static inline uint32_t earliest_for(const register_times *all, const step *s, uint32_t cycle)
 {
+    if (s->registers)
+        return earliest_for_list(all, s, cycle);
     const uint16_t *srcs = s->plain.srcs;
     uint32_t ready = MAX(MAX(all[srcs[0]].ready, all[srcs[1]].ready), all[srcs[2]].ready);
     return MAX(MAX(ready, all[ISA_EXEC].ready), MAX(all[s->plain.def].free, cycle));
@@ -53,23 +56,23 @@ static inline void note_read(register_times *r, uint32_t after)
     r->free = MAX(r->free, after);
 }
 
-static inline bool only_orders(unsigned reg)
-{
-    return reg == STEP_SCC_IN_USE || reg == ISA_EXEC || reg == ISA_EXEC_HI;
-}
-
-/* Whatever must follow may have the cycle `after`, but must wait for the results until `done`. */
-static void note_accesses(register_times *all, const step *s, uint32_t after, uint32_t done)
+static void note_list(register_times *all, const step *s, uint32_t after, uint32_t done)
 {
     STEP_EACH_READ (reg, s)
         note_read(&all[*reg], after);
-    STEP_EACH_WRITE (reg, s)
-        all[*reg] = (register_times){only_orders(*reg) ? after : done, after};
+    STEP_EACH_WRITE (reg, s) {
+        bool only_orders = *reg == STEP_SCC_IN_USE || *reg == ISA_EXEC || *reg == ISA_EXEC_HI;
+        all[*reg] = (register_times){only_orders ? after : done, after};
+    }
 }
 
-static inline void note_plain_accesses(register_times *all, const step *s, uint32_t after,
-                                       uint32_t done)
+/* Whatever must follow may have the cycle `after`, but must wait for the results until `done`. */
+static inline void note_accesses(register_times *all, const step *s, uint32_t after, uint32_t done)
 {
+    if (s->registers) {
+        note_list(all, s, after, done);
+        return;
+    }
     note_read(&all[s->plain.srcs[0]], after);
     note_read(&all[s->plain.srcs[1]], after);
     note_read(&all[s->plain.srcs[2]], after);
@@ -116,37 +119,24 @@ static inline uint32_t find_cycle(interleaver *v, const step *s, uint32_t earlie
     return start;
 }
 
-static inline void place_alu(interleaver *v, const step *s)
-{
-    register_times *all = v->registers;
-    uint32_t floor = v->timeline.floor;
-    uint32_t start = find_cycle(
-        v, s, s->registers ? earliest_for(all, s, floor) : earliest_for_plain(all, s, floor));
-    if (s->registers)
-        note_accesses(all, s, start + 1, start + s->latency);
-    else
-        note_plain_accesses(all, s, start + 1, start + s->latency);
-}
-
-static void place_clause(interleaver *v, const step *s)
+/* Likewise. */
+static inline uint32_t queue_clause(interleaver *v, const step *s, uint32_t earliest)
 {
     timeline *t = &v->timeline;
-    uint32_t in_turn = s->insts->op == p_drain ? v->accesses_done : v->next_access;
-    uint32_t start = earliest_for(v->registers, s, MAX(t->floor, in_turn));
+    uint32_t start = MAX(earliest, s->insts->op == p_drain ? v->accesses_done : v->next_access);
     *t->tail++ = (timeline_clause){s->insts, s->count, start};
     timeline_occupy(t, timeline_find_gap(t, start, 1, false), s->length, 0);
     v->next_access = start + s->length;
     v->accesses_done = start + s->latency;
-    note_accesses(v->registers, s, start, v->accesses_done);
+    return start;
 }
 
 static void place_steps(interleaver *v, const step *s)
 {
     for (; s; s = s->next) {
-        if (s->is_clause)
-            place_clause(v, s);
-        else
-            place_alu(v, s);
+        uint32_t earliest = earliest_for(v->registers, s, v->timeline.floor);
+        uint32_t start = s->is_clause ? queue_clause(v, s, earliest) : find_cycle(v, s, earliest);
+        note_accesses(v->registers, s, start + !s->is_clause, start + s->latency);
     }
     timeline_close(&v->timeline, v->timeline.end);
 }

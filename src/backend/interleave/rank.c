@@ -6,12 +6,13 @@
  * less than it takes, so that what leads to it can still be told apart. */
 enum { RANKS = 64, CYCLES_PER_RANK = 8, LONGEST_WAIT = 200 };
 
-static inline uint32_t measure_plain(register_heights *all, const step *s, uint32_t ground)
+static inline uint32_t measure_plain(register_heights *all, const step *s, uint32_t ground,
+                                     uint32_t least)
 {
     register_heights *def = &all[s->plain.def], *exec = &all[ISA_EXEC];
     register_heights *x = &all[s->plain.srcs[0]], *y = &all[s->plain.srcs[1]],
                      *z = &all[s->plain.srcs[2]];
-    uint32_t height = MAX(MAX(def->readers, ground) + s->latency, def->writer);
+    uint32_t height = MAX(MAX(def->readers, ground) + s->latency, MAX(def->writer, least));
     height = MAX(MAX(height, exec->writer), MAX(MAX(x->writer, y->writer), z->writer));
     *def = (register_heights){0, height};
     x->readers = MAX(x->readers, height);
@@ -21,7 +22,7 @@ static inline uint32_t measure_plain(register_heights *all, const step *s, uint3
     return height;
 }
 
-static uint32_t measure_other(register_heights *all, const step *s, uint32_t ground, uint32_t least)
+static uint32_t measure_list(register_heights *all, const step *s, uint32_t ground, uint32_t least)
 {
     uint32_t needed = ground;
     STEP_EACH_READ (reg, s)
@@ -46,13 +47,10 @@ step *interleave_rank_steps(step_ranker *ranker, step *steps, uint32_t count)
     uint64_t used = 0;
     uint32_t ground = ranker->ground, greatest = ground, of_next_clause = 0;
     for (step *s = steps + count; s-- != steps;) {
-        uint32_t height;
-        if (!s->registers)
-            height = measure_plain(ranker->registers, s, ground);
-        else if (s->is_clause)
-            height = of_next_clause = measure_other(ranker->registers, s, ground, of_next_clause);
-        else
-            height = measure_other(ranker->registers, s, ground, 0);
+        uint32_t least = s->is_clause ? of_next_clause : 0;
+        uint32_t height = s->registers ? measure_list(ranker->registers, s, ground, least)
+                                       : measure_plain(ranker->registers, s, ground, least);
+        of_next_clause = s->is_clause ? height : of_next_clause;
         greatest = MAX(greatest, height);
         unsigned rank = MIN((height - ground) / CYCLES_PER_RANK, RANKS - 1);
         lasts[rank] = firsts[rank] ? lasts[rank] : s;

@@ -155,6 +155,10 @@ uint32_t interleave_take_steps(step_source *source, step *steps)
                         .plain = {inst->defs[0].reg,
                                   {inst->srcs[0].reg, inst->srcs[1].reg, (uint16_t)third}}};
             time_alu(source, s);
+        } else if (info->format == ISA_LDSDIR) {
+            *s = (step){inst, s + 1, .count = 1, .is_clause = true,
+                        .plain = {inst->defs[0].reg, {ISA_M0, ISA_NONE, ISA_NONE}}};
+            time_clause(source, s);
         } else if (is_fence(inst)) {
             break;
         } else {

@@ -14,7 +14,7 @@ typedef struct step {
     const isa_inst *insts;
     struct step *next; /* in the order in which they choose their cycles */
     /* The registers that it reads and then those that it writes, one by one. Null for a plain
-     * opcode, which has `plain` and reads EXEC. */
+     * opcode or a parameter load, which have `plain` and read EXEC. */
     const uint16_t *registers;
     union {
         struct {
@@ -59,7 +59,7 @@ typedef struct step_ranker {
  * stays after all that it must follow. */
 step *interleave_rank_steps(step_ranker *ranker, step *steps, uint32_t count);
 
-/* Each declares `reg`, a pointer to the number of each register in turn. Not for plain opcodes. */
+/* Each declares `reg`, a pointer to the number of each register in turn. Not for `plain`. */
 #define STEP_EACH_READ(reg, s)                                                                     \
     for (const uint16_t *reg = (s)->registers, *reg##_end = reg + (s)->read_count;                 \
          reg != reg##_end; reg++)
