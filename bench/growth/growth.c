@@ -3,9 +3,9 @@
  *     bench_growth [TARGET [SHAPE [SIZE]]]
  *
  * Time is the thread's CPU time for the fastest of several compiles in a warm context. The two
- * sizes take turns, so that both meet the machine's quiet spells. Memory is all that a fresh
- * context asks for. The last column names the pass that is furthest above ten times its own cost,
- * and a single shape has all its passes listed. */
+ * sizes take turns, and so do the shapes, so that each meets the machine's quiet spells. Memory is
+ * all that a fresh context asks for. The last column names the pass that is furthest above ten
+ * times its own cost, and a single shape has all its passes listed. */
 #include "options.h"
 #include "shapes.h"
 
@@ -13,7 +13,8 @@
 #include <stdlib.h>
 #include <time.h>
 
-enum { GROWTH = 10, ALLOWED = 15, MAX_PASSES = 96, TURNS = 16, TURN_MILLISECONDS = 25 };
+enum { GROWTH = 10, ALLOWED = 15, MAX_PASSES = 96, MAX_SHAPES = 32 };
+enum { ROUNDS = 5, TURNS = 4, TURN_MILLISECONDS = 25 };
 
 typedef struct timing {
     double total, last_reading;
@@ -22,13 +23,23 @@ typedef struct timing {
     unsigned pass_count;
 } timing;
 
-/* A shape at one size, and the least that it has cost. */
+/* The least that a shape has cost at one size. */
+typedef struct cost {
+    timing time;
+    size_t bytes;
+} cost;
+
+typedef struct comparison {
+    const shape *shape;
+    uint32_t small_size;
+    cost small, large;
+} comparison;
+
 typedef struct sample {
     const char *name;
     wavec_module module;
     wavec_context *context;
-    timing time;
-    size_t bytes;
+    cost *best;
 } sample;
 
 static double milliseconds(void)
@@ -63,10 +74,12 @@ static void release(void *bytes, void *memory)
     free(memory);
 }
 
-static void begin_sample(sample *new, const shape *s, uint32_t size)
+static sample begin_sample(const shape *s, uint32_t size, cost *best)
 {
-    *new = (sample){.name = s->name, .module = shape_build(s, size, WAVEC_STAGE_COMPUTE)};
-    new->context = wavec_create_context(&(wavec_allocator){allocate_counted, release, &new->bytes});
+    best->bytes = 0;
+    return (sample){
+        s->name, shape_build(s, size, WAVEC_STAGE_COMPUTE),
+        wavec_create_context(&(wavec_allocator){allocate_counted, release, &best->bytes}), best};
 }
 
 static void end_sample(const sample *s)
@@ -75,7 +88,7 @@ static void end_sample(const sample *s)
     free((void *)s->module.spirv);
 }
 
-static void take_turn(sample *s, const wavec_target *target)
+static void take_turn(const sample *s, const wavec_target *target)
 {
     for (double start = milliseconds(); milliseconds() - start < TURN_MILLISECONDS;) {
         timing time = {.last_reading = milliseconds()};
@@ -84,9 +97,21 @@ static void take_turn(sample *s, const wavec_target *target)
         wavec_status status =
             wavec_compile(s->context, s->module.spirv, s->module.spirv_bytes, &options, &shader);
         cli_check(s->context, status, s->name);
-        if (!s->time.pass_count || time.total < s->time.total)
-            s->time = time;
+        if (!s->best->time.pass_count || time.total < s->best->time.total)
+            s->best->time = time;
     }
+}
+
+static void play_round(comparison *c, const wavec_target *target)
+{
+    sample small = begin_sample(c->shape, c->small_size, &c->small);
+    sample large = begin_sample(c->shape, GROWTH * c->small_size, &c->large);
+    for (unsigned turn = 0; turn < TURNS; turn++) {
+        take_turn(&small, target);
+        take_turn(&large, target);
+    }
+    end_sample(&small);
+    end_sample(&large);
 }
 
 static double excess(const timing *small, const timing *large, unsigned pass)
@@ -109,27 +134,17 @@ static void list_passes(const timing *small, const timing *large)
                large->passes[pass] / small->passes[pass]);
 }
 
-static bool compare(const shape *s, uint32_t size, const wavec_target *target, bool in_detail)
+/* Returns whether the growth is within what is allowed. */
+static bool report(const comparison *c)
 {
-    sample small, large;
-    begin_sample(&small, s, size);
-    begin_sample(&large, s, GROWTH * size);
-    for (unsigned turn = 0; turn < TURNS; turn++) {
-        take_turn(&small, target);
-        take_turn(&large, target);
-    }
-
-    double time = large.time.total / small.time.total;
-    double memory = (double)large.bytes / (double)small.bytes;
-    unsigned worst = worst_pass(&small.time, &large.time);
+    const timing *large = &c->large.time;
+    double time = large->total / c->small.time.total;
+    double memory = (double)c->large.bytes / (double)c->small.bytes;
+    unsigned worst = worst_pass(&c->small.time, large);
     bool is_within = time <= ALLOWED && memory <= ALLOWED;
-    printf("%-20s %6u %8.2f %5.1fx %7.1f %5.1fx  %-4s %s, %.2f ms\n", s->name, GROWTH * size,
-           large.time.total, time, (double)large.bytes / (1 << 20), memory, is_within ? "" : "OVER",
-           large.time.names[worst], large.time.passes[worst]);
-    if (in_detail)
-        list_passes(&small.time, &large.time);
-    end_sample(&small);
-    end_sample(&large);
+    printf("%-20s %6u %8.2f %5.1fx %7.1f %5.1fx  %-4s %s, %.2f ms\n", c->shape->name,
+           GROWTH * c->small_size, large->total, time, (double)c->large.bytes / (1 << 20), memory,
+           is_within ? "" : "OVER", large->names[worst], large->passes[worst]);
     return is_within;
 }
 
@@ -141,11 +156,23 @@ int main(int argc, char **argv)
     if (argc > 2 && !only)
         cli_fail(CLI_USAGE, "there is no shape named '%s'", argv[2]);
 
+    static comparison comparisons[MAX_SHAPES];
+    unsigned count = 0;
+    for (const shape *s = shapes; s->name; s++) {
+        if (count == MAX_SHAPES)
+            cli_fail(CLI_USAGE, "there are more than %d shapes", MAX_SHAPES);
+        if (!only || s == only)
+            comparisons[count++] =
+                (comparison){.shape = s, .small_size = size ? size : s->small_size};
+    }
+    for (unsigned i = 0; i < ROUNDS * count; i++)
+        play_round(&comparisons[i % count], target);
+
     bool is_within = true;
     printf("%-20s %6s %8s %6s %7s\n", "shape", "size", "ms", "", "MiB");
-    for (const shape *s = shapes; s->name; s++) {
-        if (!only || s == only)
-            is_within &= compare(s, size ? size : s->small_size, target, s == only);
-    }
+    for (unsigned i = 0; i < count; i++)
+        is_within &= report(&comparisons[i]);
+    if (only)
+        list_passes(&comparisons->small.time, &comparisons->large.time);
     return is_within ? CLI_SUCCESS : CLI_BAD_INPUT;
 }
