@@ -64,6 +64,9 @@ static void select_set_lanes(selector *s, const ir_inst *inst)
     uint64_t always;
     if (sel_match_const(s, condition, &always) && always)
         return;
+    /* A block that began in a construct runs on past its end, if nothing else arrives there. */
+    if (!s->program->blocks.items[s->block].top_level)
+        sel_split_block(s);
     mir_operand mask = sel_operand(s, condition), any;
     bool by_quad = inst->imm.index & IR_LANES_BY_QUAD, is_subset = is_within_exec(s, condition);
     if (by_quad && !is_subset) {
