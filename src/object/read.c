@@ -25,6 +25,8 @@ static void add_section(reader *r, object_section section, uint64_t address, uin
     if (address > OBJECT_MAX_IMAGE_BYTES || size > OBJECT_MAX_IMAGE_BYTES - address)
         fail_with(r->arena->failure, WAVEC_UNSUPPORTED, "the section %s lies beyond %u MiB",
                   section.name, OBJECT_MAX_IMAGE_BYTES >> 20);
+    if (address < r->file.image.count)
+        elf_fail(&r->elf, "its sections overlap, or are out of order");
     section.address = (uint32_t)address;
     section.size = (uint32_t)size;
     ARRAY_PUSH(r->arena, &r->file.sections, section);
@@ -38,6 +40,8 @@ static void place_section(reader *r, uint32_t index)
     if (!(section->flags & ELF_ALLOCATED) || !section->size ||
         (section->type != ELF_SECTION_PROGBITS && section->type != ELF_SECTION_NOBITS))
         return;
+    if (section->flags & ELF_EXECUTABLE && section->type == ELF_SECTION_NOBITS)
+        elf_fail(&r->elf, "a section of code has no bytes in the file");
     object_section placed = {.name = elf_section_name(&r->elf, section),
                              .kind = section->flags & ELF_EXECUTABLE ? OBJECT_CODE
                                      : section->flags & ELF_WRITABLE ? OBJECT_VARIABLES

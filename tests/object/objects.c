@@ -1,6 +1,7 @@
 /* Objects that we write, in other people's readers; and theirs in ours. */
 #include "isa/fixture.h"
 #include "object/assemble.h"
+#include "object/elf.h"
 #include "object/load.h"
 
 #include <amd_comgr.h>
@@ -189,6 +190,30 @@ static void a_bundle_gives_the_entry_for_the_target(fixture *f)
     assert_string_equal(f->failure.message, "the object is for gfx906, not for gfx900");
 }
 
+static void expect_refusal_of_code(fixture *f, span object, bool is_empty, const char *message)
+{
+    char *copy = memcpy(arena_alloc(&f->arena, object.length), object.chars, object.length);
+    elf_section *section = (elf_section *)(copy + ((const elf_header *)copy)->sections_at);
+    while (!(section->flags & ELF_EXECUTABLE))
+        section++;
+    if (is_empty)
+        section->type = ELF_SECTION_NOBITS;
+    else
+        section->address = 0;
+    assert_false(fixture_try(f, read_object, &(read_job){.bytes = {copy, object.length}}));
+    assert_string_equal(f->failure.message, message);
+}
+
+/* Either would let a small file stand for any amount of code. */
+static void code_has_bytes_and_a_place_of_its_own(fixture *f)
+{
+    span object = compile(f, "-mcpu=gfx900", "a.hsaco");
+    expect_refusal_of_code(f, object, true,
+                           "not a valid object: a section of code has no bytes in the file");
+    expect_refusal_of_code(f, object, false,
+                           "not a valid object: its sections overlap, or are out of order");
+}
+
 static void load_and_print(fixture *f, void *user)
 {
     const span *bytes = user;
@@ -232,6 +257,7 @@ int main(void)
         FIXTURE_TEST(comgr_reads_the_metadata),
         FIXTURE_TEST(linked_and_relocatable_objects_of_each_version_load),
         FIXTURE_TEST(a_bundle_gives_the_entry_for_the_target),
+        FIXTURE_TEST(code_has_bytes_and_a_place_of_its_own),
         FIXTURE_TEST(damaged_input_is_read_or_refused),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
