@@ -27,4 +27,5 @@ function(add_public_library name archive)
     set_target_properties(${target} PROPERTIES OUTPUT_NAME ${name} LINKER_LANGUAGE C
                           VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
   endforeach()
+  target_link_options(${name}_shared PRIVATE LINKER:--gc-sections)
 endfunction()

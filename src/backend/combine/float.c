@@ -269,10 +269,10 @@ static void fold_scale(combiner *c, const precision *p)
         c->inst->mods.valu.omod)
         return;
     for (unsigned slot = 0; slot < 2; slot++) {
-        signed_term factor = term_at(c->inst, slot);
-        if (!mir_is_const(factor.operand) || factor.neg)
+        mir_operand factor = combine_src(c, slot);
+        if (!mir_is_const(factor) || c->inst->mods.valu.neg >> slot & 1)
             continue;
-        unsigned omod = omod_for(p, mir_const_bits(factor.operand));
+        unsigned omod = omod_for(p, mir_const_bits(factor));
         mir_inst *producer = omod ? modifiable_producer(c, !slot, 1, ISA_OMOD) : NULL;
         if (producer && has_only_sign_modifiers(producer) && !(producer->flags & MIR_KEEP_SPECIAL))
             modify_output(c, producer, omod, c->inst->mods.valu.clamp);
