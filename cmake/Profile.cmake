@@ -37,7 +37,7 @@ endif()
 # too much for the many tests.
 if(WAVEC_PROFILE STREQUAL use AND NOT WAVEC_TESTS)
   set(whole_program
-      -flto=auto --param=hot-bb-count-ws-permille=999 --param=max-inline-insns-auto=150
+      -flto=auto --param=hot-bb-count-ws-permille=999 --param=max-inline-insns-auto=220
       --param=max-inline-insns-single=400 --param=large-function-growth=400
       --param=large-stack-frame-growth=3000)
   set(CMAKE_AR ${CMAKE_C_COMPILER_AR})

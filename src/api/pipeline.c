@@ -106,8 +106,7 @@ static void join_ifs(compilation *c)
 static void select_all(compilation *c)
 {
     isa_launch launch = c->shader ? c->shader->launch : stage_compute_launch(&c->function, c->chip);
-    mir_program_init(&c->program, &c->context->arena, &c->context->scratch, &launch);
-    c->program.starve_registers = c->options.flags & WAVEC_STARVE_REGISTERS;
+    api_begin_program(c, &launch);
     select_instructions(&c->function, &c->program);
     c->form = WAVEC_FORM_MIR;
 }

@@ -55,6 +55,7 @@ void api_begin_compilation(compilation *c, wavec_context *context, const void *i
 
 /* Starts again with an empty function. */
 void api_begin_function(compilation *c, unsigned wave_size);
+void api_begin_program(compilation *c, const isa_launch *launch);
 
 /* From SPIR-V, or from a function that the caller has built, to where stages are linked. */
 void api_run_passes_on_module(compilation *c);

@@ -95,6 +95,13 @@ void api_begin_function(compilation *c, unsigned wave_size)
     c->code = (code_program){.arena = &context->arena, .scratch = &context->scratch};
 }
 
+void api_begin_program(compilation *c, const isa_launch *launch)
+{
+    mir_program_init(&c->program, &c->context->arena, &c->context->scratch, launch);
+    c->program.starve_registers = c->options.flags & WAVEC_STARVE_REGISTERS;
+    c->program.spares_no_time = c->options.level == WAVEC_O3;
+}
+
 void api_begin_compilation(compilation *c, wavec_context *context, const void *input,
                            size_t input_bytes, const wavec_options *options)
 {
@@ -214,8 +221,7 @@ static void parse_program(compilation *c)
     if (c->form == WAVEC_FORM_IR) {
         ir_parse(&c->function, c->input);
     } else if (c->form == WAVEC_FORM_MIR) {
-        mir_program_init(&c->program, &c->context->arena, &c->context->scratch, &launch);
-        c->program.starve_registers = c->options.flags & WAVEC_STARVE_REGISTERS;
+        api_begin_program(c, &launch);
         mir_parse(&c->program, c->input);
     } else if (c->form == WAVEC_FORM_ASSEMBLY) {
         c->code.launch = launch;

@@ -58,6 +58,8 @@ static void set_up_top_level(mir_program *program, mir_block *block, sharing *gr
 
 void backend_set_up_reductions(mir_program *program)
 {
+    if (program->lacks_wave_ops)
+        return;
     arena_mark mark = arena_save(program->scratch);
     sharing group = {0};
     mir_block *top = program->blocks.items;

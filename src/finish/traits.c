@@ -183,7 +183,8 @@ static uint64_t vmem_traits(const isa_chip *chip, const isa_inst *inst, bool str
         traits |= TRAIT(INDEXES_BY_M0);
     if (finish_has(inst, ISA_ATOMIC) && is_float_atomic(inst))
         traits |= TRAIT(FLOAT_ATOMIC);
-    unsigned nsa_dwords = finish_nsa_dwords(chip, inst);
+    /* The length takes an encoding to find, and only GFX10 has rules about it. */
+    unsigned nsa_dwords = chip->generation < GFX11 ? finish_nsa_dwords(chip, inst) : 0;
     return traits | trait_if(nsa_dwords > 0, TRAIT(NSA)) |
            trait_if(nsa_dwords > 1, TRAIT(LONG_NSA));
 }

@@ -129,6 +129,8 @@ typedef struct mir_program {
     uint32_t scratch_base, scratch_offset;
 
     mir_liveness *liveness;
+    bool spares_no_time;       /* -O3: rules run that gain less than they cost */
+    bool lacks_wave_ops;       /* certainly: it has no reduction, scan or p_shuffle */
     bool starve_registers;     /* for tests: allow as few registers as will work */
     isa_register_count budget; /* what allocation may use; set by the spiller and the scheduler */
     isa_register_count used;   /* set by allocation */

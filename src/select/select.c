@@ -111,6 +111,7 @@ void select_instructions(const ir_function *f, mir_program *program)
     program->float_mode = f->float_mode;
     program->constants = f->constants;
     program->scratch_bytes = f->scratch_bytes;
+    program->lacks_wave_ops = true;
     ARRAY_RESERVE(program->arena, &program->temps, f->insts.count * 2);
 
     selector s = {.f = f, .program = program, .chip = program->launch.chip};

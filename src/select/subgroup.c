@@ -237,6 +237,7 @@ static mir_operand select_lanes_below(selector *s, ir_value count)
 
 mir_operand sel_subgroup_op(selector *s, ir_value value)
 {
+    s->program->lacks_wave_ops = false;
     const ir_inst *inst = ir_def(s->f, value);
     const ir_value *srcs = ir_srcs(s->f, inst);
     mir_operand any;

@@ -28,8 +28,11 @@ static void begin_pass(spirv_translator *t)
 }
 
 /* Returns the entry point's function. */
-static uint32_t read_module(spirv_translator *t)
+static uint32_t read_module(spirv_translator *t, const spirv_options *options, ir_function *f,
+                            spirv_reflection *reflection)
 {
+    *t = (spirv_translator){
+        .options = options, .reflection = reflection, .f = f, .arena = f->scratch};
     t->b = &t->builder;
     ir_expect(t->f, (uint32_t)MIN(t->options->size / BYTES_PER_INST, MAX_EXPECTED_INSTS));
     ir_builder_init(t->b, t->f);
@@ -65,18 +68,14 @@ static void walk_entry_point(spirv_translator *t, uint32_t function)
 void spirv_translate(const spirv_options *options, ir_function *f, spirv_reflection *reflection)
 {
     arena_mark mark = arena_save(f->scratch);
-    const spirv_translator fresh = {
-        .options = options, .reflection = reflection, .f = f, .arena = f->scratch};
-    spirv_translator translator = fresh;
-    spirv_translator *t = &translator;
+    spirv_translator translator, *t = &translator;
     unsigned wave_size = f->target.wave_size;
 
-    uint32_t function = read_module(t);
+    uint32_t function = read_module(t, options, f, reflection);
     if (t->has_cooperative_types && f->target.wave_size != wave_size) {
         /* Their sizes depend on the wave's, which the size of the workgroup has just changed. */
-        translator = fresh;
         reflection->sources.count = 0;
-        function = read_module(t);
+        function = read_module(t, options, f, reflection);
     }
 
     spirv_checkpoint start = spirv_save(t);

@@ -111,6 +111,7 @@ static pass_test read_test(const char *path)
     test.options = (wavec_options){
         .size = sizeof test.options,
         .wave_size = directive_has(&test, "wave", "64") ? 64 : 32,
+        .level = directive_has(&test, "flags", "O3") ? WAVEC_O3 : WAVEC_O2,
         .abi = directive_has(&test, "flags", "hsa") ? WAVEC_ABI_HSA : WAVEC_ABI_VULKAN,
         .flags = (directive_has(&test, "flags", "no-verify") ? 0 : WAVEC_VERIFY) |
                  (directive_has(&test, "flags", "force-waits") ? WAVEC_FORCE_WAITS : 0) |

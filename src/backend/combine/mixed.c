@@ -156,9 +156,9 @@ static bool fold_packed_narrowing(combiner *c)
     unsigned count = mir_defs(c->inst)->bytes / 2;
     mir_inst *mixes[2] = {0};
     mir_operand halves[2];
-    if (!program->launch.is_pixel_shader || c->chip->generation < GFX10_1 ||
-        program->float_mode.round32 || c->inst->flags & MIR_EXACT ||
-        !has_only_sign_modifiers(c->inst))
+    if (!program->spares_no_time || !program->launch.is_pixel_shader ||
+        c->chip->generation < GFX10_1 || program->float_mode.round32 ||
+        c->inst->flags & MIR_EXACT || !has_only_sign_modifiers(c->inst))
         return false;
     for (unsigned i = 0; i < count; i++) {
         mixes[i] = draft_half(c, i);
