@@ -1,7 +1,7 @@
 # A thin front for CMake's presets.
 #
 #   make          the program and the libraries, in build/release
-#   make PROFILE= the same in half the time, without profile-guided optimisation
+#   make PROFILE= the same in a third of the time, without profile-guided optimisation
 #   make demo     compile an example, show its code and statistics, and run it
 #   make test     every test, in a build with AddressSanitizer and UndefinedBehaviorSanitizer
 #   make lint     the formatter and the linters

@@ -59,7 +59,6 @@ enum {
     .has_scalar_floats = gen >= GFX11_5,                                                           \
     .has_vopd = gen >= GFX11,                                                                      \
     .has_fast_fma32 = gen >= GFX9 || ((traits) & FAST_FMA),                                        \
-    .has_addr64 = gen <= GFX7,                                                                     \
     .has_flat = gen >= GFX7,                                                                       \
     .has_global = gen >= GFX9,                                                                     \
     .has_flat_scratch = gen >= GFX9,                                                               \

@@ -83,10 +83,10 @@ typedef struct isa_chip {
     bool has_dpp, has_dpp_row_broadcast, has_dpp_row_share, has_dpp8, has_vop3_dpp;
     bool has_wave64_bpermute; /* ds_bpermute_b32 reaches all 64 lanes */
     bool has_scalar_floats, has_vopd, has_fast_fma32;
-    bool has_addr64, has_flat, has_global; /* ways to reach memory through a pointer */
-    bool has_flat_scratch;                 /* scratch_* instructions */
-    bool has_architected_scratch;          /* the hardware sets the scratch base */
-    bool has_smem_offset_and_sgpr;         /* a scalar load takes both at once */
+    bool has_flat, has_global;     /* ways to reach memory through a pointer */
+    bool has_flat_scratch;         /* scratch_* instructions */
+    bool has_architected_scratch;  /* the hardware sets the scratch base */
+    bool has_smem_offset_and_sgpr; /* a scalar load takes both at once */
     bool has_packed_local_ids, has_workgroup_ids_in_ttmp;
     bool has_store_counter, has_split_counters, has_hard_clauses, has_delay_alu;
     bool has_agprs, aligns_vgpr_tuples;

@@ -13,9 +13,8 @@
  * A real loop has a phi for each slot that its blocks, or the functions that they call, may write.
  *
  * In both, `continue` leaves a block around the body, and the continue construct follows it. */
-#include "spirv/translator.h"
-
 #include "base/bits.h"
+#include "spirv/loop_survey.h"
 
 typedef struct budget {
     uint32_t iterations, insts;
@@ -33,17 +32,7 @@ enum {
     MAX_TINY_ITERATIONS = 64,
     MAX_TINY_INSTS = 512,
     MAX_GUARDED_ITERATIONS = 16,
-    MAX_LOOPS_BEFORE_TEST = 8,
     MAX_BOUNDED_ITERATIONS = 4
-};
-
-struct spirv_loop {
-    uint32_t header, merge, continue_target;
-    uint32_t inner_loops;
-    u32_array roots; /* the variables and parameters that it may write */
-    bool indexes_array;
-    bool may_test_last; /* the way back to the header is conditional, or cannot be reached */
-    bool has_failed;
 };
 
 /* An id that is defined in an unrolled loop, and may be used after it. */
@@ -66,107 +55,6 @@ struct spirv_attempt {
     uint64_t reach, last_reach;      /* the sum of the places that an iteration stores to */
     ARRAY(escape) escapes;
 };
-
-static bool first_visit(spirv_translator *t, uint32_t id, uint32_t visit)
-{
-    bool is_first = t->ids[id].visit != visit;
-    t->ids[id].visit = visit;
-    return is_first;
-}
-
-/* Functions are listed among the roots at first, so that the list doubles as a worklist. A callee's
- * own variables are gone when it returns, and its parameters were counted as arguments. */
-static void add_effects(spirv_translator *t, spirv_loop *loop, uint32_t first, uint32_t end,
-                        bool is_in_callee)
-{
-    spirv_spend(t, end - first);
-    for (uint32_t i = first; i < end; i++) {
-        uint32_t id = t->effects.items[i];
-        const spirv_id *info = &t->ids[id];
-        bool is_global = info->kind == SPIRV_ID_FUNCTION ||
-                         (info->kind == SPIRV_ID_VARIABLE && !info->variable->function);
-        if (id == SPIRV_INDEXES_ARRAY)
-            loop->indexes_array |= !is_in_callee;
-        else if ((is_global || !is_in_callee) && first_visit(t, id, t->last_visit))
-            ARRAY_PUSH(t->arena, &loop->roots, id);
-    }
-}
-
-static void add_inner_loop(spirv_translator *t, spirv_loop *loop, const spirv_loop *inner)
-{
-    spirv_spend(t, inner->roots.count);
-    ARRAY_EACH (const uint32_t, root, &inner->roots) {
-        if (first_visit(t, *root, t->last_visit))
-            ARRAY_PUSH(t->arena, &loop->roots, *root);
-    }
-    loop->indexes_array |= inner->indexes_array;
-    loop->inner_loops += 1 + inner->inner_loops;
-    ARRAY_PUSH(t->arena, &t->worklist, inner->merge);
-}
-
-/* Lists the headers of the inner loops that have not been surveyed, each before those within it. */
-static void survey_blocks(spirv_translator *t, spirv_loop *loop, u32_array *unsurveyed)
-{
-    uint32_t visit = ++t->last_visit;
-
-    t->ids[loop->merge].visit = visit;
-    t->worklist.count = 0;
-    ARRAY_PUSH(t->arena, &t->worklist, loop->header);
-    while (t->worklist.count) {
-        uint32_t label = t->worklist.items[--t->worklist.count];
-        const spirv_block *block = spirv_block_at(t, label);
-        if (!first_visit(t, label, visit))
-            continue;
-        if (block->loop) {
-            add_inner_loop(t, loop, block->loop);
-            continue;
-        }
-        add_effects(t, loop, block->first_effect, block->end_effect, false);
-        spirv_push_successors(t, block);
-        if (label != loop->header && block->merge && spirv_opcode(block->merge) == SpvOpLoopMerge) {
-            loop->inner_loops++;
-            ARRAY_PUSH(t->arena, unsurveyed, label);
-        }
-        if (spirv_opcode(block->terminator) == SpvOpBranch && block->terminator[1] == loop->header)
-            loop->may_test_last = false;
-    }
-}
-
-static void survey_loop(spirv_translator *t, uint32_t header, u32_array *unsurveyed)
-{
-    spirv_inst merge = t->ids[header].block->merge;
-    spirv_loop *loop = ARENA_NEW(t->arena, spirv_loop, 1);
-
-    t->inst = merge;
-    *loop = (spirv_loop){
-        .header = header, .merge = merge[1], .continue_target = merge[2], .may_test_last = true};
-    spirv_block_at(t, loop->merge);
-    spirv_block_at(t, loop->continue_target);
-    if (loop->merge == header || loop->merge == loop->continue_target)
-        spirv_invalid(t, "the loop's merge block is inside it");
-    survey_blocks(t, loop, unsurveyed);
-    /* A test at the end shows only after a walk of the whole nest, at each of its levels. */
-    loop->has_failed = loop->may_test_last && loop->inner_loops > MAX_LOOPS_BEFORE_TEST &&
-                       !(merge[3] & SpvLoopControlUnrollMask);
-    for (uint32_t i = 0; i < loop->roots.count; i++) {
-        const spirv_id *info = &t->ids[loop->roots.items[i]];
-        if (info->kind == SPIRV_ID_FUNCTION)
-            add_effects(t, loop, info->function->first_effect, info->function->end_effect, true);
-    }
-    t->ids[header].block->loop = loop;
-}
-
-/* The inner loops are taken from the inside out, so that each can sum up those within it. */
-static void survey_nest(spirv_translator *t, uint32_t header)
-{
-    u32_array unsurveyed = {0};
-    survey_loop(t, header, &unsurveyed);
-    while (unsurveyed.count) {
-        header = unsurveyed.items[--unsurveyed.count];
-        if (!t->ids[header].block->loop)
-            survey_loop(t, header, &unsurveyed);
-    }
-}
 
 static void walk_from_header(spirv_translator *t, const spirv_loop *loop, uint32_t until)
 {
@@ -222,7 +110,7 @@ static void list_carried(spirv_translator *t, const spirv_loop *loop)
             continue;
         spirv_type *type = spirv_result_type(t);
         uint32_t first = spirv_slots_of(t, spirv_word(t, 2), type, t->function);
-        if (!first_visit(t, t->inst[2], visit))
+        if (!spirv_first_visit(t, t->inst[2], visit))
             spirv_invalid(t, "%%%u is defined twice", t->inst[2]);
         list_slots(t, first, type->leaves);
     }
@@ -232,7 +120,7 @@ static void list_carried(spirv_translator *t, const spirv_loop *loop)
         list_slots(t, t->count_slot, 2);
     ARRAY_EACH (uint32_t, root, &loop->roots) {
         const spirv_variable *variable = spirv_promoted_variable(t, *root);
-        if (variable && first_visit(t, variable->id, visit))
+        if (variable && spirv_first_visit(t, variable->id, visit))
             list_slots(t, variable->address, variable->type->leaves);
     }
 }
@@ -561,7 +449,7 @@ void spirv_walk_loop(spirv_translator *t, uint32_t header)
 {
     spirv_block *block = t->ids[header].block;
     if (!block->loop)
-        survey_nest(t, header);
+        spirv_survey_nest(t, header);
 
     spirv_loop *loop = block->loop;
     spirv_block *merge = t->ids[loop->merge].block;

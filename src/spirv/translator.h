@@ -7,7 +7,7 @@
  * leaves.
  *
  *     reading      module, decorations, sources, types, constants, bodies, entry
- *     walking      control, switch, loops, and joins, which makes all the phis
+ *     walking      control, switch, loop_survey, loops, and joins, which makes all the phis
  *     translating  instructions, and a file for each family of them
  *     graphics     interface, varyings and fragments
  *
@@ -404,7 +404,7 @@ ir_value spirv_matrix_element(spirv_translator *t, const spirv_type *type, ir_va
 ir_value spirv_matrix_with(spirv_translator *t, const spirv_type *type, ir_value matrix,
                            ir_value index, ir_value element);
 
-/* images.c. A handle is an image, a sampler or both. */
+/* handles.c and images.c. A handle is an image, a sampler or both. */
 spirv_type spirv_handle_type(spirv_translator *t);
 wavec_descriptor_type spirv_descriptor_type(const spirv_type *handle);
 void spirv_load_handle(spirv_translator *t, const spirv_pointer *p, ir_value *leaves);
