@@ -96,8 +96,8 @@ static void time_clause(const step_source *source, step *s)
 static inline uint16_t *append_registers(uint16_t *to, isa_operand operand)
 {
     for (unsigned row = 0; row < operand.dwords; row += ROW) {
-        for (uint16_t i = 0; i < ROW; i++)
-            (to + row)[i] = (uint16_t)(operand.reg + row) + i;
+        for (unsigned i = 0; i < ROW; i++)
+            (to + row)[i] = (uint16_t)(operand.reg + row + i);
     }
     return to + operand.dwords;
 }
