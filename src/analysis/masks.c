@@ -123,7 +123,10 @@ static void put_inside(mask *m, const mask *around)
 static void find_level(const wave *w, mask *m)
 {
     const mask *before = w->registers[ISA_EXEC], *around = before;
-    while (around->around && around->depth < UINT8_MAX && !holds(around, m))
+    /* A loop that goes on with more lanes than it started with can tie the levels in a ring. */
+    for (unsigned step = 0;
+         step < UINT8_MAX && around->around && around->depth < UINT8_MAX && !holds(around, m);
+         step++)
         around = around->around;
     /* Lanes that come back end an arm, even if others have left for good. */
     bool is_rejoin = holds(m, before) && !holds(w->none, before);
